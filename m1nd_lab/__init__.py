@@ -1,0 +1,27 @@
+"""Investigate a codebase in JupyterLab, together with your coding agents.
+
+The public API is the three names below. Every module under this package is internal.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from m1nd_lab.lab import Lab
+    from m1nd_lab.refusal import Refusal
+    from m1nd_lab.views.result import Result
+
+__all__ = ["Lab", "Refusal", "Result"]
+
+_HOMES = {"Lab": "lab", "Refusal": "refusal", "Result": "views.result"}
+
+
+def __getattr__(name: str) -> Any:
+    # Loaded on first use, because every extraction worker imports this package.
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,1 @@
+"""SQLite, format versions and the state folder."""

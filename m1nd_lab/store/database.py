@@ -1,0 +1,132 @@
+"""The versioned store for what people and agents wrote."""
+
+import json
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from m1nd_lab.refusal import Refusal
+from m1nd_lab.store.connection import connect
+
+# Entry n upgrades format n to n + 1. Released entries never change; add a new one.
+MIGRATIONS = (
+    """
+    CREATE TABLE events (
+        seq INTEGER PRIMARY KEY AUTOINCREMENT,
+        time REAL NOT NULL,
+        author TEXT NOT NULL,
+        client TEXT NOT NULL,
+        principal TEXT NOT NULL,
+        verb TEXT NOT NULL,
+        arguments TEXT NOT NULL,
+        full_arguments TEXT,
+        summary TEXT NOT NULL,
+        node_ids TEXT NOT NULL,
+        outcome TEXT NOT NULL,
+        elapsed_ms REAL NOT NULL,
+        result TEXT
+    );
+    CREATE INDEX events_by_author ON events (author, seq);
+    CREATE TABLE blobs (
+        hash TEXT PRIMARY KEY,
+        size INTEGER NOT NULL,
+        last_seq INTEGER NOT NULL,
+        cited INTEGER NOT NULL DEFAULT 0,
+        data BLOB NOT NULL
+    );
+    CREATE INDEX blobs_by_age ON blobs (cited, last_seq, size);
+    CREATE TABLE agents (principal TEXT PRIMARY KEY, name TEXT NOT NULL, present_until REAL NOT NULL);
+    CREATE TABLE requests (
+        request_id TEXT PRIMARY KEY,
+        principal TEXT NOT NULL,
+        client TEXT NOT NULL,
+        author TEXT NOT NULL,
+        verb TEXT NOT NULL,
+        arguments TEXT NOT NULL,
+        floor TEXT NOT NULL,
+        effect TEXT NOT NULL,
+        touches TEXT NOT NULL,
+        created REAL NOT NULL,
+        expires REAL NOT NULL,
+        state TEXT NOT NULL,
+        reason TEXT,
+        result_seq INTEGER
+    );
+    CREATE TABLE grants (principal TEXT NOT NULL, verbs TEXT NOT NULL, paths TEXT NOT NULL, expires REAL NOT NULL);
+    CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL)
+    """,
+)
+FORMAT_VERSION = len(MIGRATIONS)
+
+
+class Store:
+    """One project's SQLite file. Safe to share between threads, and to open from several processes."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._lock = threading.RLock()
+        with self._explained():
+            self._connection = connect(path)
+            try:
+                self._connection.row_factory = sqlite3.Row
+                self._connection.execute("PRAGMA synchronous=FULL")
+                self._upgrade()
+            except BaseException:
+                self._connection.close()
+                raise
+
+    @contextmanager
+    def transaction(self) -> Iterator[sqlite3.Connection]:
+        """Write all or nothing. What was written is on disk when the block ends."""
+        with self._lock, self._explained():
+            try:
+                self._connection.execute("BEGIN IMMEDIATE")
+                yield self._connection
+                self._connection.commit()
+            except BaseException:
+                self._connection.rollback()
+                raise
+
+    def query(self, sql: str, *parameters: Any) -> list[sqlite3.Row]:
+        with self._lock, self._explained():
+            return self._connection.execute(sql, parameters).fetchall()
+
+    def setting(self, name: str, default: Any) -> Any:
+        rows = self.query("SELECT value FROM settings WHERE name = ?", name)
+        return json.loads(rows[0][0]) if rows else default
+
+    def set_setting(self, name: str, value: Any) -> None:
+        with self.transaction() as database:
+            database.execute("INSERT OR REPLACE INTO settings VALUES (?, ?)", (name, json.dumps(value)))
+
+    def close(self) -> None:
+        with self._lock:
+            self._connection.close()
+
+    def _upgrade(self) -> None:
+        with self.transaction() as database:
+            version = database.execute("PRAGMA user_version").fetchone()[0]
+            if version > FORMAT_VERSION:
+                raise Refusal(
+                    "newer_store",
+                    f"{self.path} has format {version}, and this m1nd Lab reads up to format {FORMAT_VERSION}.",
+                    "Upgrade m1nd Lab, or pass another state_dir. The file was not changed.",
+                )
+            for number, migration in enumerate(MIGRATIONS[version:], version + 1):
+                for statement in migration.split(";"):
+                    database.execute(statement)
+                database.execute(f"PRAGMA user_version={number}")
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.DatabaseError as error:
+            raise Refusal(
+                "state_unavailable",
+                f"The store {self.path} cannot be used: {error}.",
+                "Free some disk space or restore the file. To start a new journal, move the file away.",
+            ) from error
