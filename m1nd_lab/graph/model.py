@@ -1,0 +1,134 @@
+"""What the graph is made of: nodes, edges, open sites, and each file's share of them."""
+
+import hashlib
+from enum import IntEnum, IntFlag
+from typing import Literal
+
+import numpy as np
+from msgspec import Struct
+
+Certainty = Literal["exact", "inferred"]
+
+
+class Relation(IntEnum):
+    CONTAINS = 0
+    IMPORTS = 1
+    CALLS = 2
+    REFERENCES = 3
+    INHERITS = 4
+    OVERRIDES = 5
+
+    @property
+    def label(self) -> str:
+        return self.name.lower()
+
+
+class Evidence(IntEnum):
+    """What tied a name to its target. Up to `HIERARCHY` that is exact; the rest is inferred from types."""
+
+    SYNTAX = 0
+    SCOPE = 1
+    IMPORT = 2
+    HIERARCHY = 3
+    SELF = 4
+    SUPER = 5
+    TYPE = 6
+    VALUE = 7
+
+    @property
+    def label(self) -> str:
+        return self.name.lower()
+
+    @property
+    def certainty(self) -> Certainty:
+        return "exact" if self <= Evidence.HIERARCHY else "inferred"
+
+
+class Trait(IntFlag):
+    MEMBER = 1
+    CONSTRUCTOR = 2
+    PROPERTY = 4
+    SETTER = 8
+    STATIC = 16
+    IMPLICIT = 32  # The language calls it without its name being written, as for an operator.
+    DECORATED = 64
+
+
+class Doubt(IntEnum):
+    """Why a site is open."""
+
+    UNKNOWN = 0
+    AMBIGUOUS = 1  # It has several possible targets.
+    PARTIAL = 2  # It has an edge, but the receiver may also be of an unknown type.
+    OUTSIDE_BASE = 3  # The name may be inherited from outside the project, or be defined by a subclass.
+
+
+class Node(Struct, array_like=True, frozen=True, gc=False):
+    id: str
+    kind: str
+    name: str
+    qualname: str
+    file_path: str
+    line: int
+    line_start: int
+    line_end: int
+    language: str
+    parent: int = -1  # Position among the nodes of its file.
+    traits: int = 0
+    signature: str = ""
+    doc: str = ""
+    complexity: int | None = None
+    arity: tuple[int, int] | None = None  # The fewest and most arguments; -1 for no limit.
+
+
+# Rows name their source by position in the file and other nodes by key, so they outlive edits elsewhere.
+EDGE = np.dtype(
+    [("source", "<i4"), ("target", "<u8"), ("receiver", "<u8"), ("line", "<i4"), ("relation", "u1"), ("evidence", "u1")]
+)
+OPEN_SITE = np.dtype(
+    [("source", "<i4"), ("name", "<u8"), ("line", "<i4"), ("arguments", "<i2"), ("relation", "u1"), ("doubt", "u1")]
+)
+
+
+class Links(Struct, array_like=True, frozen=True, gc=False):
+    """The edges that start in one file, and the sites there that no edge explains."""
+
+    edges: bytes = b""
+    open_sites: bytes = b""
+    open_names: tuple[str, ...] = ()
+    external_calls: int = 0
+
+
+class FileGraph(Struct, array_like=True, frozen=True, gc=False):
+    """One file's share of the graph. Its first node is the file itself."""
+
+    nodes: tuple[Node, ...]
+    keys: bytes  # `key_of` each node's id.
+    name_keys: bytes  # `key_of` each node's name.
+    digest: str
+    line_count: int
+    parsed: bool
+    cells: tuple[tuple[int, int], ...] = ()
+    problem: str | None = None
+    links: Links = Links()
+
+    @property
+    def path(self) -> str:
+        return self.nodes[0].file_path
+
+    @property
+    def language(self) -> str:
+        return self.nodes[0].language
+
+
+def key_of(text: str) -> int:
+    """A 64-bit stand-in for a string that is the same in every process."""
+    return int.from_bytes(hashlib.blake2b(text.encode(errors="replace"), digest_size=8).digest(), "little")
+
+
+def file_id(path: str) -> str:
+    return f"file::{path}"
+
+
+def symbol_id(path: str, kind: str, qualname: str, suffix: str = "") -> str:
+    return f"file::{path}::{'fn' if kind == 'function' else kind}::{qualname}{suffix and '#'}{suffix}"

@@ -1,0 +1,208 @@
+"""The whole graph at one moment. It never changes, so readers take no lock."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property, wraps
+from itertools import chain
+from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from numpy.typing import NDArray
+
+from m1nd_lab.graph.model import EDGE, OPEN_SITE, Doubt, FileGraph, Node, Relation, key_of
+
+Indices = NDArray[np.integer[Any]]
+_Derived = TypeVar("_Derived")
+
+
+@dataclass(frozen=True)
+class Edges:
+    """One row per site. Nodes are positions in `Snapshot.nodes`; `receiver` is the class called on, or -1."""
+
+    source: Indices
+    target: Indices
+    receiver: Indices
+    line: Indices
+    relation: Indices
+    evidence: Indices
+
+
+class Adjacency:
+    """Edge rows grouped by one of their ends, in compressed sparse form."""
+
+    def __init__(self, ends: Indices, node_count: int) -> None:
+        self._rows = np.argsort(ends, kind="stable")
+        self._starts = np.concatenate(([0], np.cumsum(np.bincount(ends, minlength=node_count))))
+
+    def of(self, node: int) -> Indices:
+        return self._rows[self._starts[node] : self._starts[node + 1]]
+
+    def of_all(self, nodes: Sequence[int] | Indices) -> Indices:
+        wanted = np.asarray(nodes, dtype=np.int64)
+        starts = self._starts[wanted]
+        counts = self._starts[wanted + 1] - starts
+        return self._rows[np.repeat(starts - np.cumsum(counts) + counts, counts) + np.arange(counts.sum())]
+
+
+class Snapshot:
+    """Nodes in path order, the edges between them, and the sites that no edge explains."""
+
+    def __init__(self, files: Mapping[str, FileGraph], skipped: Mapping[str, str], generation: int) -> None:
+        self.generation = generation
+        self.files: Mapping[str, FileGraph] = dict(sorted(files.items()))
+        self.skipped: Mapping[str, str] = dict(sorted(skipped.items()))
+        parts = list(self.files.values())
+        self.nodes: Sequence[Node] = list(chain.from_iterable(part.nodes for part in parts))
+        sizes = np.array([len(part.nodes) for part in parts], dtype=np.int32)
+        self._firsts = np.cumsum(sizes, dtype=np.int32) - sizes
+        self._first_by_path = dict(zip(self.files, self._firsts.tolist(), strict=True))
+        self.file_of: Indices = np.repeat(self._firsts, sizes)
+        keys = np.frombuffer(b"".join(part.keys for part in parts), dtype="<u8")
+        self._key_order = np.argsort(keys).astype(np.int32)
+        self._sorted_keys = keys[self._key_order]
+        self._name_keys = np.frombuffer(b"".join(part.name_keys for part in parts), dtype="<u8")
+        self.edges = self._join_edges()
+
+    def position(self, node_id: str) -> int | None:
+        found = int(self._positions(np.array([key_of(node_id)], dtype="<u8"))[0])
+        return found if found >= 0 else None
+
+    def named(self, name: str) -> list[int]:
+        return [int(node) for node in np.flatnonzero(self._name_keys == np.uint64(key_of(name)))]
+
+    def in_file(self, path: str) -> range:
+        """The positions of a file's nodes, its own first."""
+        first = self._first_by_path[path]
+        return range(first, first + len(self.files[path].nodes))
+
+    def parent(self, node: int) -> int | None:
+        parent = self.nodes[node].parent
+        return None if parent < 0 else int(self.file_of[node]) + parent
+
+    def contents(self, node: int) -> range:
+        """A node and everything that it contains, at any depth."""
+        first, stop = int(self.file_of[node]), self.in_file(self.nodes[node].file_path).stop
+        end = node + 1
+        while end < stop and first + self.nodes[end].parent >= node:
+            end += 1
+        return range(node, end)
+
+    def children(self, node: int) -> list[int]:
+        return [child for child in self.contents(node)[1:] if self.parent(child) == node]
+
+    def innermost(self, path: str, line: int) -> int:
+        """The smallest node that holds a line."""
+        nodes = self.in_file(path)
+        holders = (node for node in reversed(nodes) if self.nodes[node].line_start <= line <= self.nodes[node].line_end)
+        return next(holders, nodes[0])
+
+    @cached_property
+    def outgoing(self) -> Adjacency:
+        return Adjacency(self.edges.source, len(self.nodes))
+
+    @cached_property
+    def incoming(self) -> Adjacency:
+        return Adjacency(self.edges.target, len(self.nodes))
+
+    def related(self, node: int, relation: Relation, *, reverse: bool = False) -> list[int]:
+        """Everything reached by following one relation, again and again: all ancestors, or all overriders."""
+        links = self._hierarchy[relation, reverse]
+        found = dict.fromkeys(links.get(node, ()))
+        pending = list(found)
+        while pending:
+            for other in links.get(pending.pop(), ()):
+                if other not in found and other != node:
+                    found[other] = None
+                    pending.append(other)
+        return list(found)
+
+    @cached_property
+    def open_sites(self) -> NDArray[np.void]:
+        """`OPEN_SITE` rows, with `source` as a position in `nodes`."""
+        sites = self._all_open_sites
+        # What no symbol of the project is named must be inherited from outside, or be plain data.
+        certain_call = (sites["relation"] == Relation.CALLS) & (sites["doubt"] <= Doubt.AMBIGUOUS)
+        kept: NDArray[np.void] = sites[certain_call | np.isin(sites["name"], self._name_keys)]
+        return kept
+
+    @cached_property
+    def unresolved_calls(self) -> NDArray[np.void]:
+        sites = self.open_sites
+        calls: NDArray[np.void] = sites[(sites["relation"] == Relation.CALLS) & (sites["doubt"] != Doubt.PARTIAL)]
+        return calls
+
+    @cached_property
+    def external_calls(self) -> Indices:
+        """How many calls in each of `files` are known to leave the project."""
+        sites = self._all_open_sites
+        inherited = (sites["relation"] == Relation.CALLS) & (sites["doubt"] == Doubt.OUTSIDE_BASE)
+        inherited &= ~np.isin(sites["name"], self._name_keys)
+        counted = np.array([part.links.external_calls for part in self.files.values()], dtype=np.int64)
+        return counted + self.count_by_file(sites["source"][inherited])
+
+    @cached_property
+    def open_names(self) -> Mapping[int, str]:
+        names = set(chain.from_iterable(part.links.open_names for part in self.files.values()))
+        return {key_of(name): name for name in names}
+
+    def count_by_file(self, nodes: Indices) -> Indices:
+        """How many of these nodes lie in each of `files`."""
+        return np.bincount(self.file_of[nodes], minlength=len(self.nodes))[self._firsts]
+
+    def paths_under(self, scope: str | None) -> Iterator[str]:
+        return (path for path in self.files if in_scope(path, scope))
+
+    @cached_property
+    def _all_open_sites(self) -> NDArray[np.void]:
+        return self._join([part.links.open_sites for part in self.files.values()], OPEN_SITE)
+
+    @cached_property
+    def _hierarchy(self) -> Mapping[tuple[Relation, bool], Mapping[int, list[int]]]:
+        links: dict[tuple[Relation, bool], dict[int, list[int]]] = {}
+        for relation in (Relation.INHERITS, Relation.OVERRIDES):
+            up = links[relation, False] = defaultdict(list)
+            down = links[relation, True] = defaultdict(list)
+            rows = self.edges.relation == relation
+            for source, target in zip(self.edges.source[rows].tolist(), self.edges.target[rows].tolist(), strict=True):
+                up[source].append(target)
+                down[target].append(source)
+        return links
+
+    def _join_edges(self) -> Edges:
+        rows = self._join([part.links.edges for part in self.files.values()], EDGE)
+        receivers = np.full(len(rows), -1, dtype=np.int32)
+        has_receiver = rows["receiver"] != 0
+        receivers[has_receiver] = self._positions(rows["receiver"][has_receiver])
+        source, line, relation, evidence = (rows[name].copy() for name in ("source", "line", "relation", "evidence"))
+        return Edges(source, self._positions(rows["target"]), receivers, line, relation, evidence)
+
+    def _join(self, blobs: list[bytes], dtype: np.dtype[np.void]) -> NDArray[np.void]:
+        rows = np.frombuffer(bytearray().join(blobs), dtype=dtype)
+        rows["source"] += np.repeat(self._firsts, [len(blob) // dtype.itemsize for blob in blobs] or 0)
+        return rows
+
+    def _positions(self, keys: NDArray[np.uint64]) -> Indices:
+        if not len(self.nodes):
+            return np.full(len(keys), -1)
+        slots = np.searchsorted(self._sorted_keys, keys).clip(max=len(self.nodes) - 1)
+        return np.where(self._sorted_keys[slots] == keys, self._key_order[slots], -1)
+
+
+def in_scope(path: str, scope: str | None) -> bool:
+    """Whether a path starts with a scope. A scope that is a whole folder or file ends with a slash."""
+    return not scope or f"{path}/".startswith(scope)
+
+
+def per_snapshot(compute: Callable[[Snapshot], _Derived]) -> Callable[[Snapshot], _Derived]:
+    """Compute a function of a snapshot once, and keep the result as long as the snapshot lives."""
+    results: WeakKeyDictionary[Snapshot, _Derived] = WeakKeyDictionary()
+
+    @wraps(compute)
+    def remembered(snapshot: Snapshot) -> _Derived:
+        if snapshot not in results:
+            results[snapshot] = compute(snapshot)
+        return results[snapshot]
+
+    return remembered

@@ -1,0 +1,1 @@
+"""From a folder to a snapshot, and keeping it fresh."""

@@ -1,0 +1,157 @@
+"""One step from the old entries to new ones: read what changed, extract it, and link what it can affect."""
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from concurrent.futures import Executor
+from contextlib import closing
+
+import numpy as np
+from msgspec.structs import replace
+
+from m1nd_lab.indexing.entries import Entry, engine_version, file_graph
+from m1nd_lab.indexing.extraction import NOTEBOOK, Extraction, extract, unpack
+from m1nd_lab.indexing.tracking import Disk
+from m1nd_lab.indexing.workers import run_jobs
+from m1nd_lab.languages.registry import LANGUAGES, language_of
+from m1nd_lab.resolve.layout import Paths
+from m1nd_lab.resolve.linking import link
+from m1nd_lab.resolve.resolver import Resolver
+from m1nd_lab.resolve.units import Unit, changed_inputs
+from m1nd_lab.source.decoding import Unreadable, digest, is_notebook
+from m1nd_lab.source.listing import is_settled
+from m1nd_lab.source.reading import read_bytes
+from m1nd_lab.source.roots import Roots
+from m1nd_lab.store.cache import Cache
+
+Progress = Callable[[str, int, int], None]  # A phase, how much of it is done, and of how much.
+
+
+def no_progress(phase: str, done: int, total: int) -> None:
+    pass
+
+
+class Update:
+    """Works on a copy, so that an interrupt leaves the old entries whole. Finished parses stay in the cache."""
+
+    def __init__(self, old: Mapping[str, Entry], cache: Cache, executor: Executor | None, progress: Progress) -> None:
+        self.entries: dict[str, Entry] = {}
+        self.changed: set[str] = set()
+        self.parsed = 0
+        self._old = old
+        self._cache = cache
+        self._executor = executor
+        self._progress = progress
+        self._units: dict[str, Unit] = {}
+
+    def read(self, roots: Roots, disk: Disk, reparse: Callable[[str], bool] | None) -> None:
+        """Bring `entries` up to date with the disk, but for their links. `reparse` picks files that skip the cache."""
+        stale = []
+        for path, stamp in disk.listing.files.items():
+            known = self._old.get(path)
+            if known and known.stamp == stamp and path not in disk.written and not (reparse and reparse(path)):
+                self.entries[path] = known
+            else:
+                stale.append(path)
+        self.changed = self._old.keys() - disk.listing.files.keys()
+
+        jobs: dict[str, tuple[str, bytes]] = {}
+        waiting: dict[str, list[str]] = defaultdict(list)
+        for done, path in enumerate(stale):
+            self._progress("Reading", done, len(stale))
+            if job := self._read_file(roots, path, force=bool(reparse and reparse(path))):
+                key = f"{engine_version()} facts {job[0]} {self.entries[path].digest}"
+                jobs[key] = job
+                waiting[key].append(path)
+        reusable = [key for key, paths in waiting.items() if not (reparse and any(map(reparse, paths)))]
+        for key, packed in self._cache.get(reusable).items():
+            self._take(waiting.pop(key), packed)
+            del jobs[key]
+        total = sum(len(paths) for paths in waiting.values())
+        with closing(run_jobs(jobs, self._executor)) as batches:
+            for batch in batches:
+                self._cache.put(batch)
+                for key, packed in batch.items():
+                    self._take(waiting[key], packed)
+                    self.parsed += len(waiting[key])
+                self._progress("Parsing", self.parsed, total)
+
+    def link(self, before: Paths, after: Paths) -> None:
+        """Link the changed files, and those whose links rest on something that changed."""
+        parsed = {path for path, entry in self.entries.items() if entry.graph and entry.graph.parsed}
+        unchanged = sorted(parsed - self.changed)
+        affected = sorted((parsed & self.changed) | self._readers(unchanged, before, after))
+        resolver = Resolver(self._unit, after)
+        for done, path in enumerate(affected):
+            self._progress("Resolving", done, len(affected))
+            links, inputs = link(resolver, self._unit(path))
+            entry = self.entries[path]
+            self.entries[path] = replace(
+                entry,
+                graph=entry.graph and replace(entry.graph, links=links),
+                inputs=np.array(sorted(inputs), dtype="<u4").tobytes(),
+            )
+
+    def _read_file(self, roots: Roots, path: str, *, force: bool) -> tuple[str, bytes] | None:
+        """Enter a file, and return the extraction job that it still needs, if any."""
+        known = self._old.get(path)
+        try:
+            data, stamp = read_bytes(roots.absolute(path))
+        except Unreadable as error:
+            self.entries[path] = Entry(None, reason=str(error))
+            if self.entries[path] != known:
+                self.changed.add(path)
+            return None
+        entry = Entry(stamp if is_settled(stamp) else None, digest(data))
+        if known and known.digest == entry.digest and not force:
+            self.entries[path] = replace(known, stamp=entry.stamp)
+            return None
+        self.entries[path] = entry
+        self.changed.add(path)
+        if is_notebook(path):
+            return NOTEBOOK, data
+        if language := language_of(path):
+            return language.name, data
+        self._enter(path, extract("text", data), b"")
+        return None
+
+    def _take(self, paths: list[str], packed: bytes) -> None:
+        extraction = unpack(packed)
+        for path in paths:
+            self._enter(path, extraction, packed)
+            if unit := _unit_of(self.entries[path], extraction):
+                self._units[path] = unit
+
+    def _enter(self, path: str, extraction: Extraction, packed: bytes) -> None:
+        entry = self.entries[path]
+        if extraction.language is None:
+            self.entries[path] = replace(entry, reason=extraction.facts.problem)
+        else:
+            self.entries[path] = replace(entry, graph=file_graph(path, entry.digest, extraction), extraction=packed)
+
+    def _readers(self, unchanged: list[str], before: Paths, after: Paths) -> set[str]:
+        if not unchanged:
+            return set()
+        keys = set() if after is before else after.changed_inputs(before)
+        for path in self.changed:
+            keys |= changed_inputs(_unit_of(self._old.get(path)), self._units.get(path))
+        if not keys:
+            return set()
+        blobs = [self.entries[path].inputs for path in unchanged]
+        hits = np.flatnonzero(np.isin(np.frombuffer(b"".join(blobs), dtype="<u4"), np.array(list(keys), dtype="<u4")))
+        ends = np.cumsum([len(blob) // 4 for blob in blobs])
+        return {unchanged[file] for file in np.unique(np.searchsorted(ends, hits, side="right"))}
+
+    def _unit(self, path: str) -> Unit:
+        unit = self._units.get(path)
+        if unit is None:
+            unit = _unit_of(self.entries[path])
+            assert unit, f"{path} was offered as a module, but is no source file"
+            self._units[path] = unit
+        return unit
+
+
+def _unit_of(entry: Entry | None, extraction: Extraction | None = None) -> Unit | None:
+    if entry is None or entry.graph is None or entry.graph.language not in LANGUAGES:
+        return None
+    graph, facts = entry.graph, (extraction or unpack(entry.extraction)).facts
+    return Unit(graph.path, LANGUAGES[graph.language], facts, np.frombuffer(graph.keys, dtype="<u8").tolist())

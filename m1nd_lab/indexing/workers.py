@@ -1,0 +1,114 @@
+"""Running extraction: in this process for a few files, and on an executor for many."""
+
+import gc
+import os
+import signal
+from collections.abc import Generator, Iterator, Mapping
+from concurrent.futures import BrokenExecutor, Executor, Future, as_completed
+from contextlib import contextmanager
+
+from m1nd_lab.indexing.extraction import extract, extract_batch, pack
+
+Jobs = Mapping[str, tuple[str, bytes]]  # A language and a file's bytes, by cache key.
+
+_BATCH_BYTES = 200_000
+_WORTH_A_POOL_BYTES = 600_000  # Less than this is done before workers could start.
+_MOST_WORKERS = 8
+_IDLE_SECONDS = 30  # Workers of a killed kernel end by themselves.
+
+
+def run_jobs(jobs: Jobs, executor: Executor | None) -> Generator[dict[str, bytes], None, None]:
+    """Yield packed extractions by key, a batch at a time. Closing the iterator stops the work."""
+    batches = _batches(jobs)
+    if executor is not None:
+        yield from _run_on(executor, jobs, batches, cancel_rest=True)
+    elif sum(len(data) for _, data in jobs.values()) < _WORTH_A_POOL_BYTES:
+        for batch in batches:
+            yield dict(zip(batch, extract_batch([jobs[key] for key in batch]), strict=True))
+    else:
+        yield from _run_on_processes(jobs, batches)
+
+
+def _run_on_processes(jobs: Jobs, batches: list[list[str]]) -> Iterator[dict[str, bytes]]:
+    left = set(jobs)
+    try:
+        with _pool(_MOST_WORKERS) as pool:
+            for done in _run_on(pool, jobs, batches):
+                left -= done.keys()
+                yield done
+    except BrokenExecutor:
+        # A worker died, perhaps in a grammar's C code. One file at a time shows which file did it.
+        while left:
+            with _pool(1) as pool:
+                try:
+                    while left:
+                        key = left.pop()
+                        yield from _run_on(pool, jobs, [[key]])
+                except BrokenExecutor:
+                    yield {key: pack(extract(*jobs[key], refusing="not parsed: the parser crashed"))}
+
+
+def _run_on(
+    executor: Executor, jobs: Jobs, batches: list[list[str]], *, cancel_rest: bool = False
+) -> Iterator[dict[str, bytes]]:
+    """A pool of our own is shut down instead of cancelled: loky cannot do both."""
+    futures: dict[Future[list[bytes]], list[str]] = {}
+    try:
+        for batch in batches:
+            futures[executor.submit(extract_batch, [jobs[key] for key in batch])] = batch
+        for future in as_completed(futures):
+            yield dict(zip(futures.pop(future), future.result(), strict=True))
+    finally:
+        if cancel_rest:
+            for future in futures:
+                future.cancel()
+
+
+@contextmanager
+def _pool(most_workers: int) -> Iterator[Executor]:
+    import loky
+
+    pool = None
+    try:
+        with _safe_search_path():
+            # Loky starts fresh interpreters: it neither forks a threaded kernel nor re-runs the user's script.
+            pool = loky.ProcessPoolExecutor(
+                min(loky.cpu_count(), most_workers), timeout=_IDLE_SECONDS, initializer=_prepare_worker
+            )
+            pool.submit(int)  # The first job starts the workers.
+        yield pool
+    finally:
+        if pool is not None:
+            pool.shutdown(kill_workers=True)
+
+
+def _prepare_worker() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # An interrupt reaches the whole process group; the parent acts on it.
+    gc.freeze()
+
+
+@contextmanager
+def _safe_search_path() -> Iterator[None]:
+    """Keep the current folder, which may be the project, off the path of the interpreters started meanwhile."""
+    before = os.environ.get("PYTHONSAFEPATH")
+    os.environ["PYTHONSAFEPATH"] = "1"
+    try:
+        yield
+    finally:
+        if before is None:
+            os.environ.pop("PYTHONSAFEPATH", None)
+        else:
+            os.environ["PYTHONSAFEPATH"] = before
+
+
+def _batches(jobs: Jobs) -> list[list[str]]:
+    """Largest files first, so that no worker is left alone with one at the end."""
+    batches: list[list[str]] = []
+    size = _BATCH_BYTES
+    for key in sorted(jobs, key=lambda key: -len(jobs[key][1])):
+        if size >= _BATCH_BYTES:
+            batches.append([])
+            size = 0
+        batches[-1].append(key)
+        size += len(jobs[key][1])
+    return batches

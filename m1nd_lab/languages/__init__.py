@@ -1,0 +1,1 @@
+"""Bytes to facts: one module per language, with its import rules."""

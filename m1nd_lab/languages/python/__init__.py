@@ -1,0 +1,9 @@
+"""Python, in modules and in notebooks."""
+
+from m1nd_lab.languages.language import Language
+from m1nd_lab.languages.python.imports import find_module, find_submodule
+from m1nd_lab.languages.python.library import LIBRARY
+from m1nd_lab.languages.python.magics import without_magics
+from m1nd_lab.languages.python.statements import extract
+
+PYTHON = Language("python", (".py", ".pyi", ".pyw"), extract, find_module, find_submodule, LIBRARY, without_magics)

@@ -1,0 +1,120 @@
+"""Which file a Python import means."""
+
+import sys
+
+from m1nd_lab.languages.language import FoundModule, Layout, ModuleAnswer
+from m1nd_lab.source.roles import role_of
+
+_PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
+_SOURCE_FOLDERS = ("src/", "lib/", "python/")
+
+
+def find_module(module: str, importer: str, layout: Layout) -> ModuleAnswer:
+    names = [name for name in module.split(".") if name]
+    dots = len(module) - len(module.lstrip("."))
+    if dots:
+        folders = _folders_above(importer, layout)
+        return "unknown" if dots > len(folders) else _descend(_package(folders[dots - 1], layout), names, layout)
+    if not names:
+        return "unknown"
+    portions = []
+    for top in _top_levels(names[0], importer, layout):
+        if top.file:
+            return _descend(top, names[1:], layout)
+        portions.append(top)
+    # A namespace package: any portion may hold the module, and so may an installed one.
+    if names[0] not in sys.stdlib_module_names:
+        for portion in portions:
+            if isinstance(found := _descend(portion, names[1:], layout), FoundModule):
+                return found
+        if not portions and _could_be_put_on_path(names[0], importer, layout):
+            return "unknown"
+    return "outside"
+
+
+def find_submodule(folder: str, name: str, layout: Layout) -> FoundModule | None:
+    package = _package(f"{folder}{name}/", layout) if layout.has(f"{folder}{name}/") else None
+    if package and package.file:
+        return package
+    file = _first_existing(f"{folder}{name}", layout)
+    return FoundModule(file) if file else package
+
+
+def _top_levels(name: str, importer: str, layout: Layout) -> list[FoundModule]:
+    """What the name could be on the search path, likeliest first."""
+    if not layout.named(name, importer) and layout.root_of(importer)[1] != name:
+        return []
+    folders = _folders_above(importer, layout)
+    root = folders[-1]
+    search = [folder for folder in folders if not _is_package(folder, layout)]
+    if name in sys.stdlib_module_names:
+        # Only a script's own folder comes before the standard library.
+        search = [folder for folder in search if folder == folders[0]]
+    else:
+        search += [folder + source for folder in search for source in _SOURCE_FOLDERS]
+    found = [module for folder in search if (module := find_submodule(folder, name, layout))]
+    if name not in sys.stdlib_module_names:
+        if layout.root_of(importer)[1] == name and _is_package(root, layout):
+            found.append(_package(root, layout))
+        found += _sibling_project(name, importer, layout)
+        if _is_package(root, layout) and (module := find_submodule(root, name, layout)):
+            found.append(module)
+    # A file that imports its own name means the installed package that it wraps.
+    return [module for module in found if module.file != importer or module.folder]
+
+
+def _sibling_project(name: str, importer: str, layout: Layout) -> list[FoundModule]:
+    """The one other project in this repository that provides the name, if there is just one."""
+    found = {
+        module
+        for path in layout.named(name, importer)
+        if role_of(path) == "product"
+        and _is_project_source(folder := _parent(path), layout)
+        and (module := find_submodule(folder, name, layout))
+    }
+    return list(found) if len(found) == 1 else sorted((m for m in found if not m.file), key=lambda m: m.folder or "")
+
+
+def _could_be_put_on_path(name: str, importer: str, layout: Layout) -> bool:
+    return any(
+        path != importer and (_parent(path) == _parent(importer) or not _is_package(_parent(path), layout))
+        for path in layout.named(name, importer)
+    )
+
+
+def _is_project_source(folder: str, layout: Layout) -> bool:
+    homes = [folder, *([_parent(folder)] if f"/{folder}".endswith(tuple(f"/{s}" for s in _SOURCE_FOLDERS)) else [])]
+    return not _is_package(folder, layout) and any(layout.has(home + file) for home in homes for file in _PROJECT_FILES)
+
+
+def _descend(module: FoundModule, names: list[str], layout: Layout) -> ModuleAnswer:
+    for name in names:
+        inner = None if module.folder is None else find_submodule(module.folder, name, layout)
+        if inner is None:
+            return "unknown"
+        module = inner
+    return module
+
+
+def _folders_above(path: str, layout: Layout) -> list[str]:
+    """From the file's own folder up to its root."""
+    root, folders = layout.root_of(path)[0], [_parent(path)]
+    while folders[-1] != root:
+        folders.append(_parent(folders[-1]))
+    return folders
+
+
+def _parent(path: str) -> str:
+    return path[: path.rstrip("/").rfind("/") + 1]
+
+
+def _package(folder: str, layout: Layout) -> FoundModule:
+    return FoundModule(_first_existing(f"{folder}__init__", layout), folder)
+
+
+def _is_package(folder: str, layout: Layout) -> bool:
+    return _package(folder, layout).file is not None
+
+
+def _first_existing(stem: str, layout: Layout) -> str | None:
+    return next((stem + extension for extension in (".py", ".pyi") if layout.has(stem + extension)), None)

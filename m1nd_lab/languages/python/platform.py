@@ -1,0 +1,28 @@
+"""Conditions that the build configuration decides: CPython on Linux."""
+
+import re
+
+from tree_sitter import Node
+
+from m1nd_lab.languages.trees import parts_of, text_of
+
+_SETTINGS = {"sys.platform": "linux", "os.name": "posix", "platform.system()": "Linux"}
+_TEST = re.compile(
+    r"(sys\.platform|os\.name|platform\.system\(\))\s*(==|!=|not in|in|\.startswith)\s*([(\[{]*\s*['\"][^()]*\)*)"
+)
+
+
+def decided(condition: Node) -> bool | None:
+    """Whether a condition holds under the build configuration, or None if that does not decide it."""
+    if condition.type in ("not_operator", "parenthesized_expression") and (parts := parts_of(condition)):
+        inner = decided(parts[0])
+        return inner if inner is None or condition.type != "not_operator" else not inner
+    if condition.type not in ("comparison_operator", "call"):
+        return None
+    test = _TEST.fullmatch(text_of(condition))
+    if not test:
+        return None
+    setting, operator, values = _SETTINGS[test[1]], test[2], re.findall(r"['\"]([^'\"]*)['\"]", test[3])
+    if operator == ".startswith":
+        return setting.startswith(tuple(values))
+    return (setting in values) == (operator in ("==", "in"))

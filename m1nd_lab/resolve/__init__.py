@@ -1,0 +1,1 @@
+"""Facts to edges: scopes, imports and types. Knows no grammar."""

@@ -1,0 +1,62 @@
+"""The project's paths, as import rules see them."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from posixpath import basename, splitext
+
+from m1nd_lab.languages.registry import language_of
+from m1nd_lab.resolve.memo import Memo, input_key
+
+
+class Paths:
+    """Every file, every folder that holds source files, and each root's name by its prefix."""
+
+    def __init__(self, files: Collection[str], roots: Mapping[str, str]) -> None:
+        self.roots = roots
+        self.files = frozenset(files)
+        self.entries = set(files)
+        self.by_stem: dict[str, list[str]] = defaultdict(list)
+        for path in sorted(file for file in files if language_of(file)):
+            self.by_stem[_stem(path)].append(path)
+            while (path := path[: path.rstrip("/").rfind("/") + 1]) and path not in self.entries:
+                self.entries.add(path)
+                self.by_stem[_stem(path)].append(path)
+
+    def prefix_of(self, path: str) -> str:
+        first = path[: path.find("/") + 1]
+        return first if first in self.roots else ""
+
+    def changed_inputs(self, before: "Paths") -> set[int]:
+        entries = self.entries ^ before.entries
+        return {
+            *(input_key("path", entry) for entry in entries),
+            *(input_key("stem", _stem(entry)) for entry in entries),
+            *(input_key("root", prefix) for prefix, _ in self.roots.items() ^ before.roots.items()),
+        }
+
+
+class RecordedLayout:
+    """A `Layout` that notes each question as an input of the answer being computed."""
+
+    def __init__(self, paths: Paths, memo: Memo) -> None:
+        self._paths = paths
+        self._memo = memo
+
+    def has(self, path: str) -> bool:
+        self._memo.read("path", path)
+        return path in self._paths.entries
+
+    def named(self, stem: str, near: str) -> Sequence[str]:
+        self._memo.read("stem", stem)
+        prefix = self.root_of(near)[0]
+        found = self._paths.by_stem.get(stem, ())
+        return [path for path in found if path != prefix and self._paths.prefix_of(path) == prefix]
+
+    def root_of(self, path: str) -> tuple[str, str]:
+        self._memo.read("root", path[: path.find("/") + 1])
+        prefix = self._paths.prefix_of(path)
+        return prefix, self._paths.roots[prefix]
+
+
+def _stem(entry: str) -> str:
+    return basename(entry[:-1]) if entry.endswith("/") else splitext(basename(entry))[0]
