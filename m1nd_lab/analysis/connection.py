@@ -1,0 +1,88 @@
+"""The shortest ways from one node to another."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from m1nd_lab.analysis.impact import edge_weights, role_ranks
+from m1nd_lab.analysis.steps import Steps, steps_from
+from m1nd_lab.graph.snapshot import Snapshot
+
+Direction = Literal["forward", "reverse", "undirected"]
+MOST_PATHS = 3
+
+
+class Hop(NamedTuple):
+    near: int
+    far: int
+    row: int
+    implied: int
+    reverse: bool  # Whether `far` is the one that depends.
+
+
+@dataclass(frozen=True)
+class Connection:
+    """`paths` is empty if there is none within the limit; `distance` is then that of a longer one, if any."""
+
+    direction: Direction | None
+    paths: list[list[Hop]]
+    distance: int | None
+
+
+def connect(snapshot: Snapshot, source: int, target: int, max_hops: int) -> Connection:
+    """Try a dependency path, then one the other way round, then any path at all."""
+    if source == target:
+        return Connection("forward", [[]], 0)
+    shortest = None
+    directions: tuple[Direction, ...] = ("forward", "reverse", "undirected")
+    for direction in directions:
+        paths = _shortest_paths(snapshot, source, target, direction)
+        if paths and len(paths[0]) <= max_hops:
+            return Connection(direction, paths, len(paths[0]))
+        if paths:
+            shortest = min(len(paths[0]), shortest or len(paths[0]))
+    return Connection(None, [], shortest)
+
+
+def _shortest_paths(snapshot: Snapshot, source: int, target: int, direction: Direction) -> list[list[Hop]]:
+    starts, goals = snapshot.contents(source), snapshot.contents(target)
+    if source in goals or target in starts:
+        starts, goals = range(source, source + 1), range(target, target + 1)
+    through_files = direction == "undirected" or "file" in (snapshot.nodes[source].kind, snapshot.nodes[target].kind)
+    seen = np.zeros(len(snapshot.nodes), dtype=bool)
+    seen[starts] = True
+    levels: list[list[tuple[Steps, bool]]] = []
+    frontier = list(starts)
+    while frontier:
+        level = []
+        for reverse in {"forward": [False], "reverse": [True], "undirected": [False, True]}[direction]:
+            steps = steps_from(snapshot, frontier, reverse=reverse, containment=direction == "undirected")
+            level.append((steps.where(~seen[steps.far]), reverse))
+        levels.append(level)
+        found = np.unique(np.concatenate([steps.far for steps, _ in level]))
+        if arrived := found[(found >= goals.start) & (found < goals.stop)].tolist():
+            return list(islice(_trace_back(snapshot, levels, arrived), MOST_PATHS))
+        seen[found] = True
+        frontier = (found if through_files else found[snapshot.file_of[found] != found]).tolist()
+    return []
+
+
+def _trace_back(snapshot: Snapshot, levels: list[list[tuple[Steps, bool]]], ends: list[int]) -> Iterator[list[Hop]]:
+    """Paths that end in these nodes, with written steps, product code and strong edges first."""
+    if not levels:
+        yield []
+        return
+    ranked: dict[tuple[int, int], list[tuple[tuple[int, int, float, int], Hop]]] = defaultdict(list)
+    for steps, reverse in levels[-1]:
+        steps = steps.where(np.isin(steps.far, ends))
+        columns = (steps.near, steps.far, steps.row, steps.implied, edge_weights(snapshot, steps.row))
+        for near, far, row, implied, weight in zip(*(column.tolist() for column in columns), strict=True):
+            rank = int(role_ranks(snapshot)[near]), implied, -weight, row
+            ranked[near, far].append((rank, Hop(near, far, row, implied, reverse)))
+    for _, hop in sorted(min(options) for options in ranked.values()):
+        for path in _trace_back(snapshot, levels[:-1], [hop.near]):
+            yield [*path, hop]

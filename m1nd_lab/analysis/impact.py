@@ -1,0 +1,81 @@
+"""How far a change spreads: a decaying walk along dependencies."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from m1nd_lab.analysis.steps import steps_from
+from m1nd_lab.graph.model import Evidence, Relation
+from m1nd_lab.graph.snapshot import Snapshot, per_snapshot
+from m1nd_lab.source.roles import ROLE_ORDER, role_of
+
+MAX_HOPS = 4
+DECAY = 0.55
+RELATION_WEIGHTS = {
+    Relation.CONTAINS: 0.0,
+    Relation.IMPORTS: 0.6,
+    Relation.CALLS: 1.0,
+    Relation.REFERENCES: 0.8,
+    Relation.INHERITS: 1.0,
+    Relation.OVERRIDES: 0.9,
+}
+INFERRED_WEIGHT = 0.9
+IMPLIED_WEIGHT = 0.85
+
+_WEIGHTS = np.array([RELATION_WEIGHTS[relation] for relation in Relation])
+
+
+class Reached(NamedTuple):
+    """A node, and the strongest of the shortest ways to it: from `previous`, along the edge in `row`."""
+
+    node: int
+    hops: int
+    strength: float
+    previous: int
+    row: int
+    implied: int
+
+
+@dataclass(frozen=True)
+class Spread:
+    reached: list[Reached]  # Nearest first; then product code before tests; then strongest first.
+    goes_further: bool
+
+
+def edge_weights(snapshot: Snapshot, rows: np.ndarray) -> np.ndarray:
+    edges = snapshot.edges
+    weights: np.ndarray = _WEIGHTS[edges.relation[rows]]
+    return weights * np.where(edges.evidence[rows] > Evidence.HIERARCHY, INFERRED_WEIGHT, 1.0)
+
+
+def spread(snapshot: Snapshot, start: Sequence[int], *, reverse: bool, max_hops: int = MAX_HOPS) -> Spread:
+    """Walk from the start nodes. A file that is reached ends its branch, as its importers need not be affected."""
+    strength = np.zeros(len(snapshot.nodes))
+    strength[list(start)] = 1 / DECAY
+    reached: list[Reached] = []
+    frontier = list(start)
+    for hops in range(1, max_hops + 2):
+        steps = steps_from(snapshot, frontier, reverse=reverse)
+        steps = steps.where(strength[steps.far] == 0)
+        if hops > max_hops or not len(steps.far):
+            return Spread(reached, goes_further=bool(len(steps.far)))
+        weights = edge_weights(snapshot, steps.row) * np.where(steps.implied, IMPLIED_WEIGHT, 1.0)
+        signal = strength[steps.near] * DECAY * weights
+        order = np.lexsort((steps.row, steps.near, -signal, steps.far))
+        best = order[np.unique(steps.far[order], return_index=True)[1]]
+        best = best[np.lexsort((steps.far[best], -signal[best], role_ranks(snapshot)[steps.far[best]]))]
+        steps, signal = steps.where(best), signal[best]
+        strength[steps.far] = signal
+        columns = (column.tolist() for column in (steps.far, signal, steps.near, steps.row, steps.implied))
+        reached += [Reached(node, hops, *rest) for node, *rest in zip(*columns, strict=True)]
+        frontier = steps.far[snapshot.file_of[steps.far] != steps.far].tolist()
+    return Spread(reached, goes_further=False)
+
+
+@per_snapshot
+def role_ranks(snapshot: Snapshot) -> np.ndarray:
+    """For each node, the place of its file's role in `ROLE_ORDER`."""
+    ranks = np.array([ROLE_ORDER.index(role_of(path)) for path in snapshot.files], dtype=np.int8)
+    return np.repeat(ranks, [len(part.nodes) for part in snapshot.files.values()] or 0)

@@ -1,0 +1,116 @@
+"""Sites that may use a symbol although no edge says so."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from m1nd_lab.analysis.impact import role_ranks
+from m1nd_lab.analysis.steps import constructed_by, dispatched_uses, member_named
+from m1nd_lab.graph.model import Doubt, Node, Relation, Trait, key_of
+from m1nd_lab.graph.snapshot import Snapshot
+
+_MOST_LINES_READ = 300
+_REASONS = {
+    Doubt.UNKNOWN: "target unknown",
+    Doubt.AMBIGUOUS: "one of several targets",
+    Doubt.PARTIAL: "receiver may be of another type",
+    Doubt.OUTSIDE_BASE: "receiver may be a subclass",
+}
+
+
+class PossibleUse(NamedTuple):
+    source: int
+    line: int
+    target: int
+    relation: str
+    reason: str
+    points: int  # Of evidence; they order the sites and are no probability.
+
+
+def possible_uses(snapshot: Snapshot, node: int, line_at: Callable[[str, int], str]) -> list[PossibleUse]:
+    """Open sites with the node's name (for a file, its top-level names), likeliest first."""
+    targets = snapshot.children(node) if snapshot.nodes[node].kind == "file" else [node]
+    inside = snapshot.contents(node)
+    uses = {
+        (use.source, use.line): use
+        for target in targets
+        for use in (*_through_mixins(snapshot, target), *_by_name(snapshot, target))
+        if use.source not in inside or snapshot.nodes[node].kind == "function"
+    }
+    ranked = sorted(uses.values(), key=_order)
+    read = [_with_receiver_name(snapshot, use, line_at) for use in ranked[:_MOST_LINES_READ]]
+    return sorted(read, key=_order) + ranked[_MOST_LINES_READ:]
+
+
+def open_calls_named_like(snapshot: Snapshot, nodes: Sequence[int]) -> int:
+    names = np.array([key_of(snapshot.nodes[node].name) for node in nodes], dtype="<u8")
+    return int(np.isin(snapshot.unresolved_calls["name"], names).sum())
+
+
+def _order(use: PossibleUse) -> tuple[int, int, int]:
+    return -use.points, use.source, use.line
+
+
+def _by_name(snapshot: Snapshot, target: int) -> Iterator[PossibleUse]:
+    symbol, edges, sites = snapshot.nodes[target], snapshot.edges, snapshot.open_sites
+    named = constructed_by(snapshot, target) if symbol.traits & Trait.CONSTRUCTOR else []
+    names = np.array([key_of(snapshot.nodes[node].name) for node in (target, *named)], dtype="<u8")
+    sites = sites[np.isin(sites["name"], names)]
+    if not len(sites):
+        return
+    rows = snapshot.incoming.of_all([target, *snapshot.related(target, Relation.OVERRIDES)])
+    explained = set(zip(edges.source[rows].tolist(), edges.line[rows].tolist(), strict=True))
+    home = snapshot.in_file(symbol.file_path)
+    neighbours = {home[0], *snapshot.file_of[edges.source[snapshot.incoming.of_all(home)]].tolist()}
+    roles, is_property = role_ranks(snapshot), bool(symbol.traits & (Trait.PROPERTY | Trait.SETTER))
+    for source, _, line, arguments, relation, doubt in sites.tolist():
+        if (source, line) in explained:
+            continue
+        is_call = relation == Relation.CALLS
+        points = (
+            6 * (doubt == Doubt.AMBIGUOUS)
+            + 4 * (is_call != is_property and _accepts(symbol, arguments))
+            + 3 * (roles[source] <= roles[target])
+            + 1 * (snapshot.file_of[source] in neighbours)
+            - 2 * (doubt >= Doubt.PARTIAL)
+        )
+        yield PossibleUse(source, line, target, Relation(relation).label, _REASONS[doubt], int(points))
+
+
+def _through_mixins(snapshot: Snapshot, method: int) -> Iterator[PossibleUse]:
+    """Uses of a namesake in a class that some subclass combines with this method's own."""
+    symbol, owner, edges = snapshot.nodes[method], snapshot.parent(method), snapshot.edges
+    if owner is None or not symbol.traits & Trait.MEMBER or symbol.traits & Trait.CONSTRUCTOR:
+        return
+    heirs = snapshot.related(owner, Relation.INHERITS, reverse=True)
+    lineage = {owner, *snapshot.related(owner, Relation.INHERITS)}
+    partners = {base for heir in heirs for base in snapshot.related(heir, Relation.INHERITS)} - lineage - set(heirs)
+    for partner in sorted(partners | lineage - {owner}):
+        namesake = member_named(snapshot, partner, symbol.name)
+        for row, receiver in dispatched_uses(snapshot, namesake) if namesake else ():
+            if receiver in partners:
+                reason = f"a subclass combines {snapshot.nodes[receiver].name} with {snapshot.nodes[owner].name}"
+                relation = Relation(edges.relation[row]).label
+                yield PossibleUse(int(edges.source[row]), int(edges.line[row]), method, relation, reason, 12)
+
+
+def _accepts(symbol: Node, arguments: int) -> bool:
+    if symbol.arity is None or arguments < 0:
+        return True
+    fewest, most = symbol.arity
+    return arguments >= fewest and (most < 0 or arguments <= most)
+
+
+def _with_receiver_name(snapshot: Snapshot, use: PossibleUse, line_at: Callable[[str, int], str]) -> PossibleUse:
+    """People name a variable after its class, so `queryset.f()` more likely means `QuerySet.f`."""
+    symbol, owner = snapshot.nodes[use.target], snapshot.parent(use.target)
+    if owner is None or not symbol.traits & Trait.MEMBER:
+        return use
+    line = line_at(snapshot.nodes[use.source].file_path, use.line)[:500]
+    receiver = re.search(rf"(\w{{3,}})(?:\(\))?\.{re.escape(symbol.name)}\b", line)
+    if receiver is None:
+        return use
+    written, class_name = (name.replace("_", "").lower() for name in (receiver[1], snapshot.nodes[owner].name))
+    return use._replace(points=use.points + 2 * (class_name in written or written in class_name))

@@ -1,0 +1,154 @@
+"""One hop along dependencies: the written edges, and those that dispatch and construction imply."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+
+from m1nd_lab.graph.model import Certainty, Evidence, Relation, Trait
+from m1nd_lab.graph.snapshot import Indices, Snapshot
+
+# Calls resolved this way go to whatever the receiver's real class defines.
+_DISPATCHED = (Evidence.SELF.value, Evidence.TYPE.value, Evidence.VALUE.value)
+_USES = (Relation.CALLS.value, Relation.REFERENCES.value)
+_MEMBER, _CONSTRUCTOR = Trait.MEMBER.value, Trait.CONSTRUCTOR.value
+
+
+class Implied(IntEnum):
+    NO = 0
+    BY_OVERRIDE = 1  # The site names a method, and this end overrides it.
+    BY_CONSTRUCTION = 2  # The site names a class, and this end is its constructor.
+
+
+@dataclass(frozen=True)
+class Steps:
+    """Parallel arrays: from `near` to `far`, along the edge in `row`."""
+
+    near: Indices
+    far: Indices
+    row: Indices
+    implied: Indices
+
+    def where(self, chosen: np.ndarray) -> "Steps":
+        return Steps(self.near[chosen], self.far[chosen], self.row[chosen], self.implied[chosen])
+
+
+@dataclass(frozen=True)
+class Site:
+    """Where a step is written, and how far it can be trusted."""
+
+    relation: str
+    certainty: Certainty
+    file_path: str
+    line: int
+    through: str | None  # What the site names, if the step only follows from that.
+
+
+def site_of(snapshot: Snapshot, row: int, implied: int = Implied.NO) -> Site:
+    edges = snapshot.edges
+    return Site(
+        Relation(edges.relation[row]).label,
+        "inferred" if implied else Evidence(edges.evidence[row]).certainty,
+        snapshot.nodes[edges.source[row]].file_path,
+        int(edges.line[row]),
+        snapshot.nodes[edges.target[row]].qualname if implied else None,
+    )
+
+
+def steps_from(snapshot: Snapshot, frontier: Sequence[int], *, reverse: bool, containment: bool = False) -> Steps:
+    """The steps to what these nodes depend on or, in `reverse`, to what depends on them."""
+    edges = snapshot.edges
+    rows = (snapshot.incoming if reverse else snapshot.outgoing).of_all(frontier)
+    if not containment:
+        rows = rows[edges.relation[rows] != Relation.CONTAINS]
+    near, far = (edges.target, edges.source) if reverse else (edges.source, edges.target)
+    written = np.stack([near[rows], far[rows], rows, np.zeros_like(rows)], axis=1)
+    implied = _implied_dependents(snapshot, frontier) if reverse else _implied_dependencies(snapshot, rows)
+    return Steps(*np.concatenate([written, np.array(list(implied), dtype=np.int64).reshape(-1, 4)]).T)
+
+
+def dispatched_uses(snapshot: Snapshot, method: int) -> Iterator[tuple[int, int]]:
+    """The edge rows that use a method on some object, each with that object's class or -1."""
+    edges, rows = snapshot.edges, snapshot.incoming.of(method)
+    columns = (column[rows].tolist() for column in (edges.relation, edges.evidence, edges.receiver))
+    for row, relation, evidence, receiver in zip(rows.tolist(), *columns, strict=True):
+        if relation in _USES and evidence in _DISPATCHED:
+            yield row, receiver
+
+
+def member_named(snapshot: Snapshot, owner: int, name: str) -> int | None:
+    return next((child for child in snapshot.children(owner) if snapshot.nodes[child].name == name), None)
+
+
+def constructed_by(snapshot: Snapshot, constructor: int) -> list[int]:
+    """The classes whose construction starts in this constructor."""
+    owner, name = snapshot.parent(constructor), snapshot.nodes[constructor].name
+    if owner is None:
+        return []
+    heirs = snapshot.related(owner, Relation.INHERITS, reverse=True)
+    namesake_owners = {snapshot.parent(namesake) for namesake in snapshot.named(name)}
+    replaced = {
+        descendant
+        for heir in heirs
+        if heir in namesake_owners
+        for descendant in (heir, *snapshot.related(heir, Relation.INHERITS, reverse=True))
+    }
+    return [owner, *(heir for heir in heirs if heir not in replaced)]
+
+
+def _implied_dependents(snapshot: Snapshot, frontier: Iterable[int]) -> Iterator[tuple[int, int, int, int]]:
+    edges = snapshot.edges
+    for node in frontier:
+        traits = snapshot.nodes[node].traits
+        if traits & _CONSTRUCTOR:
+            rows = snapshot.incoming.of_all(constructed_by(snapshot, node))
+            rows = rows[edges.relation[rows] == Relation.CALLS]
+            for row, source in zip(rows.tolist(), edges.source[rows].tolist(), strict=True):
+                yield node, source, row, Implied.BY_CONSTRUCTION
+        elif traits & _MEMBER and (bases := snapshot.related(node, Relation.OVERRIDES)):
+            owner = snapshot.parent(node) or 0
+            lineage = {-1, owner, *snapshot.related(owner, Relation.INHERITS)}
+            for base in bases:
+                for row, receiver in dispatched_uses(snapshot, base):
+                    if receiver in lineage:
+                        yield node, int(edges.source[row]), row, Implied.BY_OVERRIDE
+
+
+def _implied_dependencies(snapshot: Snapshot, rows: Indices) -> Iterator[tuple[int, int, int, int]]:
+    edges = snapshot.edges
+    rows = rows[np.isin(edges.relation[rows], _USES)]
+    columns = (edges.source, edges.target, edges.receiver, edges.relation, edges.evidence)
+    implied: dict[tuple[int, int, int, bool], list[tuple[int, int]]] = {}
+    for row, source, *use, evidence in zip(rows.tolist(), *(column[rows].tolist() for column in columns), strict=True):
+        key = use[0], use[1], use[2], evidence in _DISPATCHED
+        if key not in implied:
+            implied[key] = _implied_targets(snapshot, *key)
+        for target, reason in implied[key]:
+            yield source, target, row, reason
+
+
+def _implied_targets(
+    snapshot: Snapshot, target: int, receiver: int, relation: int, dispatched: bool
+) -> list[tuple[int, int]]:
+    if snapshot.nodes[target].kind != "function":
+        constructors = _constructors(snapshot, target) if relation == Relation.CALLS else []
+        return [(constructor, Implied.BY_CONSTRUCTION) for constructor in constructors]
+    return [
+        (override, Implied.BY_OVERRIDE)
+        for override in (snapshot.related(target, Relation.OVERRIDES, reverse=True) if dispatched else ())
+        if receiver < 0 or receiver in snapshot.related(snapshot.parent(override) or 0, Relation.INHERITS)
+    ]
+
+
+def _constructors(snapshot: Snapshot, class_: int) -> list[int]:
+    """The class's own constructors, and those that it inherits and no nearer class replaces."""
+    found = [
+        child
+        for owner in (class_, *snapshot.related(class_, Relation.INHERITS))
+        for child in snapshot.children(owner)
+        if snapshot.nodes[child].traits & _CONSTRUCTOR
+    ]
+    replaced = {base for constructor in found for base in snapshot.related(constructor, Relation.OVERRIDES)}
+    nearest = {snapshot.nodes[node].name: node for node in reversed(found) if node not in replaced}
+    return list(nearest.values())

@@ -1,0 +1,1 @@
+"""What people and agents did and may do: journal, authority and attention."""

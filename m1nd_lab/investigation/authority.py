@@ -1,0 +1,156 @@
+"""What an agent may do by itself, what it has asked the owner for, and what it has been granted."""
+
+import json
+import secrets
+import sqlite3
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from m1nd_lab.investigation.callers import Caller
+from m1nd_lab.investigation.journal import timestamp
+from m1nd_lab.source.globs import compile_glob, is_glob
+from m1nd_lab.store.database import Store
+from m1nd_lab.store.record import Record
+
+Floor = Literal["scoped", "sovereign"]
+RequestState = Literal["pending", "approved", "denied", "expired", "stale"]
+
+REQUEST_MINUTES = 60
+MOST_PENDING_PER_AGENT = 20
+
+
+@dataclass(frozen=True)
+class Need:
+    """Why a call is beyond an agent's ordinary authority.
+
+    `touches` maps each path to a fingerprint of it now. A grant must cover the paths, and an approval holds only
+    while the fingerprints do.
+    """
+
+    floor: Floor
+    effect: str
+    touches: Mapping[str, str] = field(default_factory=dict)
+
+
+class Request(Record, frozen=True):
+    """A call that waits for the owner, or that the owner has decided."""
+
+    request_id: str
+    agent: str
+    author: str
+    verb: str
+    arguments: dict[str, Any]
+    floor: Floor
+    effect: str
+    touches: dict[str, str]
+    created: str
+    expires: str
+    state: RequestState
+    reason: str | None
+    result_seq: int | None
+
+
+class Grant(Record, frozen=True):
+    """Leave for one agent to use some verbs, on some paths (none means any), until a time."""
+
+    agent: str
+    verbs: list[str]
+    paths: list[str]
+    expires: str
+
+
+class Authority:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def allows(self, caller: Caller, verb: str, need: Need) -> bool:
+        if caller.is_owner:
+            return True
+        if need.floor == "sovereign":
+            return False
+        sql = "SELECT verbs, paths FROM grants WHERE principal = ? AND expires > ?"
+        return any(
+            verb in json.loads(verbs) and _covers(json.loads(paths), need)
+            for verbs, paths in self._store.query(sql, caller.principal, time.time())
+        )
+
+    def ask(self, caller: Caller, verb: str, arguments: Mapping[str, Any], need: Need) -> str | None:
+        """File a request, or find the same one waiting. None if the agent has too many waiting already."""
+        now = time.time()
+        asked = verb, json.dumps(arguments, sort_keys=True), json.dumps(need.touches, sort_keys=True)
+        with self._store.transaction() as database:
+            waiting = database.execute(
+                "SELECT request_id, verb, arguments, touches FROM requests "
+                "WHERE principal = ? AND state = 'pending' AND expires > ?",
+                (caller.principal, now),
+            ).fetchall()
+            for request_id, *same in waiting:
+                if tuple(same) == asked:
+                    return str(request_id)
+            if len(waiting) >= MOST_PENDING_PER_AGENT:
+                return None
+            request_id = f"req_{secrets.token_hex(8)}"
+            database.execute(
+                "INSERT INTO requests VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 'pending', NULL, NULL)",
+                (
+                    request_id, caller.principal, caller.client, caller.author, verb, asked[1], need.floor,
+                    need.effect, asked[2], now, now + 60 * REQUEST_MINUTES,
+                ),
+            )  # fmt: skip
+        return request_id
+
+    def pending(self) -> list[Request]:
+        sql = "SELECT * FROM requests WHERE state = 'pending' AND expires > ? ORDER BY created"
+        return [_request(row) for row in self._store.query(sql, time.time())]
+
+    def find(self, request_id: str) -> tuple[Request, Caller] | None:
+        """A request, and the agent that made it."""
+        for row in self._store.query("SELECT * FROM requests WHERE request_id = ?", request_id):
+            return _request(row), Caller(row["principal"], row["client"], row["author"])
+        return None
+
+    def claim(self, request_id: str) -> bool:
+        """Take a pending request in order to decide it. Of two kernels, only one gets it."""
+        with self._store.transaction() as database:
+            sql = "UPDATE requests SET state = 'deciding' WHERE request_id = ? AND state = 'pending' AND expires > ?"
+            return database.execute(sql, (request_id, time.time())).rowcount == 1
+
+    def settle(self, request_id: str, state: RequestState, reason: str | None = None, seq: int | None = None) -> None:
+        with self._store.transaction() as database:
+            sql = "UPDATE requests SET state = ?, reason = ?, result_seq = ? WHERE request_id = ?"
+            database.execute(sql, (state, reason, seq, request_id))
+
+    def grant(self, agent: Caller, verbs: Sequence[str], paths: Sequence[str], minutes: float) -> Grant:
+        expires = time.time() + 60 * minutes
+        with self._store.transaction() as database:
+            row = agent.principal, json.dumps(list(verbs)), json.dumps(list(paths)), expires
+            database.execute("INSERT INTO grants VALUES (?, ?, ?, ?)", row)
+        return Grant(agent.client, list(verbs), list(paths), timestamp(expires))
+
+    def revoke(self, agents: Sequence[Caller]) -> int:
+        with self._store.transaction() as database:
+            database.execute("DELETE FROM grants WHERE expires <= ?", (time.time(),))
+            principals = [(agent.principal,) for agent in agents]
+            return database.executemany("DELETE FROM grants WHERE principal = ?", principals).rowcount
+
+
+def _covers(patterns: list[str], need: Need) -> bool:
+    def covered(path: str) -> bool:
+        return any(
+            f"{path}/".startswith(f"{pattern.rstrip('/')}/") or (is_glob(pattern) and compile_glob(pattern)(path))
+            for pattern in patterns
+        )
+
+    return not patterns or (bool(need.touches) and all(map(covered, need.touches)))
+
+
+def _request(row: sqlite3.Row) -> Request:
+    is_open = row["state"] in ("pending", "deciding")
+    state: RequestState = row["state"] if not is_open else "pending" if row["expires"] > time.time() else "expired"
+    return Request(
+        row["request_id"], row["client"], row["author"], row["verb"], json.loads(row["arguments"]), row["floor"],
+        row["effect"], json.loads(row["touches"]), timestamp(row["created"]), timestamp(row["expires"]), state,
+        row["reason"], row["result_seq"],
+    )  # fmt: skip

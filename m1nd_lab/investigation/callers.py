@@ -1,0 +1,87 @@
+"""Who is calling. Authority follows the principal, which no argument can choose."""
+
+import hashlib
+import re
+import time
+from dataclasses import dataclass, replace
+
+from m1nd_lab.refusal import Refusal
+from m1nd_lab.store.database import Store
+
+OWNER_NAME = "owner"
+PRESENT_SECONDS = 30 * 60
+_SHARED = "shared:"
+_LONGEST_NAME = 40
+
+
+@dataclass(frozen=True)
+class Caller:
+    principal: str  # What requests, grants and cursors bind to.
+    client: str  # The name that the lab gave this principal.
+    signature: str | None = None  # The self-declared `agent_id`.
+
+    @property
+    def author(self) -> str:
+        return self.signature or self.client
+
+    @property
+    def is_owner(self) -> bool:
+        return self.principal == OWNER_NAME
+
+    @property
+    def can_hold_grants(self) -> bool:
+        return not self.principal.startswith(_SHARED)
+
+    def signing(self, agent_id: str | None) -> "Caller":
+        return replace(self, signature=agent_id)
+
+
+OWNER = Caller(OWNER_NAME, OWNER_NAME)
+
+
+def principal_of(secret: str | None, name: str) -> str:
+    """Clients that keep no secret cannot be told apart, so those of one name share a principal."""
+    return f"secret:{hashlib.sha256(secret.encode()).hexdigest()}" if secret else f"{_SHARED}{name}"
+
+
+class Agents:
+    """The agents that have called, each under a name that no other present agent has."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def admit(self, principal: str, wanted_name: str) -> Caller:
+        now = time.time()
+        for name, until in self._store.query("SELECT name, present_until FROM agents WHERE principal = ?", principal):
+            if until > now + PRESENT_SECONDS - 60:
+                return Caller(principal, name)
+        base = re.sub(r"[^\w.-]+", "-", wanted_name).strip("-")[:_LONGEST_NAME] or "agent"
+        with self._store.transaction() as database:
+            present = dict(database.execute("SELECT principal, name FROM agents WHERE present_until > ?", (now,)))
+            name, number = present.get(principal, base), 1
+            while principal not in present and (name.lower() == OWNER_NAME or name in present.values()):
+                number += 1
+                name = f"{base}-{number}"
+            database.execute("INSERT OR REPLACE INTO agents VALUES (?, ?, ?)", (principal, name, now + PRESENT_SECONDS))
+        return Caller(principal, name)
+
+    def leave(self, principal: str) -> None:
+        with self._store.transaction() as database:
+            database.execute("UPDATE agents SET present_until = ? WHERE principal = ?", (time.time(), principal))
+
+    def present(self) -> list[str]:
+        rows = self._store.query("SELECT name FROM agents WHERE present_until > ? ORDER BY name", time.time())
+        return [name for (name,) in rows]
+
+    def bearers(self, name: str) -> list[Caller]:
+        """Every agent that has had this name, its present bearer first."""
+        rows = self._store.query("SELECT principal FROM agents WHERE name = ? ORDER BY present_until DESC", name)
+        if not rows:
+            present = ", ".join(self.present()) or "nobody yet"
+            raise Refusal(
+                "unknown_agent",
+                f"No agent is named {name!r}.",
+                f"Use the name that the console shows, not an agent_id. Present: {present}.",
+                {"tool": "health", "arguments": {}},
+            )
+        return [Caller(principal, name) for (principal,) in rows]

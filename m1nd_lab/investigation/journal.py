@@ -1,0 +1,148 @@
+"""The append-only record of who called what, and what came of it."""
+
+import hashlib
+import json
+import sqlite3
+import time
+import zlib
+from collections.abc import Mapping, Sequence
+from datetime import UTC, datetime
+from typing import Any, Literal
+
+import msgspec
+
+from m1nd_lab.investigation.callers import Caller
+from m1nd_lab.store.database import Store
+from m1nd_lab.store.record import Record
+
+Outcome = Literal["ok", "refused", "pending", "error"]
+
+RETAINED_BYTES = 256 * 1024**2  # Of stored results, compressed. Events themselves are kept for good.
+_INLINE_ARGUMENT_CHARACTERS = 2000
+_ABRIDGED_VALUE_CHARACTERS = 200
+_EVENTS_BETWEEN_PRUNINGS = 200
+
+
+class Event(Record, frozen=True):
+    """One call. Long `arguments` are abridged here, and kept whole beside the result."""
+
+    seq: int
+    time: str
+    author: str
+    client: str
+    verb: str
+    arguments: dict[str, Any]
+    summary: str
+    node_ids: list[str]
+    outcome: Outcome
+    elapsed_ms: float
+
+
+class Journal:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def append(
+        self,
+        caller: Caller,
+        verb: str,
+        arguments: Mapping[str, Any],
+        summary: str,
+        *,
+        outcome: Outcome = "ok",
+        node_ids: Sequence[str] = (),
+        elapsed_ms: float = 0.0,
+        result: Any = None,
+    ) -> int:
+        """Record a call durably, and return its sequence number."""
+        whole = json.dumps(arguments, default=repr, skipkeys=True)
+        is_long = len(whole) > _INLINE_ARGUMENT_CHARACTERS
+        blobs = [
+            _pack(whole.encode()) if is_long else None,
+            None if result is None else _pack(msgspec.json.encode(result)),
+        ]
+        with self._store.transaction() as database:
+            seq = database.execute(
+                "INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                (
+                    time.time(), caller.author, caller.client, caller.principal, verb,
+                    _abridged(whole) if is_long else whole, blobs[0] and blobs[0][0], summary, json.dumps(node_ids),
+                    outcome, elapsed_ms, blobs[1] and blobs[1][0],
+                ),
+            ).lastrowid or 0  # fmt: skip
+            database.executemany(
+                "INSERT INTO blobs (hash, size, last_seq, data) VALUES (?, ?, ?, ?) "
+                "ON CONFLICT (hash) DO UPDATE SET last_seq = excluded.last_seq",
+                [(name, len(data), seq, data) for name, data in filter(None, blobs)],
+            )
+            if seq % _EVENTS_BETWEEN_PRUNINGS == 0:
+                _prune(database)
+        return seq
+
+    def events(self, *, since: int | None = None, author: str | None = None, limit: int = 50) -> list[Event]:
+        """The first events after `since`, or else the latest ones. Oldest first either way."""
+        rows = self._store.query(
+            f"SELECT * FROM events WHERE seq > ?1 AND (?2 IS NULL OR ?2 IN (author, client)) "
+            f"ORDER BY seq {'DESC' if since is None else 'ASC'} LIMIT ?3",
+            since or 0, author, limit,
+        )  # fmt: skip
+        return sorted(map(_event, rows), key=lambda event: event.seq)
+
+    def count(self, *, since: int | None = None, author: str | None = None) -> int:
+        sql = "SELECT count(*) FROM events WHERE seq > ?1 AND (?2 IS NULL OR ?2 IN (author, client))"
+        return int(self._store.query(sql, since or 0, author)[0][0])
+
+    def last_seq(self) -> int:
+        return int(self._store.query("SELECT coalesce(max(seq), 0) FROM events")[0][0])
+
+    def event(self, seq: int) -> Event | None:
+        return next(map(_event, self._store.query("SELECT * FROM events WHERE seq = ?", seq)), None)
+
+    def was_made_by(self, seq: int, caller: Caller) -> bool:
+        return bool(self._store.query("SELECT 1 FROM events WHERE seq = ? AND principal = ?", seq, caller.principal))
+
+    def result(self, seq: int) -> bytes | None:
+        """A call's result as JSON, unless it is no longer retained."""
+        rows = self._store.query("SELECT data FROM events JOIN blobs ON hash = result WHERE seq = ?", seq)
+        return zlib.decompress(rows[0][0]) if rows else None
+
+    def cite(self, seq: int) -> None:
+        """Keep a call's arguments and result whatever the retention limit."""
+        with self._store.transaction() as database:
+            database.execute(
+                "UPDATE blobs SET cited = 1 WHERE hash IN "
+                "(SELECT result FROM events WHERE seq = ?1 UNION SELECT full_arguments FROM events WHERE seq = ?1)",
+                (seq,),
+            )
+
+
+def _pack(data: bytes) -> tuple[str, bytes]:
+    return hashlib.sha256(data).hexdigest(), zlib.compress(data, 1)
+
+
+def _abridged(arguments: str) -> str:
+    def short(value: Any) -> Any:
+        text = value if isinstance(value, str) else json.dumps(value)
+        return value if len(text) <= _ABRIDGED_VALUE_CHARACTERS else f"{text[:_ABRIDGED_VALUE_CHARACTERS]}…"
+
+    return json.dumps({short(name): short(value) for name, value in list(json.loads(arguments).items())[:20]})
+
+
+def _prune(database: sqlite3.Connection) -> None:
+    database.execute(
+        "DELETE FROM blobs WHERE rowid IN (SELECT id FROM "
+        "(SELECT rowid AS id, sum(size) OVER (ORDER BY last_seq DESC) AS newer FROM blobs WHERE cited = 0) "
+        "WHERE newer > ?)",
+        (RETAINED_BYTES,),
+    )
+
+
+def _event(row: sqlite3.Row) -> Event:
+    return Event(
+        row["seq"], timestamp(row["time"]), row["author"], row["client"], row["verb"], json.loads(row["arguments"]),
+        row["summary"], json.loads(row["node_ids"]), row["outcome"], row["elapsed_ms"],
+    )  # fmt: skip
+
+
+def timestamp(seconds: float) -> str:
+    return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="seconds")

@@ -1,0 +1,1 @@
+"""The lexical index, embeddings, ranking and text search."""

@@ -1,0 +1,160 @@
+"""Ranking nodes for a query: words first, then meaning, then a nudge from the graph."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from m1nd_lab.analysis.centrality import pagerank
+from m1nd_lab.analysis.impact import role_ranks
+from m1nd_lab.graph.lookup import matching_nodes
+from m1nd_lab.graph.snapshot import Snapshot, per_snapshot
+from m1nd_lab.retrieval.lexicon import WordTables
+from m1nd_lab.retrieval.meaning import Meaning
+from m1nd_lab.retrieval.words import IDENTIFIER, count_words, stems_of
+
+_SATURATION, _LENGTH_EFFECT = 1.4, 0.6  # BM25's k1 and b.
+_NODE_SHARE, _FILE_SHARE, _PATH_SHARE = 0.55, 0.25, 0.2
+_TELLING_WORDS = 6  # A long query is fully met by this many of its rarest words.
+_MOST_WORDS = 64
+_UNRELATED_COSINE = 0.15
+_MEANING_SHARE = 0.5
+_GRAPH_SHARE = 0.1
+_ROLE_WEIGHTS = np.array([1.0, 0.6, 0.55, 0.4])  # In the order of `ROLE_ORDER`.
+_PLAIN_TEXT_WEIGHT = 0.75
+_REPEAT_WEIGHT = 0.7  # For each better hit in the same file.
+_CONSIDERED = 2000
+
+
+class Hit(NamedTuple):
+    node: int
+    score: float
+    lexical: float
+    similarity: float | None
+    centrality: float | None
+    prior: float
+
+
+@dataclass(frozen=True)
+class Ranking:
+    hits: list[Hit]  # Best first.
+    words: list[str]
+    missing_words: list[str]  # Words of the query that the best hit's file lacks.
+    used_embeddings: bool
+    candidates: int
+
+
+def rank(tables: WordTables, meaning: Meaning, query: str, allowed: np.ndarray, *, use_graph: bool) -> Ranking:
+    """Score the `allowed` nodes from 0 to 1."""
+    snapshot = tables.snapshot
+    terms = _terms(tables, query)
+    lexical = _lexical(tables, terms)
+    relevance = lexical = 1 - (1 - lexical) * (1 - _named(snapshot, query))
+    prior = _priors(snapshot, wants_tests=any(term.stem == "test" for term in terms))
+    cosines = None
+    if terms and tables.words and meaning.embedder.is_ready():
+        weights = {term.word: term.rarity for term in terms}
+        cosines = meaning.similarity(tables, weights, np.where(allowed, lexical * prior, -1))
+        closeness = ((np.nan_to_num(cosines) - _UNRELATED_COSINE) / (1 - _UNRELATED_COSINE)).clip(0, 1)
+        relevance = 1 - (1 - lexical) * (1 - _MEANING_SHARE * closeness)
+    centrality = _centrality(snapshot) if use_graph else None
+    scores = relevance * prior * allowed
+    if centrality is not None:
+        scores *= 1 - _GRAPH_SHARE + _GRAPH_SHARE * centrality
+
+    hits, per_file = [], Counter[int]()
+    relevant = np.flatnonzero(scores > 0)
+    for node in relevant[np.argsort(-scores[relevant].round(6), kind="stable")[:_CONSIDERED]].tolist():
+        file = int(snapshot.file_of[node])
+        repeat = _REPEAT_WEIGHT ** min(per_file[file], 3)
+        per_file[file] += 1
+        similarity = None if cosines is None or np.isnan(cosines[node]) else float(cosines[node])
+        central = None if centrality is None else float(centrality[node])
+        hits.append(
+            Hit(node, float(scores[node] * repeat), float(lexical[node]), similarity, central, prior[node] * repeat)
+        )
+    hits.sort(key=lambda hit: (-round(hit.score, 6), hit.node))
+    best_file = tables.file_numbers[hits[0].node] if hits else None
+    missing = [term.word for term in terms if best_file is None or not (term.in_files + term.in_paths)[best_file]]
+    return Ranking(hits, [term.word for term in terms], missing, cosines is not None, int(allowed.sum()))
+
+
+class _Term(NamedTuple):
+    word: str
+    stem: str
+    rarity: float
+    in_nodes: np.ndarray
+    in_files: np.ndarray
+    in_paths: np.ndarray
+
+
+def _terms(tables: WordTables, query: str) -> list[_Term]:
+    words = list(count_words(query))
+    stems = dict(zip(reversed(stems_of(words)), reversed(words), strict=True))
+    node_count, spread = len(tables.lengths), np.diff(tables.by_word.indptr)
+    # The rarest words that the project has at all come first.
+    by_use = sorted(stems, key=lambda stem: (int(spread[tables.forms.get(stem, [])].sum()) or node_count + 1, stem))
+    terms = []
+    for stem in by_use[:_MOST_WORDS]:
+        columns = tables.forms.get(stem, [])
+        in_nodes: np.ndarray = tables.by_word[:, columns].sum(axis=1)
+        found = np.count_nonzero(in_nodes) or min(node_count, 1 + node_count // 100)
+        rarity = float(np.log1p((node_count - found + 0.5) / (found + 0.5)))
+        in_files = np.bincount(tables.file_numbers, weights=in_nodes)
+        terms.append(
+            _Term(stems[stem], stem, rarity, in_nodes, in_files, tables.path_words[:, columns].sum(axis=1) > 0)
+        )
+    return terms
+
+
+def _lexical(tables: WordTables, terms: list[_Term]) -> np.ndarray:
+    """BM25 of the node and of its file, and the words of its path, as a share of a perfect match."""
+    if not terms:
+        return np.zeros(len(tables.lengths))
+    file_lengths = np.bincount(tables.file_numbers, weights=tables.lengths)
+    node_norm, file_norm = (
+        _SATURATION * (1 - _LENGTH_EFFECT + _LENGTH_EFFECT * lengths / max(1.0, lengths.mean()))
+        for lengths in (tables.lengths, file_lengths)
+    )
+    perfect = sum(sorted((term.rarity for term in terms), reverse=True)[:_TELLING_WORDS])
+    nodes = sum(term.rarity * term.in_nodes / (term.in_nodes + node_norm) for term in terms) / perfect
+    files = sum(term.rarity * term.in_files / (term.in_files + 3 * file_norm) for term in terms) / perfect
+    paths = sum(term.rarity * term.in_paths for term in terms) / perfect
+    context = (_FILE_SHARE * np.tanh(files) / np.tanh(1) + _PATH_SHARE * paths)[tables.file_numbers]
+    # A file's words lift the nodes that match, and the file itself, but not its unrelated nodes.
+    matches = (nodes > 0) | (tables.snapshot.file_of == np.arange(len(nodes)))
+    raw = (_NODE_SHARE * nodes + context) * matches
+    scaled: np.ndarray = raw / max(1.0, float(raw.max()))
+    return scaled
+
+
+def _named(snapshot: Snapshot, query: str) -> np.ndarray:
+    """How surely the query names each node: wholly, or by a word that is spelled like code."""
+    named = np.zeros(len(snapshot.nodes))
+    for identifier in list(dict.fromkeys(IDENTIFIER.findall(query)))[:_MOST_WORDS]:
+        if "_" in identifier or (identifier[1:] != identifier[1:].lower() and not identifier.isupper()):
+            named[snapshot.named(identifier)] = 0.35
+    if len(query.split()) == 1:
+        named[matching_nodes(snapshot, query)] = 0.9
+    return named
+
+
+def _priors(snapshot: Snapshot, *, wants_tests: bool) -> np.ndarray:
+    priors: np.ndarray = _parse_weights(snapshot)
+    return priors if wants_tests else priors * _ROLE_WEIGHTS[role_ranks(snapshot)]
+
+
+@per_snapshot
+def _parse_weights(snapshot: Snapshot) -> np.ndarray:
+    parts = snapshot.files.values()
+    weights = [1.0 if part.parsed else _PLAIN_TEXT_WEIGHT for part in parts]
+    return np.repeat(weights, [len(part.nodes) for part in parts])
+
+
+@per_snapshot
+def _centrality(snapshot: Snapshot) -> np.ndarray:
+    """PageRank on a logarithmic scale from 0 to 1."""
+    logarithm = np.log(pagerank(snapshot) / pagerank(snapshot).min())
+    scaled: np.ndarray = logarithm / max(1.0, float(logarithm.max()))
+    return scaled
