@@ -1,0 +1,1 @@
+"""Answers as compact text, Mermaid and DOT, and the reply budget."""

@@ -1,0 +1,83 @@
+"""The parts that an answer is presented in. Compact text and every view are drawn from these."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from m1nd_lab.graph.slice import Slice
+
+Cell = str | int | float | None
+
+
+@dataclass(frozen=True)
+class Code:
+    """Lines of a file. `marked` maps a line's number to the spans in it that matter, if any."""
+
+    path: str
+    first_line: int
+    lines: Sequence[str]
+    marked: Mapping[int, Sequence[Sequence[int]]] = field(default_factory=dict)
+    title: str = ""
+
+
+@dataclass(frozen=True)
+class Row:
+    """One finding. Text prints its place, title, note and quote; `tags`, `score` and `code` are for views."""
+
+    title: str
+    path: str | None = None
+    line: int | None = None
+    node_id: str | None = None
+    note: str = ""
+    quote: str = ""
+    tags: Sequence[str] = ()
+    score: float | None = None
+    code: Code | None = None
+    code_in_text: bool = False
+
+
+@dataclass(frozen=True)
+class Listing:
+    """Rows in rank order. A view starts with a `folded` listing closed."""
+
+    rows: Sequence[Row]
+    title: str = ""
+    folded: bool = False
+
+
+@dataclass(frozen=True)
+class Table:
+    """If `node_ids` is given, each row is about that node."""
+
+    columns: Sequence[str]
+    rows: Sequence[Sequence[Cell]]
+    title: str = ""
+    node_ids: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Facts:
+    values: Mapping[str, Cell]
+
+
+@dataclass(frozen=True)
+class Prose:
+    """Plain text, with its line breaks kept."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Drawing:
+    """The answer's slice, drawn. Text leaves it out, since the rows say the same."""
+
+    slice: Slice
+
+
+@dataclass(frozen=True)
+class Diagram:
+    source: str
+    format: str
+    slice: Slice
+
+
+Block = Code | Listing | Table | Facts | Prose | Drawing | Diagram

@@ -1,0 +1,43 @@
+"""A slice as Mermaid or DOT. Labels are escaped, so the source always parses."""
+
+import re
+
+from m1nd_lab.graph.slice import Slice, SliceNode
+from m1nd_lab.text.wording import clipped, one_line
+
+_LONGEST_LABEL = 80
+# Everything but plain words, since Mermaid reads labels as Markdown and HTML.
+_MERMAID_MARKUP = re.compile(r"[^\w ./]|(?<![^\W_])_|_(?![^\W_])|\.(?= )|^ ")
+_MERMAID_SHAPES = {"file": ("[/", "/]"), "function": ("(", ")")}
+_DOT_SHAPES = {"file": "note", "function": "box, style=rounded"}
+
+
+def to_mermaid(graph: Slice, direction: str = "LR", *, relations: bool = True) -> str:
+    names = {node.node_id: f"n{number}" for number, node in enumerate(graph.nodes)}
+    lines = [f"flowchart {direction}"]
+    for node in graph.nodes:
+        opening, closing = _MERMAID_SHAPES.get(node.kind, ("[", "]"))
+        label = _MERMAID_MARKUP.sub(lambda match: f"#{ord(match[0])};", _label(node))
+        lines.append(f'  {names[node.node_id]}{opening}"{label}"{closing}')
+    for edge in graph.edges:
+        arrow = "-.->" if edge.certainty == "possible" else "-->"
+        lines.append(f"  {names[edge.source]} {arrow}{f'|{edge.relation}|' * relations} {names[edge.target]}")
+    lines += [f"  style {names[node.node_id]} stroke-width:3px" for node in graph.nodes if node.role == "focus"]
+    return "\n".join(lines)
+
+
+def to_dot(graph: Slice, direction: str = "LR", *, relations: bool = True) -> str:
+    names = {node.node_id: f"n{number}" for number, node in enumerate(graph.nodes)}
+    lines = ["digraph {", f"  rankdir={'TB' if direction == 'TD' else direction};"]
+    for node in graph.nodes:
+        label = _label(node).replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;")
+        emphasis = ", penwidth=3" * (node.role == "focus")
+        lines.append(f'  {names[node.node_id]} [label="{label}", shape={_DOT_SHAPES.get(node.kind, "box")}{emphasis}];')
+    for edge in graph.edges:
+        attributes = [f'label="{edge.relation}"'] * relations + ["style=dashed"] * (edge.certainty == "possible")
+        lines.append(f"  {names[edge.source]} -> {names[edge.target]} [{', '.join(attributes)}];")
+    return "\n".join([*lines, "}"])
+
+
+def _label(node: SliceNode) -> str:
+    return one_line(f"{clipped(node.label, _LONGEST_LABEL)} {node.note}".rstrip()) or "?"

@@ -1,0 +1,28 @@
+"""Small pieces of English."""
+
+import re
+
+# Characters that would start a new line, or steer a terminal or the direction of text.
+_CONTROLS = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+
+
+def counted(number: int, noun: str, plural: str | None = None) -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def clipped(text: str, length: int) -> str:
+    return text if len(text) <= length else f"{text[: max(0, length - 1)]}…"
+
+
+def one_line(text: str) -> str:
+    """Spell out control characters, so that a name or a note cannot pose as further lines of a reply."""
+    return _CONTROLS.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+
+
+def quoted(text: str, length: int = 60) -> str:
+    return f'"{clipped(" ".join(text.split()), length)}"'
+
+
+def label_of(node_id: str) -> str:
+    """The name at the end of a node's id."""
+    return node_id.rpartition("::")[2].rpartition("/")[2]

@@ -1,0 +1,147 @@
+"""The types of arguments, and checking a call against its verb's declaration."""
+
+import json
+import os
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import cache
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, create_model
+from rapidfuzz import fuzz, process
+
+from m1nd_lab.refusal import Call, Refusal
+from m1nd_lab.text.budget import FEWEST_CHARACTERS, MOST_CHARACTERS
+from m1nd_lab.text.compact import call_text
+from m1nd_lab.text.wording import clipped
+from m1nd_lab.verbs.declaration import DECLARED, Verb
+
+_LONGEST_PATH = 4096
+_MOST_PROBLEMS = 5
+
+
+def _field_of(*names: str) -> BeforeValidator:
+    """Let a path object, or a row of an earlier result, stand for the string that it holds."""
+
+    def unwrap(value: Any) -> Any:
+        if isinstance(value, os.PathLike):
+            return os.fspath(value)
+        for name in () if isinstance(value, str) else names:
+            found = value.get(name) if isinstance(value, Mapping) else getattr(value, name, None)
+            if isinstance(found, str):
+                return found
+        return value
+
+    return BeforeValidator(unwrap)
+
+
+def _without_nul(text: str) -> str:
+    if "\0" in text:
+        raise ValueError("it holds a NUL character")
+    return text
+
+
+def _as_list(value: Any) -> Any:
+    is_single = isinstance(value, str | Mapping | os.PathLike) or not hasattr(value, "__iter__")
+    return [value] if is_single else list(value)
+
+
+_Reference = Annotated[str, Field(max_length=_LONGEST_PATH), AfterValidator(_without_nul)]
+NodeRef = Annotated[_Reference, _field_of("node_id", "id")]
+PathRef = Annotated[_Reference, _field_of("file_path")]
+ONE_OR_MORE = BeforeValidator(_as_list)
+NodeType = Literal["file", "function", "class", "struct", "module"]
+NodeTypes = Annotated[list[NodeType], ONE_OR_MORE]
+Seq = Annotated[int, Field(ge=0, lt=2**63)]
+
+
+class Common(BaseModel):
+    """The arguments that every verb takes."""
+
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+    agent_id: Annotated[str, Field(pattern=r"^[^\x00-\x1f]{1,64}$")] | None = None
+    reply: Literal["text", "json"] = "text"
+    max_output_chars: Annotated[int, Field(ge=FEWEST_CHARACTERS, le=MOST_CHARACTERS)] | None = None
+    cursor: Annotated[str, Field(max_length=40)] | None = None
+
+
+COMMON_DOCS = {
+    "agent_id": "A name to sign the call with. It confers no authority.",
+    "reply": "Over MCP: compact text, or the result's data as structured content.",
+    "max_output_chars": f"The reply's budget, {FEWEST_CHARACTERS} to {MOST_CHARACTERS:,}. Over MCP, 8,000 by default.",
+    "cursor": "Continues a cut reply from the stored result, without running the verb again.",
+}
+
+
+@cache
+def model_of(name: str) -> type[Common]:
+    fields: dict[str, Any] = {
+        parameter.name: (parameter.annotation, ... if parameter.default is parameter.empty else parameter.default)
+        for parameter in DECLARED[name].parameters
+    }
+    return create_model(name, __base__=Common, **fields)
+
+
+class InvalidArguments(Exception):
+    def __init__(self, error: ValidationError) -> None:
+        self.errors = error.errors(include_url=False)
+
+
+def validate(verb: Verb, given: Mapping[str, Any]) -> Common:
+    """Check a call's arguments. A continuation needs none of the verb's own, since the verb does not run."""
+    present = {name: value for name, value in given.items() if value is not None}
+    try:
+        if "cursor" in present:
+            return Common.model_validate({name: present[name] for name in Common.model_fields if name in present})
+        return model_of(verb.name).model_validate(present)
+    except ValidationError as error:
+        raise InvalidArguments(error) from None
+
+
+def own_arguments(checked: Common, *, only_given: bool = False) -> dict[str, Any]:
+    names = [name for name in type(checked).model_fields if name not in Common.model_fields]
+    return {name: getattr(checked, name) for name in names if not only_given or name in checked.model_fields_set}
+
+
+def explain(verb: Verb, given: Mapping[str, Any], invalid: InvalidArguments, example: Call) -> Refusal:
+    """Say what is wrong, and mend the call: rename, clamp or drop what is bad, and add what is missing."""
+    names = list(model_of(verb.name).model_fields)
+    mended, problems = {name: value for name, value in given.items() if value is not None}, []
+    for error in invalid.errors:
+        name, limits = error["loc"][0] if error["loc"] else "", error.get("ctx", {})
+        value = mended.pop(name, None)  # type: ignore[arg-type]
+        shown = clipped(repr(error["input"]), 60)
+        if error["type"] == "missing":
+            problems.append(f"{name} is required")
+        elif error["type"] in ("extra_forbidden", "invalid_key"):
+            unused = [known for known in names if known not in given]
+            lacking = [known for known in verb.required if known not in given]
+            meant = _closest(str(name), unused) or (lacking[0] if lacking else None)
+            problems.append(
+                f"there is no argument {clipped(str(name), 40)!r}" + f" (did you mean {meant}?)" * bool(meant)
+            )
+            mended |= {meant: value} if meant else {}
+        else:
+            problems.append(f"{name} = {shown}: {error['msg'][0].lower()}{error['msg'][1:]}")
+            choices = re.findall(r"'([^']*)'", limits.get("expected", ""))
+            repaired = limits.get("le", limits.get("ge", _closest(str(error["input"]), choices)))
+            mended |= {str(name): repaired} if repaired is not None else {}
+    step = example
+    with suppress(InvalidArguments):
+        needed = {name: value for name, value in example["arguments"].items() if name in verb.required or not mended}
+        checked = validate(verb, needed | mended)
+        arguments = checked.model_dump(mode="json", exclude_unset=True)
+        step = {"tool": verb.name, "arguments": arguments} if len(json.dumps(arguments)) < 1000 else example
+    return Refusal(
+        "invalid_params",
+        f"{verb.name}: {'; '.join(problems[:_MOST_PROBLEMS])}.",
+        f"It takes {', '.join(p.name for p in verb.parameters) or 'no arguments'}. Example: {call_text(example)}",
+        step,
+    )
+
+
+def _closest(word: str, choices: list[str]) -> str | None:
+    found = process.extractOne(word[:100], choices, scorer=fuzz.WRatio, processor=str.lower, score_cutoff=75)
+    return found[0] if found else None

@@ -1,0 +1,282 @@
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import ClassVar, Literal
+
+from m1nd_lab.analysis.impact import MAX_HOPS, Reached, Spread, spread
+from m1nd_lab.analysis.possible import PossibleUse, open_calls_named_like, possible_uses
+from m1nd_lab.analysis.steps import site_of
+from m1nd_lab.graph.model import Relation, Trait
+from m1nd_lab.graph.slice import Slice, SliceEdge
+from m1nd_lab.graph.snapshot import Snapshot
+from m1nd_lab.refusal import call
+from m1nd_lab.source.roles import role_of
+from m1nd_lab.store.record import Record
+from m1nd_lab.text.answer import Answer
+from m1nd_lab.text.blocks import Block, Code, Drawing, Listing, Row
+from m1nd_lab.text.wording import clipped, counted, label_of
+from m1nd_lab.verbs.arguments import NodeRef
+from m1nd_lab.verbs.context import Context
+from m1nd_lab.verbs.declaration import verb
+from m1nd_lab.verbs.rows import LanguageCoverage, NodeRow, coverage_gaps, coverage_rows, node_fields
+
+Side = Literal["dependent", "dependency"]
+
+MOST_ROWS = 500  # Of indirect nodes on each side, of possible callers and of test files.
+MOST_DIRECT_ROWS = 5000
+_MOST_CHAINS = 5
+_NAMED_TESTS = 3
+
+
+class Affected(NodeRow, frozen=True):
+    """`via` is the node one hop nearer. The site is in the file of whichever of the two depends on the other."""
+
+    side: Side
+    signal_strength: float
+    hop_distance: int
+    via: str
+    relation: str
+    certainty: str
+    through: str | None
+    site_line: int
+
+
+class PossibleCaller(NodeRow, frozen=True):
+    """`line` is that of the site."""
+
+    relation: str
+    reason: str
+    text: str
+
+
+class AffectedTests(Record, frozen=True):
+    file_path: str
+    hop_distance: int
+    test_count: int
+    nearest: list[str]
+
+
+class Chain(Record, frozen=True):
+    path: list[str]
+    relations: list[str]
+    cumulative_strength: float
+
+
+class Impact(Answer, frozen=True, kw_only=True):
+    paged: ClassVar = {"blast_radius": 6, "possible_callers": 2, "affected_tests": 0.7, "causal_chains": 0.15}
+
+    source: str
+    source_node: NodeRow
+    blast_radius: list[Affected]
+    possible_callers: list[PossibleCaller]
+    affected_tests: list[AffectedTests]
+    causal_chains: list[Chain]
+    total_dependents: int | None
+    direct_dependents: int | None
+    total_dependencies: int | None
+    total_possible_callers: int | None
+    total_affected_tests: int | None
+    total_energy: float
+    max_hops_reached: int
+    coverage: list[LanguageCoverage]
+
+    def blocks(self) -> list[Block]:
+        dependents, dependencies = (
+            [_affected_row(row) for row in self.blast_radius if row.side == side]
+            for side in ("dependent", "dependency")
+        )
+        tests = [
+            Row("", row.file_path, note=f"{counted(row.test_count, 'test')}, from hop {row.hop_distance}")
+            for row in self.affected_tests
+        ]
+        chains = [Row(" < ".join(map(label_of, chain.path))) for chain in self.causal_chains]
+        return [
+            Drawing(self._slice()),
+            Listing(dependents, f"Certain dependents ({self.total_dependents or 0:,})", folded=True),
+            Listing(
+                [_possible_row(row) for row in self.possible_callers],
+                f"Possible callers, by name only ({self.total_possible_callers or 0:,})",
+            ),
+            Listing(dependencies, f"It depends on ({self.total_dependencies or 0:,})", folded=True),
+            Listing(tests, f"Tests that reach it ({self.total_affected_tests or 0:,})", folded=True),
+            Listing(chains, "Strongest chains", folded=True),
+        ]
+
+    def ranks(self, name: str) -> Sequence[float]:
+        """A cut reply keeps a few dependencies, however many dependents come before them."""
+        if name != "blast_radius":
+            return super().ranks(name)
+        dependents = sum(row.side == "dependent" for row in self.blast_radius)
+        return [*super().ranks(name)[:dependents], *(float(n) for n in range(len(self.blast_radius) - dependents))]
+
+    def _slice(self) -> Slice:
+        nodes, edges = {self.source: self.source_node.drawn("focus")}, []
+        for row in self.blast_radius:
+            nodes.setdefault(row.node_id, row.drawn(row.side, row.hop_distance))
+        for row in self.blast_radius:
+            via = self.source if row.hop_distance == 1 else row.via
+            ends = (row.node_id, via) if row.side == "dependent" else (via, row.node_id)
+            edges += [SliceEdge(*ends, row.relation, row.certainty)] * (via in nodes)
+        for caller in self.possible_callers:
+            if caller.node_id not in nodes:
+                nodes[caller.node_id] = caller.drawn("possible", 1)
+                edges.append(SliceEdge(caller.node_id, self.source, caller.relation, "possible"))
+        return Slice(tuple(nodes.values()), tuple(edges))
+
+
+@verb(
+    example={"node_id": "{node}"},
+    stages=("plan", "edit", "review", "diagnose"),
+    cues="who calls callers uses usages depends dependents break blast radius refactor rename delete safe tests",
+)
+def impact(
+    context: Context,
+    node_id: NodeRef,
+    *,
+    direction: Literal["reverse", "forward", "both"] = "both",
+    include_causal_chains: bool = True,
+) -> Impact:
+    """What can a change to this node affect?
+
+    Follows calls, references, imports, inheritance and overrides for four hops; a class or file stands for its
+    contents. Possible callers share only the name, so read them. No dependents never means safe. It keeps 5,000
+    direct and 500 further nodes on each side, and gives the true totals.
+
+    Args:
+        node_id: The node: an id, a path, `path:line`, a unique name or `Class.method`.
+        direction: `reverse` for its dependents, `forward` for what it depends on.
+        include_causal_chains: Add the strongest chains of several hops.
+    """
+    snapshot, node = context.snapshot, context.node(node_id, "node_id")
+    start, nothing = snapshot.contents(node), Spread([], goes_further=False)
+    looks_up, looks_down = direction != "forward", direction != "reverse"
+    up = spread(snapshot, start, reverse=True) if looks_up else nothing
+    down = spread(snapshot, start, reverse=False) if looks_down else nothing
+    possible = possible_uses(snapshot, node, context.line) if looks_up else []
+    dependents, dependencies = _rows(snapshot, up, "dependent"), _rows(snapshot, down, "dependency")
+    tests = _tests(snapshot, up.reached)
+    direct, test_count = sum(found.hops == 1 for found in up.reached), sum(row.test_count for row in tests)
+    reached, source = up.reached + down.reached, snapshot.nodes[node]
+
+    findings = []
+    if looks_up:
+        certain = (
+            f"{counted(len(up.reached), 'dependent')} ({direct:,} direct)" if direct else "no static dependents found"
+        )
+        findings += [certain, counted(len(possible), "possible caller"), counted(test_count, "test")]
+    findings += [counted(len(down.reached), "dependency", "dependencies")] * looks_down
+    answer = Impact(
+        summary=f"{source.qualname} ({source.file_path}:{source.line}): {', '.join(findings)}.",
+        source=source.id,
+        source_node=NodeRow(*node_fields(source)),
+        blast_radius=dependents + dependencies,
+        possible_callers=[_possible(context, use) for use in possible[:MOST_ROWS]],
+        affected_tests=tests[:MOST_ROWS],
+        causal_chains=_chains(snapshot, (up if looks_up else down).reached) if include_causal_chains else [],
+        total_dependents=len(up.reached) if looks_up else None,
+        direct_dependents=direct if looks_up else None,
+        total_dependencies=len(down.reached) if looks_down else None,
+        total_possible_callers=len(possible) if looks_up else None,
+        total_affected_tests=test_count if looks_up else None,
+        total_energy=round(sum(found.strength for found in reached), 3),
+        max_hops_reached=max((found.hops for found in reached), default=0),
+        coverage=coverage_rows(snapshot, [node]),
+        what_is_missing=_gaps(snapshot, node, up) if looks_up else coverage_gaps(snapshot, [node]),
+    ).capped(
+        (len(dependents), len(up.reached), "dependents"),
+        (len(dependencies), len(down.reached), "dependencies"),
+        (min(len(possible), MOST_ROWS), len(possible), "possible callers"),
+        (min(len(tests), MOST_ROWS), len(tests), "test files"),
+    )
+    if up.reached:
+        step = context.read_call(up.reached[0].node, dependents[0].site_line)
+        return answer.then(step, f"Read {dependents[0].label}, the strongest dependent", "proving")
+    if possible:
+        return answer.then(
+            context.read_call(possible[0].source, possible[0].line), "Read the likeliest caller", "triaging"
+        )
+    if down.reached and not looks_up:
+        return answer.then(context.read_call(down.reached[0].node), f"Read {dependencies[0].label}", "proving")
+    name = source.name.rpartition(".")[0] or source.name if source.kind == "file" else source.name
+    return answer.then(call("search", query=name, case_sensitive=True), "Look for uses in strings and text", "triaging")
+
+
+def _rows(snapshot: Snapshot, found: Spread, side: Side) -> list[Affected]:
+    direct = sum(item.hops == 1 for item in found.reached)
+    kept = found.reached[:MOST_DIRECT_ROWS] if direct > MOST_DIRECT_ROWS else found.reached[: direct + MOST_ROWS]
+    return [
+        Affected(
+            *node_fields(snapshot.nodes[item.node]), side, round(item.strength, 4), item.hops,
+            snapshot.nodes[item.previous].id, site.relation, site.certainty, site.through, site.line,
+        )
+        for item in kept
+        for site in (site_of(snapshot, item.row, item.implied),)
+    ]  # fmt: skip
+
+
+def _possible(context: Context, use: PossibleUse) -> PossibleCaller:
+    node = context.snapshot.nodes[use.source]
+    text = clipped(context.line(node.file_path, use.line).strip(), 160)
+    return PossibleCaller(node.id, node.qualname, node.kind, node.file_path, use.line, use.relation, use.reason, text)
+
+
+def _tests(snapshot: Snapshot, reached: Sequence[Reached]) -> list[AffectedTests]:
+    by_file: dict[str, list[Reached]] = defaultdict(list)
+    for found in reached:
+        node = snapshot.nodes[found.node]
+        if node.kind == "function" and node.name.lower().startswith("test") and role_of(node.file_path) == "test":
+            by_file[node.file_path].append(found)
+    rows = [
+        AffectedTests(path, tests[0].hops, len(tests), [snapshot.nodes[t.node].qualname for t in tests[:_NAMED_TESTS]])
+        for path, tests in by_file.items()
+    ]
+    return sorted(rows, key=lambda row: (row.hop_distance, -row.test_count))
+
+
+def _chains(snapshot: Snapshot, reached: Sequence[Reached]) -> list[Chain]:
+    """The strongest walks that go as far as they can, each through another pair of first hops."""
+    by_node, passed = {found.node: found for found in reached}, {found.previous for found in reached}
+    chains: dict[tuple[int, ...], Chain] = {}
+    for end in sorted((f for f in reached if f.hops > 1 and f.node not in passed), key=lambda f: -f.strength):
+        walk = [end]
+        while walk[0].hops > 1:
+            walk.insert(0, by_node[walk[0].previous])
+        path = [snapshot.nodes[node].id for node in (walk[0].previous, *(found.node for found in walk))]
+        relations = [Relation(snapshot.edges.relation[found.row]).label for found in walk]
+        chains.setdefault((walk[0].node, walk[1].node), Chain(path, relations, round(end.strength, 4)))
+        if len(chains) == _MOST_CHAINS:
+            break
+    return list(chains.values())
+
+
+def _gaps(snapshot: Snapshot, node: int, up: Spread) -> list[str]:
+    symbol, gaps = snapshot.nodes[node], coverage_gaps(snapshot, [node])
+    if symbol.traits & Trait.IMPLICIT:
+        gaps.append(f"The language calls {symbol.name} without naming it, and such calls are not in the graph.")
+    if symbol.traits & Trait.DECORATED:
+        gaps.append("It is decorated, so a framework may call it without naming it.")
+    members = [inner for inner in snapshot.contents(node)[1:] if snapshot.nodes[inner].traits & Trait.MEMBER]
+    if members and (open_calls := open_calls_named_like(snapshot, members)):
+        gaps.append(f"{counted(open_calls, 'unresolved call')} share a name with one of its methods; ask about each.")
+    if up.goes_further:
+        gaps.append(f"Dependents beyond {MAX_HOPS} hops are not counted.")
+    if not up.reached and snapshot.files[symbol.file_path].parsed:
+        gaps.append(f"Coverage of {symbol.language} is at call level, blind to reflection, strings and other projects.")
+    return gaps
+
+
+def _affected_row(row: Affected) -> Row:
+    relation = f"{row.relation} {label_of(row.via)}" if row.side == "dependent" else f"from {label_of(row.via)}"
+    note = (
+        relation
+        + (f" through {row.through}" if row.through else "")
+        + f", hop {row.hop_distance}" * (row.hop_distance > 1)
+    )
+    line = row.site_line if row.side == "dependent" else row.line
+    return Row(row.label, row.file_path, line, row.node_id, note, tags=[row.certainty], score=row.signal_strength)
+
+
+def _possible_row(row: PossibleCaller) -> Row:
+    code = Code(row.file_path, row.line, [row.text])
+    return Row(
+        row.label, row.file_path, row.line, row.node_id, quote=clipped(row.text, 80), tags=[row.reason], code=code
+    )

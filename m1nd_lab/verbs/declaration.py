@@ -1,0 +1,129 @@
+"""A verb is declared once, as a typed function with a docstring. Every front door derives from that."""
+
+import inspect
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar, get_args, get_origin
+
+import docstring_parser
+
+from m1nd_lab.investigation.authority import Need
+from m1nd_lab.text.answer import Answer
+
+if TYPE_CHECKING:
+    from m1nd_lab.verbs.context import Context
+
+Writes = Literal["none", "session", "store", "source"]
+Stage = Literal["orient", "find", "ground", "diagnose", "plan", "edit", "review", "operate", "handoff"]
+Reach = Literal["core", "all", "widgets"]
+_Function = TypeVar("_Function", bound=Callable[..., Answer])
+
+
+@dataclass(frozen=True)
+class Approval:
+    """When an agent's call needs the owner: in words, and as a check of one call's arguments."""
+
+    when: str
+    need: Callable[["Context", Mapping[str, Any]], Need | None]
+
+
+@dataclass(frozen=True)
+class Verb:
+    run: Callable[..., Answer]
+    example: Mapping[str, Any]
+    stages: Sequence[Stage]
+    cues: str
+    writes: Writes
+    reach: Reach
+    needs_graph: bool
+    approval: Approval | None
+
+    @property
+    def name(self) -> str:
+        return self.run.__name__
+
+    @property
+    def family(self) -> str:
+        return self.run.__module__.split(".")[2]
+
+    @property
+    def question(self) -> str:
+        return self._doc.short_description or ""
+
+    @property
+    def details(self) -> str:
+        return self._doc.long_description or ""
+
+    @cached_property
+    def parameters(self) -> list[inspect.Parameter]:
+        return list(inspect.signature(self.run).parameters.values())[1:]
+
+    @cached_property
+    def required(self) -> list[str]:
+        return [parameter.name for parameter in self.parameters if parameter.default is parameter.empty]
+
+    @cached_property
+    def parameter_docs(self) -> dict[str, str]:
+        return {entry.arg_name: " ".join((entry.description or "").split()) for entry in self._doc.params}
+
+    @cached_property
+    def answer_type(self) -> type[Answer]:
+        answer_type: type[Answer] = self.run.__annotations__["return"]
+        return answer_type
+
+    @cached_property
+    def _doc(self) -> docstring_parser.Docstring:
+        return docstring_parser.parse(self.run.__doc__ or "", docstring_parser.DocstringStyle.GOOGLE)
+
+
+DECLARED: dict[str, Verb] = {}
+
+
+def verb(
+    *,
+    example: Mapping[str, Any],
+    stages: Sequence[Stage] = (),
+    cues: str = "",
+    writes: Writes = "none",
+    reach: Reach = "core",
+    needs_graph: bool = True,
+    approval: Approval | None = None,
+) -> Callable[[_Function], _Function]:
+    """Declare `function(context, required, *, optional=default) -> Answer` as a verb.
+
+    The docstring's first line is the question that the verb answers, and its `Args:` describe every argument.
+
+    Args:
+        example: The arguments of a minimal call. `{node}`, `{caller}`, `{name}`, `{file}` and `{root}` are
+            filled in from the loaded project.
+        stages: The stages of work at which `help` offers it.
+        cues: Words that people use when they want it.
+        writes: The strongest effect that it can have.
+        reach: `core` is in the default tool list, `all` is callable but not listed there, and `widgets` is for
+            the owner's clicks alone.
+        needs_graph: Whether to refuse while there is no graph.
+        approval: When an agent's call needs the owner.
+    """
+
+    def declare(function: _Function) -> _Function:
+        DECLARED[function.__name__] = Verb(function, example, stages, cues, writes, reach, needs_graph, approval)
+        return function
+
+    return declare
+
+
+def public_verbs() -> list[Verb]:
+    return [declared for declared in DECLARED.values() if declared.reach != "widgets"]
+
+
+def without_constraints(annotation: Any) -> Any:
+    """An annotation as a reader wants it, without its validators."""
+    origin, arguments = get_origin(annotation), get_args(annotation)
+    if origin is Annotated:
+        return without_constraints(arguments[0])
+    if origin is list:
+        return list[without_constraints(arguments[0])]  # type: ignore[misc]
+    if type(None) in arguments:
+        return without_constraints(arguments[0]) | None
+    return annotation

@@ -1,0 +1,204 @@
+"""The one path that every call takes: validate, authorise, refresh, run, journal."""
+
+import difflib
+import json
+import re
+import time
+from collections.abc import Mapping
+from itertools import islice
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from m1nd_lab.indexing.update import Progress, no_progress
+from m1nd_lab.investigation.authority import MOST_PENDING_PER_AGENT, Need
+from m1nd_lab.investigation.callers import OWNER_NAME, Caller
+from m1nd_lab.investigation.journal import Outcome
+from m1nd_lab.refusal import Call, Refusal, call
+from m1nd_lab.text.answer import Answer, mentions
+from m1nd_lab.text.budget import fit
+from m1nd_lab.text.wording import clipped
+from m1nd_lab.verbs.arguments import Common, InvalidArguments, explain, own_arguments, validate
+from m1nd_lab.verbs.catalog import PUBLIC_VERBS, VERBS
+from m1nd_lab.verbs.context import Context
+from m1nd_lab.verbs.declaration import Verb
+from m1nd_lab.verbs.engine import Engine
+from m1nd_lab.verbs.session.ingest import needs_ingest
+from m1nd_lab.verbs.stored import stored_answer
+
+AUTHORITY_REQUIRED = "generic_action_authority_required"
+_JOURNALED_NODES = 20
+_LONGEST_REPEATED_ARGUMENTS = 150
+
+
+class StaleApproval(Exception):
+    """What a call would touch is no longer what the owner approved."""
+
+
+def dispatch(
+    engine: Engine,
+    caller: Caller,
+    name: str,
+    arguments: Mapping[str, Any],
+    *,
+    progress: Progress = no_progress,
+    default_budget: int | None = None,
+    approved: Need | None = None,
+) -> Answer:
+    """Run a verb and return its answer, cut to the budget. Raises `Refusal`. Either way the call is journaled."""
+    require_open(engine)
+    started = time.perf_counter()
+    name, arguments = unwrapped(name, arguments)
+
+    def record(summary: str, outcome: Outcome, result: Any = None, node_ids: list[str] | None = None) -> int:
+        elapsed = round(1000 * (time.perf_counter() - started), 1)
+        return engine.journal.append(
+            caller, _encodable(clipped(name, 60)), arguments, _encodable(summary),
+            outcome=outcome, node_ids=node_ids or (), elapsed_ms=elapsed, result=result,
+        )  # fmt: skip
+
+    try:
+        context = Context(engine, caller, _find(name, caller), progress)
+        checked = _validate(context, arguments)
+        caller = context.caller = caller.signing(checked.agent_id)
+        arguments = context.given = own_arguments(checked, only_given=True)
+        if checked.cursor:
+            answer, start = _stored(context, checked.cursor)
+            arguments = {"cursor": checked.cursor}
+            record(f"Continued the reply to call {answer.seq}.", "ok")
+        else:
+            _authorise(context, own_arguments(checked), approved)
+            answer, node_ids = _run(context, own_arguments(checked))
+            seq, start = record(answer.summary, "ok", answer, node_ids), 0
+            answer = replace(answer, seq=seq, elapsed_ms=round(1000 * (time.perf_counter() - started), 1))
+    except Refusal as refusal:
+        outcome: Outcome = "pending" if "request_id" in refusal.details else "refused"
+        refusal.details["seq"] = record(
+            refusal.reason, outcome, json.loads(_encodable(json.dumps(refusal.to_dict(), ensure_ascii=False)))
+        )
+        raise
+    except StaleApproval:
+        raise
+    except Exception as error:
+        record(f"Failed with {type(error).__name__}: {clipped(str(error), 200)}", "error")
+        raise
+    engine.calls_answered += 1
+    budget = checked.max_output_chars or default_budget
+    return fit(answer, checked.reply, budget, start, lambda row: _continuation(context, checked, answer, row))
+
+
+def require_open(engine: Engine) -> None:
+    if engine.is_closed:
+        raise Refusal("lab_closed", "This lab has been closed.", "Open it again with Lab(path).")
+
+
+def unwrapped(name: str, arguments: Mapping[str, Any]) -> tuple[str, Mapping[str, Any]]:
+    """The call inside `call {verb, arguments}`. Arguments set beside the two are passed on."""
+    inner = arguments.get("arguments") or {}
+    if name != "call" or not isinstance(arguments.get("verb"), str) or not isinstance(inner, Mapping):
+        return name, arguments
+    return arguments["verb"], {
+        key: value for key, value in arguments.items() if key not in ("verb", "arguments")
+    } | dict(inner)
+
+
+def _find(name: str, caller: Caller) -> Verb:
+    verb = VERBS.get(name)
+    if name == "call":
+        step = call("call", verb="help", arguments={})
+        raise Refusal(
+            "invalid_params", "call takes a verb's name and an object of arguments.", "help lists the verbs.", step
+        )
+    if verb is None or (verb.reach == "widgets" and not caller.is_owner):
+        close = difflib.get_close_matches(name[:60], [known.name for known in PUBLIC_VERBS], 3)
+        raise Refusal(
+            "invalid_params",
+            f"There is no verb {clipped(name, 60)!r}.",
+            f"Did you mean {' or '.join(close)}?" if close else "help lists the verbs.",
+            call("help", tool_name=close[0] if close else None),
+        )
+    return verb
+
+
+def _validate(context: Context, arguments: Mapping[str, Any]) -> Common:
+    verb = context.verb
+    try:
+        checked = validate(verb, arguments)
+    except InvalidArguments as invalid:
+        raise explain(verb, arguments, invalid, context.example(verb)) from None
+    if not context.caller.is_owner and (checked.agent_id or "").strip().lower() == OWNER_NAME:
+        raise Refusal(
+            "invalid_params",
+            f"agent_id {OWNER_NAME!r} is reserved for the person at the notebook.",
+            "Choose another name, or leave it out.",
+            call(verb.name, **own_arguments(checked, only_given=True)),
+        )
+    return checked
+
+
+def _authorise(context: Context, arguments: Mapping[str, Any], approved: Need | None) -> None:
+    verb, caller, authority = context.verb, context.caller, context.engine.authority
+    need = verb.approval.need(context, arguments) if verb.approval and not caller.is_owner else None
+    if approved and need and need.touches != approved.touches:
+        raise StaleApproval
+    if need is None or approved or authority.allows(caller, verb.name, need):
+        return
+    request_id = authority.ask(caller, verb.name, context.given, need)
+    if request_id is None:
+        raise Refusal(
+            AUTHORITY_REQUIRED,
+            f"{need.effect} needs the owner's approval, and {MOST_PENDING_PER_AGENT} of your requests already wait.",
+            "Ask the person to decide those first.",
+            call("journal", author=caller.client),
+        )
+    raise Refusal(
+        AUTHORITY_REQUIRED,
+        f"{need.effect} needs the owner's approval.",
+        f"Request {request_id} waits in the notebook's console. Retrying will not help: collect the outcome with "
+        "request_status.",
+        call("request_status", request_id=request_id, wait_seconds=30),
+        request_id=request_id,
+    )
+
+
+def _run(context: Context, arguments: Mapping[str, Any]) -> tuple[Answer, list[str]]:
+    if context.verb.needs_graph and not context.snapshot.files:
+        raise needs_ingest(context.index)
+    answer = context.verb.run(context, **arguments)
+    shown = list(mentions(answer.blocks()))
+    files = context.engine.indexer.current.snapshot.files
+    cells = {path: list(files[path].cells) for path, _ in shown if path and path in files and files[path].cells}
+    node_ids = list(islice(dict.fromkeys(node_id for _, node_id in shown if node_id), _JOURNALED_NODES))
+    return replace(answer, notebook_cells=cells | answer.notebook_cells), node_ids
+
+
+def _stored(context: Context, cursor: str) -> tuple[Answer, int]:
+    """The answer that a cursor points into. It is its caller's own, since it may hold what only they may read."""
+    parts, journal = re.fullmatch(r"(\d{1,18})\.(\d{1,9})", cursor), context.engine.journal
+    if parts and journal.was_made_by(int(parts[1]), context.caller):
+        answer = stored_answer(journal, int(parts[1]))
+        if isinstance(answer, context.verb.answer_type) and int(parts[2]) <= answer.row_count():
+            return answer, int(parts[2])
+    raise Refusal(
+        "invalid_params",
+        f"The cursor {cursor!r} does not continue a {context.verb.name} reply of yours that is still stored.",
+        "Make the call again without a cursor.",
+        call("help", tool_name=context.verb.name),
+    )
+
+
+def _continuation(context: Context, checked: Common, answer: Answer, row: int) -> Call:
+    verb, event = context.verb, context.engine.journal.event(answer.seq or 0)
+    paging = checked.model_dump(include={"reply", "max_output_chars"}, exclude_defaults=True)
+    paging["cursor"] = f"{answer.seq}.{row}"
+    # Hosts check a tool's required arguments, so they are repeated although a continuation ignores them.
+    required = {name: event.arguments.get(name) for name in verb.required} if event else {}
+    if len(msgspec.json.encode(required)) > _LONGEST_REPEATED_ARGUMENTS:
+        return call("call", verb=verb.name, arguments=paging)
+    return call(verb.name, **required, **paging)
+
+
+def _encodable(text: str) -> str:
+    """Without the lone surrogates that JSON can carry and SQLite cannot."""
+    return text.encode(errors="replace").decode()

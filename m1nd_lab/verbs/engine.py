@@ -1,0 +1,75 @@
+"""One session: the graph, the journal and everything else that a person and their agents share."""
+
+import os
+import time
+from collections.abc import Sequence
+from concurrent.futures import Executor
+from pathlib import Path
+
+from m1nd_lab.indexing.indexer import Indexer
+from m1nd_lab.indexing.update import Progress, no_progress
+from m1nd_lab.investigation.attention import Attention
+from m1nd_lab.investigation.authority import Authority
+from m1nd_lab.investigation.callers import Agents
+from m1nd_lab.investigation.journal import Journal
+from m1nd_lab.retrieval.lexicon import Lexicon
+from m1nd_lab.retrieval.meaning import Meaning
+from m1nd_lab.retrieval.models import embedder_for
+from m1nd_lab.source.reading import Reader
+from m1nd_lab.source.roots import Root
+from m1nd_lab.store.database import Store
+from m1nd_lab.store.folders import StateFolder
+
+
+class Engine:
+    """Holds the parts of a session, and returns once the project's graph is ready.
+
+    With `exclude=None` the project's last exclusions hold, so that they protect it while no notebook is open.
+    """
+
+    def __init__(
+        self,
+        project: Path | None,
+        state: StateFolder,
+        *,
+        model: str | os.PathLike[str] | None = None,
+        exclude: tuple[str, ...] | None = None,
+        auto_refresh: bool = True,
+        executor: Executor | None = None,
+        check_command: str | Sequence[str] | None = None,
+        progress: Progress = no_progress,
+    ) -> None:
+        self.state = state
+        self.check_command = check_command
+        self.store = Store(state.project(project) / "lab.sqlite")
+        if exclude is not None:
+            self.store.set_setting("exclude", exclude)
+        self.exclude: tuple[str, ...] = tuple(self.store.setting("exclude", ()))
+        self.journal = Journal(self.store)
+        self.agents = Agents(self.store)
+        self.authority = Authority(self.store)
+        self.attention = Attention()
+        self.indexer = Indexer(state, executor, auto_refresh=auto_refresh)
+        self.reader = Reader()
+        self.lexicon = Lexicon(self.indexer.cache)
+        self.meaning = Meaning(embedder_for(model))
+        self.started = time.monotonic()
+        self.calls_answered = 0
+        self.is_closed = False
+        if project is not None:
+            try:
+                self.indexer.load(lambda _: Root(project, exclude=self.exclude), progress)
+            except BaseException:
+                self.close()
+                raise
+
+    @property
+    def project(self) -> Path | None:
+        """The first root."""
+        return next((root.path for root in self.indexer.current.roots.loaded), None)
+
+    def close(self) -> None:
+        if not self.is_closed:
+            self.is_closed = True
+            self.indexer.close()
+            self.store.close()

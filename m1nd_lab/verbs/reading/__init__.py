@@ -1,0 +1,1 @@
+"""Exact text, files and plain structural facts."""

@@ -1,0 +1,205 @@
+import math
+from collections.abc import Collection, Sequence
+from typing import Annotated, ClassVar, Literal
+
+import msgspec
+import numpy as np
+from pydantic import Field
+
+from m1nd_lab.graph.model import Relation
+from m1nd_lab.refusal import Refusal, call
+from m1nd_lab.retrieval.ranking import Hit, Ranking, rank
+from m1nd_lab.store.record import Record
+from m1nd_lab.text.answer import Answer
+from m1nd_lab.text.blocks import Block, Code, Listing, Row
+from m1nd_lab.text.wording import clipped, counted, quoted
+from m1nd_lab.verbs.arguments import NodeTypes, PathRef
+from m1nd_lab.verbs.context import Context
+from m1nd_lab.verbs.declaration import DECLARED, verb
+
+MIN_SCORE = 0.1
+_STRONG_SCORE = 0.4
+_EXCERPT_LINES = 6
+_LONGEST_LINE = 200
+
+
+class ScoreBreakdown(Record, frozen=True):
+    """`prior` is what the file's role and better hits in the same file leave of the score."""
+
+    lexical: float
+    embedding_similarity: float | None
+    graph_activation: float | None
+    temporal_recency: float | None
+    prior: float
+
+
+class Connections(Record, frozen=True):
+    dependents: int
+    dependencies: int
+
+
+class SeekHit(Record, frozen=True):
+    node_id: str
+    label: str
+    node_type: str
+    score: float
+    score_breakdown: ScoreBreakdown
+    intent_summary: str
+    file_path: str
+    line: int
+    line_start: int
+    line_end: int
+    excerpt: str
+    connections: Connections
+
+
+class Sufficiency(Record, frozen=True):
+    """`strong` means a high score, in a file that has every word of the query."""
+
+    verdict: Literal["strong", "partial", "none"]
+    missing_words: list[str]
+
+
+class TrustEnvelope(Record, frozen=True):
+    verdict: Literal["act", "reverify", "abstain", "unprovable"]
+    calibrated: bool = False
+    reason: str = "envelope_uncalibrated"
+
+
+class Sought(Answer, frozen=True, kw_only=True):
+    paged: ClassVar = {"results": 1}
+
+    results: list[SeekHit]
+    total_candidates_scanned: int
+    embeddings_used: bool
+    sufficiency: Sufficiency
+    trust_envelope: TrustEnvelope
+    filtering_reason: str | None
+
+    def blocks(self) -> list[Block]:
+        return [Listing([_row(hit) for hit in self.results])]
+
+
+@verb(
+    example={"query": "{name}"},
+    stages=("find", "orient", "plan"),
+    cues="find locate implemented handles responsible purpose concept feature logic meaning",
+)
+def seek(
+    context: Context,
+    query: Annotated[str, Field(max_length=100_000)],
+    *,
+    top_k: Annotated[int, Field(ge=1, le=500)] = 20,
+    scope: PathRef | None = None,
+    node_types: NodeTypes | None = None,
+    min_score: Annotated[float, Field(ge=0, le=1)] = MIN_SCORE,
+    graph_rerank: bool = True,
+    token_budget: Annotated[int, Field(ge=1)] | None = None,
+    conformance_aware: bool = True,
+) -> Sought:
+    """Where is the code that does this?
+
+    Ranks symbols and files by their words and, where a model is loaded, by meaning, so a match needs no shared word.
+    Tests, examples and further hits in one file rank lower.
+
+    Args:
+        query: A name, a phrase or a whole question.
+        top_k: The most results to return.
+        scope: A path prefix to stay within.
+        node_types: The kinds of node to return.
+        min_score: The lowest score to return.
+        graph_rerank: Let centrality reorder hits of similar relevance.
+        token_budget: Keep the best results whose data fit, at four characters a token.
+        conformance_aware: Break ties by architecture state; it has no effect while nodes have none.
+    """
+    if not query.strip():
+        raise Refusal(
+            "invalid_params", "The query is blank.", "Say what the code does.", context.example(DECLARED["seek"])
+        )
+    snapshot, embedder = context.snapshot, context.engine.meaning.embedder
+    paths = list(snapshot.paths_under(context.scope(scope)))
+    ranking = ranked(context, query, paths, node_types or (), use_graph=graph_rerank)
+    good = [hit for hit in ranking.hits if hit.score >= min_score]
+    results = [_hit(context, hit) for hit in good[:top_k]]
+    fitting = _within(results, token_budget)
+    is_strong = bool(good) and good[0].score >= _STRONG_SCORE and not ranking.missing_words
+    reason = None if fitting else _why_empty(ranking, min_score, over_budget=bool(results))
+    gaps = [] if ranking.used_embeddings else [f"Ranked by words alone; the model is {embedder.status}."]
+    if good and ranking.missing_words and len(ranking.words) <= 8:
+        gaps.append(f"The best hit's file lacks the words: {', '.join(ranking.missing_words)}.")
+    answer = Sought(
+        summary=f"Nothing for {quoted(query)}: {reason}."
+        if reason
+        else f"{counted(len(fitting), 'hit')} for {quoted(query)}; the best is {fitting[0].label}.",
+        results=fitting,
+        total_candidates_scanned=ranking.candidates,
+        embeddings_used=ranking.used_embeddings,
+        sufficiency=Sufficiency("strong" if is_strong else "partial" if good else "none", ranking.missing_words),
+        trust_envelope=TrustEnvelope("reverify" if good else "abstain"),
+        filtering_reason=reason,
+        what_is_missing=gaps,
+    ).capped((len(fitting), len(results), "hits, to fit token_budget"))
+    if fitting:
+        return answer.then(context.read_call(good[0].node), "Read the best hit", "proving" if is_strong else "triaging")
+    if results or not ranking.candidates:
+        return answer.then(context.retry(scope=None, node_types=None, token_budget=None), "Drop the limits", "blocked")
+    if ranking.hits and min_score > MIN_SCORE:
+        return answer.then(context.retry(min_score=None), "Accept lower scores", "blocked")
+    return answer.then(call("search", query=query.strip()[:200]), "Look for the exact text", "blocked")
+
+
+def ranked(
+    context: Context, query: str, paths: Sequence[str], kinds: Collection[str] = (), *, use_graph: bool = True
+) -> Ranking:
+    """Rank the nodes of these files."""
+    engine, snapshot = context.engine, context.snapshot
+    engine.meaning.embedder.start()
+    allowed = np.full(len(snapshot.nodes), len(paths) == len(snapshot.files))
+    if len(paths) < len(snapshot.files):
+        allowed = np.isin(snapshot.file_of, [snapshot.in_file(path)[0] for path in paths])
+    if kinds:
+        allowed &= np.array([node.kind in kinds for node in snapshot.nodes])
+    tables = engine.lexicon.tables(snapshot, context.text, context.progress)
+    return rank(tables, engine.meaning, query, allowed, use_graph=use_graph)
+
+
+def _hit(context: Context, hit: Hit) -> SeekHit:
+    snapshot, edges = context.snapshot, context.snapshot.edges
+    node = snapshot.nodes[hit.node]
+    lines = context.lines(node.file_path, node.line, min(node.line_end, node.line + _EXCERPT_LINES - 1))
+    users, used = (
+        len(np.unique(ends[rows[edges.relation[rows] != Relation.CONTAINS]]))
+        for ends, rows in (
+            (edges.source, snapshot.incoming.of(hit.node)),
+            (edges.target, snapshot.outgoing.of(hit.node)),
+        )
+    )
+    parts = (hit.lexical, hit.similarity, hit.centrality, None, hit.prior)
+    return SeekHit(
+        node.id, node.qualname, node.kind, round(hit.score, 4),
+        ScoreBreakdown(*(None if part is None else round(float(part), 3) for part in parts)),  # type: ignore[arg-type]
+        node.doc or node.signature, node.file_path, node.line, node.line_start, node.line_end,
+        "\n".join(clipped(line, _LONGEST_LINE) for line in lines), Connections(users, used),
+    )  # fmt: skip
+
+
+def _row(hit: SeekHit) -> Row:
+    is_signature = hit.label.rpartition(".")[2] in hit.intent_summary.partition("(")[0].split()[1:3]
+    note = "" if is_signature else clipped(hit.intent_summary.partition(". ")[0], 100)
+    code = Code(hit.file_path, hit.line, hit.excerpt.rstrip().split("\n")) if hit.excerpt.strip() else None
+    line = None if hit.node_type == "file" else hit.line
+    return Row(hit.label, hit.file_path, line, hit.node_id, note, tags=[hit.node_type], score=hit.score, code=code)
+
+
+def _within(results: list[SeekHit], token_budget: int | None) -> list[SeekHit]:
+    spent = np.cumsum([math.ceil(len(msgspec.json.encode(hit)) / 4) for hit in results])
+    return results if token_budget is None else results[: int((spent <= token_budget).sum())]
+
+
+def _why_empty(ranking: Ranking, min_score: float, *, over_budget: bool) -> str:
+    if over_budget:
+        return "not even the best hit fits token_budget"
+    if not ranking.candidates:
+        return "scope and node_types removed every node"
+    best = f" (the best scores {ranking.hits[0].score:.2f})" if ranking.hits else ""
+    return f"none of {counted(ranking.candidates, 'node')} reaches min_score {min_score:g}{best}"

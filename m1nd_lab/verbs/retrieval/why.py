@@ -1,0 +1,154 @@
+from typing import Annotated, ClassVar, Literal
+
+from pydantic import Field
+
+from m1nd_lab.analysis import connection
+from m1nd_lab.analysis.centrality import same_community
+from m1nd_lab.analysis.possible import open_calls_named_like
+from m1nd_lab.analysis.steps import site_of
+from m1nd_lab.graph.slice import Slice, SliceEdge
+from m1nd_lab.refusal import call
+from m1nd_lab.store.record import Record
+from m1nd_lab.text.answer import Answer
+from m1nd_lab.text.blocks import Block, Code, Drawing, Listing, Row
+from m1nd_lab.text.wording import clipped, counted, label_of
+from m1nd_lab.verbs.arguments import NodeRef
+from m1nd_lab.verbs.context import Context
+from m1nd_lab.verbs.declaration import verb
+from m1nd_lab.verbs.rows import LanguageCoverage, NodeRow, coverage_gaps, coverage_rows, node_fields
+
+_MOST_HOPS = 30
+
+
+class Step(Record, frozen=True):
+    """One hop, walked from `source` to `target`. If its direction is `reverse`, `target` is the one that depends."""
+
+    source: str
+    target: str
+    relation: str
+    direction: Literal["forward", "reverse"]
+    certainty: str
+    through: str | None
+    file_path: str
+    line: int
+    text: str
+
+    def drawn(self) -> SliceEdge:
+        ends = (self.source, self.target) if self.direction == "forward" else (self.target, self.source)
+        return SliceEdge(*ends, self.relation, self.certainty)
+
+
+class Route(Record, frozen=True):
+    nodes: list[str]
+    relations: list[str]
+    hops: int
+    steps: list[Step]
+
+
+class Why(Answer, frozen=True, kw_only=True):
+    paged: ClassVar = {"paths": 1}
+
+    source: str
+    target: str
+    found: bool
+    direction: connection.Direction | None
+    paths: list[Route]
+    nodes: list[NodeRow]
+    same_community: bool
+    reason: str | None
+    coverage: list[LanguageCoverage]
+
+    def blocks(self) -> list[Block]:
+        edges = dict.fromkeys(step.drawn() for route in self.paths for step in route.steps)
+        ends = {node_id for route in self.paths for node_id in (route.nodes[0], route.nodes[-1])}
+        on_paths = {node_id for route in self.paths for node_id in route.nodes}
+        nodes = (n.drawn("focus" if n.node_id in ends else "neighbour") for n in self.nodes if n.node_id in on_paths)
+        listings = [
+            Listing([_row(step) for step in route.steps], "Another path" if number else "Path", folded=number > 0)
+            for number, route in enumerate(self.paths)
+        ]
+        return [Drawing(Slice(tuple(nodes), tuple(edges))), *listings] if self.paths else []
+
+
+@verb(
+    example={"source": "{caller}", "target": "{node}"},
+    stages=("ground", "diagnose", "review"),
+    cues="why path between related relationship reach chain link route connection",
+)
+def why(
+    context: Context, source: NodeRef, target: NodeRef, *, max_hops: Annotated[int, Field(ge=1, le=_MOST_HOPS)] = 6
+) -> Why:
+    """How are these two nodes connected?
+
+    Gives up to three shortest paths, with the source line of each hop. It tries `source` depending on `target`, then
+    the opposite, then a path that ignores direction. A class or file stands for its contents.
+
+    Args:
+        source: The node to start from.
+        target: The node to reach.
+        max_hops: The longest path to accept.
+    """
+    snapshot = context.snapshot
+    start, end = context.node(source, "source"), context.node(target, "target")
+    found = connection.connect(snapshot, start, end, max_hops)
+    first, second = snapshot.nodes[start], snapshot.nodes[end]
+    on_paths = [node for path in found.paths for hop in path for node in (hop.near, hop.far)]
+    reason = None
+    if not found.paths:
+        reason = (
+            f"the shortest path has {found.distance} hops, beyond the hop limit" if found.distance else "disconnected"
+        )
+    gaps = coverage_gaps(snapshot, [start, end])
+    if found.direction != "forward" and (open_calls := open_calls_named_like(snapshot, [start, end])):
+        gaps.append(f"{counted(open_calls, 'unresolved call')} of the same names could hide a path.")
+    hops = counted(found.distance or 0, "hop")
+    summaries = {
+        "forward": f"{first.qualname} depends on {second.qualname}, in {hops}.",
+        "reverse": f"{second.qualname} depends on {first.qualname}, in {hops}; no such path runs the other way.",
+        "undirected": f"No dependency path within {max_hops} hops; an undirected one joins them in {hops}.",
+        None: f"No path from {first.qualname} to {second.qualname}: {reason}.",
+    }
+    answer = Why(
+        summary=f"Both name {first.qualname}." if start == end else summaries[found.direction],
+        source=first.id,
+        target=second.id,
+        found=bool(found.paths),
+        direction=found.direction,
+        paths=[_route(context, path, first.id) for path in found.paths],
+        nodes=[NodeRow(*node_fields(snapshot.nodes[node])) for node in dict.fromkeys([*on_paths, start, end])],
+        same_community=same_community(snapshot, start, end),
+        reason=reason,
+        coverage=coverage_rows(snapshot, [start, end]),
+        what_is_missing=gaps,
+    )
+    if on_paths:
+        row = found.paths[0][0].row
+        step = context.read_call(int(snapshot.edges.source[row]), int(snapshot.edges.line[row]))
+        return answer.then(step, "Read the first hop", "triaging" if found.direction == "undirected" else "proving")
+    if found.distance and found.distance <= _MOST_HOPS:
+        return answer.then(context.retry(max_hops=found.distance), "Allow more hops", "blocked")
+    step = call("impact", node_id=context.shortest_reference(end))
+    return answer.then(step, f"See what may use {second.qualname}", "triaging" if found.paths else "blocked")
+
+
+def _route(context: Context, path: list[connection.Hop], start_id: str) -> Route:
+    steps = []
+    for hop in path:
+        site, nodes = site_of(context.snapshot, hop.row, hop.implied), context.snapshot.nodes
+        text = clipped(context.line(site.file_path, site.line).strip(), 200)
+        direction: Literal["forward", "reverse"] = "reverse" if hop.reverse else "forward"
+        ends = nodes[hop.near].id, nodes[hop.far].id
+        steps.append(
+            Step(*ends, site.relation, direction, site.certainty, site.through, site.file_path, site.line, text)
+        )
+    node_ids = [steps[0].source if steps else start_id, *(step.target for step in steps)]
+    return Route(node_ids, [step.relation for step in steps], len(steps), steps)
+
+
+def _row(step: Step) -> Row:
+    edge = step.drawn()
+    note = f"{step.relation} {label_of(edge.target)}" + (f" through {step.through}" if step.through else "")
+    code = Code(step.file_path, step.line, [step.text])
+    return Row(
+        label_of(edge.source), step.file_path, step.line, edge.source, note, step.text, [step.certainty], code=code
+    )

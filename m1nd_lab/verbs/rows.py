@@ -1,0 +1,83 @@
+"""Rows that several verbs share."""
+
+from collections.abc import Collection, Sequence
+
+from m1nd_lab.analysis.sizes import coverage
+from m1nd_lab.analysis.steps import site_of
+from m1nd_lab.graph.model import Node
+from m1nd_lab.graph.slice import SliceEdge, SliceNode
+from m1nd_lab.graph.snapshot import Snapshot
+from m1nd_lab.store.record import Record
+from m1nd_lab.text.blocks import Table
+
+
+class NodeRow(Record, frozen=True):
+    node_id: str
+    label: str
+    kind: str
+    file_path: str
+    line: int
+
+    def drawn(self, role: str = "neighbour", distance: int = 0, note: str = "") -> SliceNode:
+        return SliceNode(self.node_id, self.label, self.kind, self.file_path, self.line, role, distance, note)
+
+
+class EdgeRow(Record, frozen=True):
+    source: str
+    target: str
+    relation: str
+    certainty: str
+
+    def drawn(self) -> SliceEdge:
+        return SliceEdge(self.source, self.target, self.relation, self.certainty)
+
+
+class LanguageCoverage(Record, frozen=True):
+    """`level` is `calls` if calls are resolved across files, or `text` if files can only be searched."""
+
+    language: str
+    level: str
+    files: int
+    resolved: int | None
+    external: int | None
+    unknown: int | None
+
+
+def node_fields(node: Node) -> tuple[str, str, str, str, int]:
+    """The fields of a `NodeRow`, for rows that extend it."""
+    return node.id, node.qualname, node.kind, node.file_path, node.line
+
+
+def edge_row(snapshot: Snapshot, row: int) -> EdgeRow:
+    site, edges = site_of(snapshot, row), snapshot.edges
+    return EdgeRow(
+        snapshot.nodes[edges.source[row]].id, snapshot.nodes[edges.target[row]].id, site.relation, site.certainty
+    )
+
+
+def coverage_rows(snapshot: Snapshot, nodes: Collection[int] | None = None) -> list[LanguageCoverage]:
+    """For every language, or for those of these nodes."""
+    parts = [snapshot.files[snapshot.nodes[node].file_path] for node in nodes or ()]
+    wanted = {(part.language, "calls" if part.parsed else "text") for part in parts}
+    return [
+        LanguageCoverage(*row) if row.level == "calls" else LanguageCoverage(*row[:3], None, None, None)
+        for row in coverage(snapshot)
+        if nodes is None or (row.language, row.level) in wanted
+    ]
+
+
+def coverage_gaps(snapshot: Snapshot, nodes: Collection[int]) -> list[str]:
+    """What the graph cannot know about these nodes' files."""
+    parts = [snapshot.files[path] for path in dict.fromkeys(snapshot.nodes[node].file_path for node in nodes)]
+    return [
+        f"{part.path} is indexed only in part: {part.problem}."
+        if part.parsed
+        else f"{part.path} is indexed as text only, so the graph holds no use of it or by it."
+        for part in parts
+        if part.problem or not part.parsed
+    ]
+
+
+def coverage_table(rows: Sequence[LanguageCoverage]) -> Table:
+    columns = ("language", "level", "files", "calls resolved", "external", "unknown")
+    return Table(columns, [(r.language, r.level, r.files, r.resolved, r.external, r.unknown) for r in rows], "Coverage")

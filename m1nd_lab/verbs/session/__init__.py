@@ -1,0 +1,1 @@
+"""Loading a project, and knowing how far to trust what is loaded."""

@@ -1,0 +1,1 @@
+"""How a person and agents see each other's work."""

@@ -1,0 +1,99 @@
+import time
+from typing import Annotated, Any, Self
+
+from msgspec.structs import replace
+from pydantic import Field
+
+from m1nd_lab.investigation.authority import Request, RequestState
+from m1nd_lab.refusal import Refusal, call
+from m1nd_lab.text.answer import Answer
+from m1nd_lab.text.blocks import Block, Prose
+from m1nd_lab.text.compact import refusal_text
+from m1nd_lab.text.wording import quoted
+from m1nd_lab.verbs.context import Context
+from m1nd_lab.verbs.declaration import verb
+from m1nd_lab.verbs.stored import revived, stored_answer
+
+_POLL_SECONDS = 0.1  # Another kernel may be the one that decides, so the store is polled.
+
+
+class RequestStatus(Answer, frozen=True, kw_only=True):
+    request_id: str
+    verb: str
+    state: RequestState
+    reason: str | None
+    result: dict[str, Any] | None
+
+    def blocks(self) -> list[Block]:
+        outcome = self._outcome()
+        if isinstance(outcome, Answer):
+            return [Prose(outcome.summary), *outcome.blocks()]
+        return [Prose(refusal_text(outcome))] if outcome else []
+
+    def row_count(self) -> int:
+        outcome = self._outcome()
+        return outcome.row_count() if isinstance(outcome, Answer) else 0
+
+    def page(self, start: int, stop: int) -> Self:
+        outcome = self._outcome()
+        return replace(self, result=outcome.page(start, stop).to_dict()) if isinstance(outcome, Answer) else self
+
+    def _outcome(self) -> Answer | Refusal | None:
+        return revived(self.verb, self.result) if self.result else None
+
+
+@verb(
+    example={"request_id": "req_0123456789abcdef"},
+    stages=("operate",),
+    cues="approval approved permission pending denied waiting",
+    needs_graph=False,
+)
+def request_status(
+    context: Context,
+    request_id: Annotated[str, Field(max_length=64)],
+    *,
+    wait_seconds: Annotated[float, Field(ge=0, le=60)] = 0,
+) -> RequestStatus:
+    """What became of a call that needed approval?
+
+    Once the owner has approved, this holds the call's own result. A request expires after an hour, and goes stale
+    if a file that it touches changes first.
+
+    Args:
+        request_id: The id from the refusal.
+        wait_seconds: How long to wait for a decision.
+    """
+    deadline = time.monotonic() + wait_seconds
+    while (request := _own_request(context, request_id)).state == "pending" and time.monotonic() < deadline:
+        time.sleep(_POLL_SECONDS)
+    outcome = stored_answer(context.engine.journal, request.result_seq) if request.result_seq else None
+    answer = RequestStatus(
+        summary=f"{request.effect}: {request.state}." + (f" Reason: {request.reason}" if request.reason else ""),
+        request_id=request_id,
+        verb=request.verb,
+        state=request.state,
+        reason=request.reason,
+        result=outcome.to_dict() if outcome else None,
+    )
+    if request.state == "pending":
+        gaps = [] if context.engine.attention.consoles else ["No console is open, so tell the person that this waits."]
+        return replace(answer, what_is_missing=gaps).then(
+            context.retry(wait_seconds=30), "Wait for the owner", "blocked"
+        )
+    if request.state in ("expired", "stale"):
+        return answer.then(call(request.verb, **request.arguments), "Ask again", "blocked")
+    if outcome and outcome.next_call:
+        return answer.then(outcome.next_call, "Go on from its result")
+    return answer.then(call("attention"), "See what the person is looking at", "blocked")
+
+
+def _own_request(context: Context, request_id: str) -> Request:
+    found = context.engine.authority.find(request_id)
+    if found is None or not (context.caller.is_owner or found[1].principal == context.caller.principal):
+        raise Refusal(
+            "invalid_params",
+            f"You have made no request {quoted(request_id)}.",
+            "Use the request_id from your own refusal.",
+            call("journal", author=context.caller.client, limit=10),
+        )
+    return found[0]
