@@ -1,0 +1,175 @@
+"""The `m1nd-lab` command. Each subcommand imports what it needs, so that none pays for the others."""
+
+import json
+import os
+import shlex
+import sys
+from collections import Counter
+from importlib.metadata import version
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import typer
+
+from m1nd_lab.refusal import Call, Refusal
+from m1nd_lab.store.folders import StateFolder
+
+app = typer.Typer(
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+    help="Investigate a codebase with your agents. `m1nd-lab [PATH]` is short for `m1nd-lab open [PATH]`.",
+)
+_COMMANDS = ("open", "call", "mcp", "setup", "-h", "--help")
+_REFUSED = 2
+
+Repo = Annotated[str, typer.Option(metavar="PATH", help="The repository.")]
+StateDir = Annotated[
+    str | None, typer.Option(metavar="PATH", help="Where state lives. Default: M1ND_STATE_DIR, or your data folder.")
+]
+
+
+@app.command("open", context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
+def open_lab(
+    context: typer.Context,
+    path: Annotated[str, typer.Argument(help="The repository.")] = ".",
+    state_dir: StateDir = None,
+) -> None:
+    """Open JupyterLab on a repository's notebook. Options after PATH, such as --no-browser, go to JupyterLab."""
+    from m1nd_lab.source.listing import list_files, nothing_in
+    from m1nd_lab.source.roots import Root, Roots
+    from m1nd_lab.views.launcher import jupyter_command, starter_notebook
+
+    path, options = (".", [path, *context.args]) if path.startswith("-") else (path, context.args)
+    root, state = _folder(path), StateFolder.open(state_dir)
+    listing = list_files(Roots(state.path, (Root(root),)))
+    if not listing.files:
+        raise Refusal(
+            "needs_ingest",
+            nothing_in(root, Counter(listing.skipped.values())),
+            "Run m1nd-lab PATH on a folder with code.",
+        )
+    notebook = starter_notebook(root, state)
+    command, environment = jupyter_command(notebook, state, options)
+    print(f"Opening {root}\nIts notebook is {notebook}", flush=True)
+    os.chdir(notebook.parent)
+    os.execve(command[0], command, environment)
+
+
+@app.command()
+def call(
+    verb: Annotated[str, typer.Argument(help="The verb; `help` lists them.")],
+    arguments: Annotated[str, typer.Argument(metavar="[JSON]", help="An object of arguments, or - to read it.")] = "{}",
+    repo: Repo = ".",
+    as_json: Annotated[bool, typer.Option("--json", help="Print the result's data.")] = False,
+    state_dir: StateDir = None,
+) -> None:
+    """Run one verb as the owner. A refusal exits with status 2."""
+    from m1nd_lab.investigation.callers import OWNER
+    from m1nd_lab.text.compact import answer_text
+    from m1nd_lab.verbs.dispatch import dispatch
+    from m1nd_lab.verbs.engine import Engine
+    from m1nd_lab.views.progress import ProgressBar
+
+    try:
+        given = _json_object(sys.stdin.read() if arguments == "-" else arguments, verb)
+        as_json = as_json or given.get("reply") == "json"
+        with ProgressBar() as progress:
+            engine = Engine(_folder(repo), StateFolder.open(state_dir), progress=progress)
+            try:
+                answer = dispatch(engine, OWNER, verb, given, progress=progress)
+            finally:
+                engine.close()
+    except Refusal as refusal:
+        if as_json:
+            print(json.dumps(refusal.to_dict(), indent=2))
+        else:
+            options = [*(["--repo", repo] if repo != "." else []), *(["--state-dir", state_dir] if state_dir else [])]
+            _explain(refusal, refusal.next_call and _as_command(refusal.next_call, options))
+        raise typer.Exit(_REFUSED) from None
+    print(json.dumps(answer.to_dict(), indent=2) if as_json else answer_text(answer))
+
+
+@app.command()
+def mcp(
+    path: Annotated[str | None, typer.Argument(help="The same as --repo.")] = None,
+    repo: Repo = ".",
+    tools: Annotated[
+        Literal["core", "all"] | None, typer.Option(help="The verbs to list. Default: as the kernel does.")
+    ] = None,
+    state_dir: StateDir = None,
+) -> None:
+    """Speak MCP on stdio, for the repository's live kernel or, while there is none, by itself."""
+    from m1nd_lab.server.bridge import run_bridge
+
+    run_bridge(_folder(path or repo), StateFolder.open(state_dir), tools)
+
+
+@app.command()
+def setup(
+    host: Annotated[str, typer.Argument(help="claude-code, codex, cursor or vscode.")],
+    repo: Repo = ".",
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask before writing.")] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show the change.")] = False,
+    state_dir: StateDir = None,
+) -> None:
+    """Add the bridge to an agent host's configuration. Shows the change, and in a terminal asks first."""
+    from m1nd_lab.server.hosts import plan_setup
+
+    change = plan_setup(host, _folder(repo), StateFolder.open(state_dir))
+    if change.after == change.before:
+        print(f"{change.host.title} is set up already, in {change.file}.")
+        return
+    print(change.diff(), end="\n\n")
+    if dry_run or not (yes or not sys.stdin.isatty() or typer.confirm("Write this change?", default=True)):
+        print("Nothing was written.")
+        return
+    change.write()
+    print(f"Wrote {change.file}. Restart {change.host.title} to load it.")
+
+
+def main() -> None:
+    arguments = sys.argv[1:]
+    if arguments == ["--version"]:
+        print(version("m1nd-lab"))
+        return
+    try:
+        app(arguments if arguments and arguments[0] in _COMMANDS else ["open", *arguments], prog_name="m1nd-lab")
+    except Refusal as refusal:
+        _explain(refusal, None)
+        sys.exit(_REFUSED)
+
+
+def _folder(path: str) -> Path:
+    from m1nd_lab.source.roots import require_folder
+
+    try:
+        return require_folder(Path(os.path.realpath(os.path.expanduser(path))))
+    except Refusal as refusal:
+        better = refusal.next_call and refusal.next_call["arguments"].get("path")
+        mended = [better or "." if given == path else given for given in sys.argv[1:]]
+        hint = f"{refusal.hint}\nTry: {shlex.join(['m1nd-lab', *mended])}"
+        raise Refusal(refusal.code, refusal.reason, hint) from None
+
+
+def _json_object(text: str, verb: str) -> dict[str, Any]:
+    try:
+        given = json.loads(text.removeprefix("\ufeff").strip() or "{}")
+        if isinstance(given, dict):
+            return given
+        cause = f"it is a {type(given).__name__}"
+    except (ValueError, RecursionError) as error:
+        cause = str(error)
+    hint = """Quote an object for the shell, as in: m1nd-lab call seek '{"query": "retry"}'"""
+    step: Call = {"tool": "help", "arguments": {"tool_name": verb}}
+    raise Refusal("invalid_params", f"The arguments are not a JSON object: {cause}.", hint, step)
+
+
+def _as_command(step: Call, options: list[str]) -> str:
+    return shlex.join(["m1nd-lab", "call", step["tool"], json.dumps(step["arguments"], ensure_ascii=False), *options])
+
+
+def _explain(refusal: Refusal, command: str | None) -> None:
+    lines = [f"{refusal.reason} [{refusal.code}]", refusal.hint, *refusal.details.get("candidates", ())]
+    print(*lines, *([f"Try: {command}"] if command else []), sep="\n", file=sys.stderr)

@@ -1,0 +1,1 @@
+"""MCP: the HTTP thread, the stdio bridge and host configuration."""

@@ -1,0 +1,89 @@
+"""One agent's call, from arguments to a bounded MCP result."""
+
+import sys
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from mcp import types
+
+from m1nd_lab.indexing.update import Progress
+from m1nd_lab.refusal import Refusal, call
+from m1nd_lab.text.budget import (
+    DEFAULT_CHARACTERS,
+    FEWEST_CHARACTERS,
+    MOST_CHARACTERS,
+    Form,
+    Reply,
+    answer_reply,
+    refusal_reply,
+)
+from m1nd_lab.verbs.dispatch import dispatch, unwrapped
+from m1nd_lab.verbs.engine import Engine
+
+_EAGER_SWITCH_SECONDS = 1e-4
+
+
+def reply_to(
+    engine: Engine, principal: str, client: str, name: str, arguments: Mapping[str, Any], progress: Progress
+) -> types.CallToolResult:
+    """Never raises: the SDK would report an exception only as "Internal server error"."""
+    try:
+        caller = engine.agents.admit(principal, client)
+        answer = dispatch(engine, caller, name, arguments, progress=progress, default_budget=DEFAULT_CHARACTERS)
+        return _result(answer_reply(answer, *_format(name, arguments)))
+    except Refusal as refusal:
+        return refused(refusal, name, arguments)
+    except Exception as error:
+        reason = f"m1nd Lab failed with {type(error).__name__}: {error}."
+        hint = "This is a fault in m1nd Lab. The same call in Python shows the traceback."
+        return refused(Refusal("internal_error", reason, hint, call("health")), name, arguments)
+
+
+def refused(refusal: Refusal, name: str, arguments: Mapping[str, Any]) -> types.CallToolResult:
+    return _result(refusal_reply(refusal, *_format(name, arguments)))
+
+
+class EagerSwitching:
+    """Shortens the interpreter's time slice while requests are in flight.
+
+    A thread gives up the GIL at every system call. While a cell spins, it then waits a whole slice (5 ms) to get it
+    back, which would turn a search of a few thousand files into half a minute.
+    """
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._requests = 0
+        self._usual = sys.getswitchinterval()
+
+    @contextmanager
+    def during_request(self) -> Iterator[None]:
+        with self._lock:
+            if not self._requests:
+                self._usual = sys.getswitchinterval()
+                sys.setswitchinterval(_EAGER_SWITCH_SECONDS)
+            self._requests += 1
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._requests -= 1
+                if not self._requests:
+                    sys.setswitchinterval(self._usual)
+
+
+def _format(name: str, arguments: Mapping[str, Any]) -> tuple[Form, int]:
+    """The reply's form and budget. They are read leniently, since a refusal of them must be formatted too."""
+    arguments = unwrapped(name, arguments)[1]
+    try:
+        budget = int(arguments.get("max_output_chars") or DEFAULT_CHARACTERS)
+    except (TypeError, ValueError, OverflowError):
+        budget = DEFAULT_CHARACTERS
+    return "json" if arguments.get("reply") == "json" else "text", min(max(budget, FEWEST_CHARACTERS), MOST_CHARACTERS)
+
+
+def _result(reply: Reply) -> types.CallToolResult:
+    text = types.TextContent(type="text", text=reply.text.encode(errors="replace").decode())
+    structured: dict[str, Any] = {} if reply.data is None else {"structured_content": reply.data}
+    return types.CallToolResult(content=[text], is_error=reply.is_refusal, **structured)

@@ -1,0 +1,1 @@
+"""Results as HTML, SVG and widgets. Only this package knows Jupyter."""

@@ -1,0 +1,43 @@
+"""The templates, styles and scripts in `widgets/`."""
+
+import re
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from markupsafe import Markup
+
+_PACKAGE = Path(__file__).parents[1]
+FOLDER = _PACKAGE / "_widgets" if (_PACKAGE / "_widgets").is_dir() else _PACKAGE.parent / "widgets"
+
+
+def render(template: str, macro: str, *arguments: Any, **named: Any) -> Markup:
+    """Call a macro of a template. Whatever it is given is escaped, unless that is markup already."""
+    return Markup(getattr(_environment().get_template(template).module, macro)(*arguments, **named))
+
+
+@cache
+def styles(*names: str) -> Markup:
+    """The named style sheets, or all of them, without comments and indentation."""
+    files = [FOLDER / "styles" / f"{name}.css" for name in names or ("theme", "card", "code", "slice", "console")]
+    text = "".join(file.read_text(encoding="utf-8") for file in files)
+    return Markup(re.sub(r"\s*\n\s*", " ", re.sub(r"/\*.*?\*/", "", text, flags=re.DOTALL)))
+
+
+@cache
+def script() -> str:
+    """The ES modules as one. A widget loads its module from a blob, where relative imports cannot work."""
+    files = sorted((FOLDER / "scripts").glob("*.js"), key=lambda file: file.name == "widget.js")
+    return "\n".join(re.sub(r"(?m)^import .* from \"\./.*\n", "", file.read_text(encoding="utf-8")) for file in files)
+
+
+@cache
+def _environment() -> jinja2.Environment:
+    return jinja2.Environment(
+        loader=jinja2.FileSystemLoader(FOLDER / "templates"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )

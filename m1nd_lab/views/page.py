@@ -1,0 +1,151 @@
+"""An answer as HTML. The live widget, its static twin and a saved page all come through here."""
+
+import base64
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from markupsafe import Markup
+
+from m1nd_lab.graph.slice import Slice
+from m1nd_lab.refusal import Refusal, as_python
+from m1nd_lab.source.notebooks import cell_and_line
+from m1nd_lab.text.answer import Answer
+from m1nd_lab.text.blocks import Block, Cell, Code, Diagram, Drawing, Facts, Listing, Row, Table
+from m1nd_lab.text.compact import cell_text
+from m1nd_lab.views.assets import render, styles
+from m1nd_lab.views.folding import fold
+from m1nd_lab.views.highlighting import highlighted
+from m1nd_lab.views.layout import lay_out
+
+FIRST_ROWS = 8
+_ROWS_PER_STEP = {Listing: 1, Table: 2, Code: 15}  # Table rows and lines of code are smaller than rows of a listing.
+
+
+@dataclass
+class BlockState:
+    """How the person has adjusted one block."""
+
+    shown: int = FIRST_ROWS
+    filter: str = ""
+    sort: tuple[int, bool] | None = None  # A column, and whether descending.
+    opened: set[str] = field(default_factory=set)
+    added: Slice = field(default_factory=Slice)
+
+
+class Page:
+    """Renders one answer. If live, the parts that change on their own go to `slots`, to be sent separately."""
+
+    def __init__(
+        self, answer: Answer, name: str = "", *, live: bool = False, states: dict[int, BlockState] | None = None
+    ) -> None:
+        self.live = live
+        self.slots: dict[str, Markup] = {}
+        self.rows = FIRST_ROWS
+        self.draws_diagrams = True  # False where JupyterLab draws the Mermaid itself, just below.
+        self._answer = answer
+        self._name = name
+        self._states = {} if states is None else states
+
+    def card(self, verb: str, *, byline: str = "", can_go_back: bool = False, below: str = "") -> Markup:
+        answer = self._answer
+        step = answer.next_call and as_python(answer.next_call)
+        return render("card.html", "card", self, verb, answer, self.blocks(), step, byline, can_go_back, below)
+
+    def blocks(self) -> list[Markup]:
+        return [self._block(number, block) for number, block in enumerate(self._answer.blocks())]
+
+    def slot(self, name: str | int, content: Markup) -> Markup:
+        if not self.live:
+            return content
+        self.slots[f"{self._name}.{name}"] = content
+        return render("card.html", "slot", f"{self._name}.{name}")
+
+    def place(self, path: str, line: int | None) -> str:
+        cells = self._answer.notebook_cells.get(path)
+        if cells and line:
+            return "{}, cell {}, line {}".format(path, *cell_and_line(cells, line))
+        return f"{path}:{line}" if line else path
+
+    def code(self, code: Code, limit: int = 50) -> Markup:
+        lines = highlighted(code, self._answer.notebook_cells.get(code.path, ()), limit)
+        return render("blocks.html", "code", code.path, lines)
+
+    def _block(self, number: int, block: Block) -> Markup:
+        state = self._states.get(number) or BlockState(self.rows)
+        if isinstance(block, Drawing | Diagram):
+            graph = block.slice.merged(state.added)
+            figure = (
+                render("slice.html", "figure", self, number, self._drawing(number, graph, state)) if graph.nodes else ""
+            )
+            return (
+                render("blocks.html", "diagram", self, block, figure) if isinstance(block, Diagram) else Markup(figure)
+            )
+        if isinstance(block, Facts):
+            return render("blocks.html", "facts", {k: _shown(v) for k, v in block.values.items() if v is not None})
+        if not isinstance(block, Listing | Table | Code):
+            return render("blocks.html", "prose", block.text)
+        limit = state.shown * _ROWS_PER_STEP[type(block)]
+        if isinstance(block, Code):
+            size = matching = len(block.lines)
+            body = self.code(block, limit)
+        elif isinstance(block, Listing):
+            rows = [row for row in block.rows if _passes(state.filter, _words_of(row))] if state.filter else block.rows
+            size, matching, body = len(block.rows), len(rows), render("blocks.html", "rows", self, rows[:limit])
+        else:
+            lines = _arranged(block, state)
+            size, matching = len(block.rows), len(lines)
+            numeric = [any(isinstance(row[c], int | float) for row in block.rows) for c in range(len(block.columns))]
+            cells = [(node_id, [_shown(cell) for cell in row]) for node_id, row in lines[:limit]]
+            body = render("blocks.html", "table", self, block.columns, numeric, cells, state.sort)
+        if not size and not (isinstance(block, Code) and block.title):
+            return Markup()
+        content = self.slot(number, render("blocks.html", "paged", self, body, matching - limit, not matching and size))
+        can_filter = self.live and size > 3 * FIRST_ROWS and not isinstance(block, Code)
+        return render(
+            "blocks.html", "section", number, block.title, getattr(block, "folded", False), can_filter, content
+        )
+
+    def _drawing(self, number: int, graph: Slice, state: BlockState) -> Markup:
+        picture = lay_out(fold(graph, state.opened))
+        if self.live:
+            return self.slot(number, render("slice.html", "drawing", picture, None))
+        # An untrusted notebook strips inline SVG, but keeps an image.
+        encoded = base64.b64encode(slice_svg(graph).encode()).decode()
+        return render("slice.html", "image", encoded, picture, self._answer.summary)
+
+
+def slice_svg(graph: Slice) -> str:
+    """A slice as an SVG file that carries its own styles."""
+    return str(render("slice.html", "drawing", lay_out(fold(graph)), styles("theme", "slice")))
+
+
+def refusal_card(refusal: Refusal, verb: str, *, live: bool, byline: str = "", can_go_back: bool = False) -> Markup:
+    step = refusal.next_call and as_python(refusal.next_call)
+    return render("card.html", "refusal", live, verb, refusal, step, byline, can_go_back)
+
+
+def _shown(value: Cell) -> str:
+    return f"{value:,}" if isinstance(value, int) else cell_text(value)
+
+
+def _words_of(row: Row) -> list[Any]:
+    return [row.title, row.path, row.note, row.quote, *row.tags]
+
+
+def _passes(wanted: str, cells: Any) -> bool:
+    text = " ".join(str(cell) for cell in cells if cell is not None).casefold()
+    return all(word in text for word in wanted.casefold().split())
+
+
+def _arranged(table: Table, state: BlockState) -> list[tuple[str | None, Any]]:
+    node_ids: Sequence[str | None] = table.node_ids or [None] * len(table.rows)
+    lines: list[tuple[str | None, Any]] = list(zip(node_ids, table.rows, strict=True))
+    lines = [line for line in lines if not state.filter or _passes(state.filter, line[1])]
+    if state.sort is None:
+        return lines
+    column, descending = state.sort
+    known = sorted(
+        (line for line in lines if line[1][column] is not None), key=lambda line: line[1][column], reverse=descending
+    )
+    return known + [line for line in lines if line[1][column] is None]

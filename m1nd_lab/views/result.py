@@ -1,0 +1,136 @@
+"""What a verb returns in Python."""
+
+import os
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from m1nd_lab.graph.slice import Slice
+from m1nd_lab.refusal import Refusal, call
+from m1nd_lab.text.answer import Answer
+from m1nd_lab.text.blocks import Diagram
+from m1nd_lab.text.budget import DEFAULT_CHARACTERS
+from m1nd_lab.text.compact import answer_text
+from m1nd_lab.text.diagrams import to_mermaid
+from m1nd_lab.text.wording import clipped
+from m1nd_lab.views import exports
+from m1nd_lab.views.page import Page
+from m1nd_lab.views.pane import Pane
+from m1nd_lab.views.publisher import Publisher, display_with_twin, in_kernel
+
+if TYPE_CHECKING:
+    from pathlib import Path
+
+    import networkx
+    import pandas
+
+    from m1nd_lab.views.widget import LabWidget
+
+
+class Result:
+    """A verb's answer. Its fields are attributes, iterating gives its main rows, and a notebook shows its view.
+
+    Example:
+        >>> hits = lab.seek("where are passwords hashed")
+        >>> hits.summary, hits[0].file_path
+        >>> lab.impact(hits[0]).to_pandas()
+    """
+
+    def __init__(self, verb: str, answer: Answer, publisher: Publisher) -> None:
+        self._verb = verb
+        self._answer = answer
+        self._publisher = publisher
+        self._widget: LabWidget | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return every field as plain JSON data."""
+        return self._answer.to_dict()
+
+    def to_pandas(self) -> "pandas.DataFrame":
+        """Return the main rows as a DataFrame, or the fields as one row if the result has no rows."""
+        return exports.frame_of(self._answer)
+
+    def to_networkx(self) -> "networkx.DiGraph":
+        """Return the result's slice of the graph, keyed by node id. An edge runs from a user to what it uses."""
+        return exports.network_of(self._slice())
+
+    def to_mermaid(self) -> str:
+        """Return the slice as Mermaid source, with the nodes that its view labels."""
+        return self._mermaid() or to_mermaid(exports.readable(self._slice()))
+
+    def save(self, path: str | os.PathLike[str]) -> "Path":
+        """Write the result to a file, and return its path.
+
+        Args:
+            path: Its ending picks the format: `.html`, `.json`, `.csv` or `.txt`, and for a result that holds a
+                slice also `.svg`, `.mmd` or `.dot`.
+        """
+        return exports.save(path, self._verb, self._answer, self._slice, self.to_mermaid)
+
+    @property
+    def widget(self) -> "LabWidget":
+        """The live view, built on first use."""
+        if self._widget is None:
+            self._widget = self._new_widget(mermaid_follows=False)
+        return self._widget
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        if name not in self._answer.__struct_fields__:
+            fields = ", ".join(self._answer.__struct_fields__[len(Answer.__struct_fields__) :])
+            raise AttributeError(f"A {self._verb} result has no field {name!r}. Its own fields are {fields}.")
+        return getattr(self._answer, name)
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *self._answer.__struct_fields__]
+
+    def __getitem__(self, key: int | slice | str) -> Any:
+        return self._answer[key] if isinstance(key, str) else self._answer.rows()[key]
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self._answer.rows())
+
+    def __len__(self) -> int:
+        return len(self._answer.rows())
+
+    def __bool__(self) -> bool:
+        """False only for a search that found nothing, or the like."""
+        return bool(len(self)) or self._answer.proof_state != "blocked"
+
+    def __str__(self) -> str:
+        return answer_text(self._answer)
+
+    def __repr__(self) -> str:
+        return clipped(str(self), DEFAULT_CHARACTERS)
+
+    def _ipython_display_(self) -> None:
+        if not in_kernel():
+            print(repr(self))
+            return
+        from IPython.display import display
+
+        mermaid, page = self._mermaid(), Page(self._answer)
+        page.draws_diagrams = not mermaid
+        self._widget = self._widget or self._new_widget(mermaid_follows=bool(mermaid))
+        display_with_twin(self._widget, page.card(self._verb), repr(self))
+        if mermaid:
+            display({"text/vnd.mermaid": mermaid, "text/plain": ""}, raw=True)
+
+    def _new_widget(self, *, mermaid_follows: bool) -> "LabWidget":
+        pane = Pane(self._publisher.engine, "root", self._verb, self._answer)
+        pane.mermaid_follows = mermaid_follows
+        return self._publisher.widget(pane)
+
+    def _mermaid(self) -> str | None:
+        """The verb's own Mermaid source, if it made one."""
+        blocks = self._answer.blocks()
+        return next(
+            (b.source for b in blocks if isinstance(b, Diagram) and b.format == "mermaid" and b.slice.nodes), None
+        )
+
+    def _slice(self) -> Slice:
+        graph = self._answer.slice()
+        if graph is None:
+            hint = "impact, why and diagram give one. For this result, use to_pandas()."
+            raise Refusal("no_slice", f"This {self._verb} result holds no slice of the graph.", hint, call("diagram"))
+        return graph

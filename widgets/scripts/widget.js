@@ -1,0 +1,54 @@
+// The widget: it puts the kernel's HTML into slots, and leaves alone the slots that did not change.
+import { enableActions } from "./actions.js";
+import { enableCanvases } from "./canvas.js";
+
+function fill(root, slots, filled) {
+  for (const [name, html] of slots) {
+    const slot = root.querySelector(`[data-slot="${name}"]`);
+    if (!slot || filled.get(slot) === html) continue;
+    // The detail may have been moved into this slot, and must survive it.
+    const guest = slot.querySelector(`.m1-row > [data-slot$=".detail"]`);
+    if (guest && !html.includes("data-pane=")) slot.after(guest);
+    slot.innerHTML = html;
+    filled.set(slot, html);
+    const source = name.endsWith(".detail") && slot.querySelector(".m1-section");
+    const marked = source && source.querySelector(".m1-marked");
+    if (marked) source.scrollTop = marked.offsetTop - source.clientHeight / 2;
+  }
+}
+
+function render({ model, el }) {
+  const twin = model.get("twin");
+  el.innerHTML = `<style>.${twin}, .jp-OutputArea-child:has(.${twin}) { display: none !important; }</style>
+    <div class="m1 m1-live" data-lm-suppress-shortcuts><div data-slot="root"></div></div>`;
+  const root = el.lastElementChild;
+  const filled = new WeakMap();
+  const refreshCanvases = enableCanvases(root);
+
+  const update = () => {
+    const { slots, selected } = model.get("view");
+    fill(root, slots, filled);
+    for (const element of root.querySelectorAll("[data-node]")) {
+      element.classList.toggle("m1-selected", selected.includes(element.dataset.node));
+    }
+    refreshCanvases();
+  };
+  enableActions(root, (message) => {
+    root.classList.add("m1-waiting");
+    model.send(message);
+  });
+  model.on("change:view", update);
+  model.on("msg:custom", () => root.classList.remove("m1-waiting"));
+  update();
+
+  if (!root.querySelector(".m1-console")) return undefined;
+  const leave = () => model.send({ action: "detach" });
+  model.send({ action: "attach" });
+  window.addEventListener("pagehide", leave);
+  return () => {
+    window.removeEventListener("pagehide", leave);
+    leave();
+  };
+}
+
+export default { render };
