@@ -8,12 +8,13 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from m1nd_lab.analysis.impact import edge_weights, role_ranks
-from m1nd_lab.analysis.steps import Steps, steps_from
+from m1nd_lab.analysis.impact import edge_weights, role_ranks, spread
+from m1nd_lab.analysis.steps import Steps, steps_from, within_class
 from m1nd_lab.graph.snapshot import Snapshot
 
 Direction = Literal["forward", "reverse", "undirected"]
 MOST_PATHS = 3
+_COMPARED_PATHS = 30
 
 
 class Hop(NamedTuple):
@@ -48,9 +49,19 @@ def connect(snapshot: Snapshot, source: int, target: int, max_hops: int) -> Conn
     return Connection(None, [], shortest)
 
 
+def hiding_calls(snapshot: Snapshot, source: int, target: int, max_hops: int) -> int:
+    """How many unresolved calls, in code that `source` reaches, bear the name of code that reaches `target`."""
+    callers, callees = (
+        [*own, *(found.node for found in spread(snapshot, own, reverse=reverse, max_hops=max_hops).reached)]
+        for own, reverse in ((snapshot.contents(source), False), (snapshot.contents(target), True))
+    )
+    calls = snapshot.unresolved_calls
+    return int((np.isin(calls["source"], callers) & np.isin(calls["name"], snapshot.name_keys[callees])).sum())
+
+
 def _shortest_paths(snapshot: Snapshot, source: int, target: int, direction: Direction) -> list[list[Hop]]:
     starts, goals = snapshot.contents(source), snapshot.contents(target)
-    if source in goals or target in starts:
+    if is_nested := source in goals or target in starts:
         starts, goals = range(source, source + 1), range(target, target + 1)
     through_files = direction == "undirected" or "file" in (snapshot.nodes[source].kind, snapshot.nodes[target].kind)
     seen = np.zeros(len(snapshot.nodes), dtype=bool)
@@ -61,11 +72,13 @@ def _shortest_paths(snapshot: Snapshot, source: int, target: int, direction: Dir
         level = []
         for reverse in {"forward": [False], "reverse": [True], "undirected": [False, True]}[direction]:
             steps = steps_from(snapshot, frontier, reverse=reverse, containment=direction == "undirected")
-            level.append((steps.where(~seen[steps.far]), reverse))
+            counts = ~within_class(snapshot, steps) | (direction == "undirected" or is_nested)
+            level.append((steps.where(~seen[steps.far] & counts), reverse))
         levels.append(level)
         found = np.unique(np.concatenate([steps.far for steps, _ in level]))
         if arrived := found[(found >= goals.start) & (found < goals.stop)].tolist():
-            return list(islice(_trace_back(snapshot, levels, arrived), MOST_PATHS))
+            paths, roles = islice(_trace_back(snapshot, levels, arrived), _COMPARED_PATHS), role_ranks(snapshot)
+            return sorted(paths, key=lambda path: max(roles[hop.near] for hop in path))[:MOST_PATHS]
         seen[found] = True
         frontier = (found if through_files else found[snapshot.file_of[found] != found]).tolist()
     return []

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from m1nd_lab.analysis.steps import steps_from
+from m1nd_lab.analysis.steps import steps_from, within_class
 from m1nd_lab.graph.model import Evidence, Relation
 from m1nd_lab.graph.snapshot import Snapshot, per_snapshot
 from m1nd_lab.source.roles import ROLE_ORDER, role_of
@@ -40,7 +40,7 @@ class Reached(NamedTuple):
 
 @dataclass(frozen=True)
 class Spread:
-    reached: list[Reached]  # Nearest first; then product code before tests; then strongest first.
+    reached: list[Reached]  # Nearest first; then product code before tests; then strongest; then most used.
     goes_further: bool
 
 
@@ -58,19 +58,20 @@ def spread(snapshot: Snapshot, start: Sequence[int], *, reverse: bool, max_hops:
     frontier = list(start)
     for hops in range(1, max_hops + 2):
         steps = steps_from(snapshot, frontier, reverse=reverse)
-        steps = steps.where(strength[steps.far] == 0)
+        steps = steps.where((strength[steps.far] == 0) & (reverse | ~within_class(snapshot, steps)))
         if hops > max_hops or not len(steps.far):
             return Spread(reached, goes_further=bool(len(steps.far)))
         weights = edge_weights(snapshot, steps.row) * np.where(steps.implied, IMPLIED_WEIGHT, 1.0)
         signal = strength[steps.near] * DECAY * weights
         order = np.lexsort((steps.row, steps.near, -signal, steps.far))
         best = order[np.unique(steps.far[order], return_index=True)[1]]
-        best = best[np.lexsort((steps.far[best], -signal[best], role_ranks(snapshot)[steps.far[best]]))]
+        far = steps.far[best]
+        best = best[np.lexsort((far, -snapshot.incoming.sizes[far], -signal[best], role_ranks(snapshot)[far]))]
         steps, signal = steps.where(best), signal[best]
         strength[steps.far] = signal
         columns = (column.tolist() for column in (steps.far, signal, steps.near, steps.row, steps.implied))
         reached += [Reached(node, hops, *rest) for node, *rest in zip(*columns, strict=True)]
-        frontier = steps.far[snapshot.file_of[steps.far] != steps.far].tolist()
+        frontier = steps.far[(snapshot.file_of[steps.far] != steps.far) & ~within_class(snapshot, steps)].tolist()
     return Spread(reached, goes_further=False)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from m1nd_lab.analysis.impact import role_ranks
 from m1nd_lab.analysis.steps import constructed_by, dispatched_uses, member_named
-from m1nd_lab.graph.model import Doubt, Node, Relation, Trait, key_of
+from m1nd_lab.graph.model import ASSIGNED, Doubt, Node, Relation, Trait
 from m1nd_lab.graph.snapshot import Snapshot
 
 _MOST_LINES_READ = 300
@@ -45,8 +45,9 @@ def possible_uses(snapshot: Snapshot, node: int, line_at: Callable[[str, int], s
 
 
 def open_calls_named_like(snapshot: Snapshot, nodes: Sequence[int]) -> int:
-    names = np.array([key_of(snapshot.nodes[node].name) for node in nodes], dtype="<u8")
-    return int(np.isin(snapshot.unresolved_calls["name"], names).sum())
+    """How many unresolved calls bear one of these nodes' names. Constructors are not called by name."""
+    named = [node for node in nodes if not snapshot.nodes[node].traits & Trait.CONSTRUCTOR]
+    return int(np.isin(snapshot.unresolved_calls["name"], snapshot.name_keys[named]).sum())
 
 
 def _order(use: PossibleUse) -> tuple[int, int, int]:
@@ -56,8 +57,7 @@ def _order(use: PossibleUse) -> tuple[int, int, int]:
 def _by_name(snapshot: Snapshot, target: int) -> Iterator[PossibleUse]:
     symbol, edges, sites = snapshot.nodes[target], snapshot.edges, snapshot.open_sites
     named = constructed_by(snapshot, target) if symbol.traits & Trait.CONSTRUCTOR else []
-    names = np.array([key_of(snapshot.nodes[node].name) for node in (target, *named)], dtype="<u8")
-    sites = sites[np.isin(sites["name"], names)]
+    sites = sites[np.isin(sites["name"], snapshot.name_keys[[target, *named]])]
     if not len(sites):
         return
     rows = snapshot.incoming.of_all([target, *snapshot.related(target, Relation.OVERRIDES)])
@@ -66,12 +66,12 @@ def _by_name(snapshot: Snapshot, target: int) -> Iterator[PossibleUse]:
     neighbours = {home[0], *snapshot.file_of[edges.source[snapshot.incoming.of_all(home)]].tolist()}
     roles, is_property = role_ranks(snapshot), bool(symbol.traits & (Trait.PROPERTY | Trait.SETTER))
     for source, _, line, arguments, relation, doubt in sites.tolist():
-        if (source, line) in explained:
+        if (source, line) in explained or (arguments == ASSIGNED) != bool(symbol.traits & Trait.SETTER):
             continue
         is_call = relation == Relation.CALLS
         points = (
             6 * (doubt == Doubt.AMBIGUOUS)
-            + 4 * (is_call != is_property and _accepts(symbol, arguments))
+            + 5 * (is_call != is_property and _accepts(symbol, arguments))
             + 3 * (roles[source] <= roles[target])
             + 1 * (snapshot.file_of[source] in neighbours)
             - 2 * (doubt >= Doubt.PARTIAL)
@@ -93,7 +93,7 @@ def _through_mixins(snapshot: Snapshot, method: int) -> Iterator[PossibleUse]:
             if receiver in partners:
                 reason = f"a subclass combines {snapshot.nodes[receiver].name} with {snapshot.nodes[owner].name}"
                 relation = Relation(edges.relation[row]).label
-                yield PossibleUse(int(edges.source[row]), int(edges.line[row]), method, relation, reason, 12)
+                yield PossibleUse(int(edges.source[row]), int(edges.line[row]), method, relation, reason, 16)
 
 
 def _accepts(symbol: Node, arguments: int) -> bool:

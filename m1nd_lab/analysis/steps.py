@@ -7,12 +7,11 @@ from enum import IntEnum
 import numpy as np
 
 from m1nd_lab.graph.model import Certainty, Evidence, Relation, Trait
-from m1nd_lab.graph.snapshot import Indices, Snapshot
+from m1nd_lab.graph.snapshot import Indices, Snapshot, per_snapshot
 
 # Calls resolved this way go to whatever the receiver's real class defines.
 _DISPATCHED = (Evidence.SELF.value, Evidence.TYPE.value, Evidence.VALUE.value)
 _USES = (Relation.CALLS.value, Relation.REFERENCES.value)
-_MEMBER, _CONSTRUCTOR = Trait.MEMBER.value, Trait.CONSTRUCTOR.value
 
 
 class Implied(IntEnum):
@@ -68,6 +67,17 @@ def steps_from(snapshot: Snapshot, frontier: Sequence[int], *, reverse: bool, co
     return Steps(*np.concatenate([written, np.array(list(implied), dtype=np.int64).reshape(-1, 4)]).T)
 
 
+def within_class(snapshot: Snapshot, steps: Steps) -> np.ndarray:
+    """Which steps are a class's body naming its own member. That does not tie the member to the class's users."""
+    return _owning_class(snapshot)[snapshot.edges.target[steps.row]] == snapshot.edges.source[steps.row]
+
+
+@per_snapshot
+def _owning_class(snapshot: Snapshot) -> np.ndarray:
+    parents = np.array([node.parent if node.traits & Trait.MEMBER else -1 for node in snapshot.nodes], dtype=np.int32)
+    return np.where(parents < 0, -1, snapshot.file_of + parents)
+
+
 def dispatched_uses(snapshot: Snapshot, method: int) -> Iterator[tuple[int, int]]:
     """The edge rows that use a method on some object, each with that object's class or -1."""
     edges, rows = snapshot.edges, snapshot.incoming.of(method)
@@ -101,12 +111,12 @@ def _implied_dependents(snapshot: Snapshot, frontier: Iterable[int]) -> Iterator
     edges = snapshot.edges
     for node in frontier:
         traits = snapshot.nodes[node].traits
-        if traits & _CONSTRUCTOR:
+        if traits & Trait.CONSTRUCTOR:
             rows = snapshot.incoming.of_all(constructed_by(snapshot, node))
             rows = rows[edges.relation[rows] == Relation.CALLS]
             for row, source in zip(rows.tolist(), edges.source[rows].tolist(), strict=True):
                 yield node, source, row, Implied.BY_CONSTRUCTION
-        elif traits & _MEMBER and (bases := snapshot.related(node, Relation.OVERRIDES)):
+        elif traits & Trait.MEMBER and (bases := snapshot.related(node, Relation.OVERRIDES)):
             owner = snapshot.parent(node) or 0
             lineage = {-1, owner, *snapshot.related(owner, Relation.INHERITS)}
             for base in bases:
@@ -147,7 +157,7 @@ def _constructors(snapshot: Snapshot, class_: int) -> list[int]:
         child
         for owner in (class_, *snapshot.related(class_, Relation.INHERITS))
         for child in snapshot.children(owner)
-        if snapshot.nodes[child].traits & _CONSTRUCTOR
+        if snapshot.nodes[child].traits & Trait.CONSTRUCTOR
     ]
     replaced = {base for constructor in found for base in snapshot.related(constructor, Relation.OVERRIDES)}
     nearest = {snapshot.nodes[node].name: node for node in reversed(found) if node not in replaced}

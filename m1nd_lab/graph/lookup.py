@@ -62,7 +62,7 @@ def by_prominence(snapshot: Snapshot, nodes: list[int]) -> list[int]:
         nodes,
         key=lambda node: (
             ROLE_ORDER.index(role_of(snapshot.nodes[node].file_path)),
-            -len(snapshot.incoming.of(node)),
+            -snapshot.incoming.sizes[node],
             node,
         ),
     )

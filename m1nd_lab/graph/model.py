@@ -1,7 +1,7 @@
 """What the graph is made of: nodes, edges, open sites, and each file's share of them."""
 
 import hashlib
-from enum import IntEnum, IntFlag
+from enum import IntEnum
 from typing import Literal
 
 import numpy as np
@@ -44,7 +44,9 @@ class Evidence(IntEnum):
         return "exact" if self <= Evidence.HIERARCHY else "inferred"
 
 
-class Trait(IntFlag):
+class Trait(IntEnum):
+    """The bits of `Node.traits`. Not an IntFlag, whose operators are too slow for the resolver."""
+
     MEMBER = 1
     CONSTRUCTOR = 2
     PROPERTY = 4
@@ -88,6 +90,9 @@ EDGE = np.dtype(
 OPEN_SITE = np.dtype(
     [("source", "<i4"), ("name", "<u8"), ("line", "<i4"), ("arguments", "<i2"), ("relation", "u1"), ("doubt", "u1")]
 )
+
+
+ASSIGNED = -2  # In place of a number of arguments: the site assigns to the name.
 
 
 class Links(Struct, array_like=True, frozen=True, gc=False):

@@ -34,7 +34,8 @@ class Adjacency:
 
     def __init__(self, ends: Indices, node_count: int) -> None:
         self._rows = np.argsort(ends, kind="stable")
-        self._starts = np.concatenate(([0], np.cumsum(np.bincount(ends, minlength=node_count))))
+        self.sizes = np.bincount(ends, minlength=node_count)
+        self._starts = np.concatenate(([0], np.cumsum(self.sizes)))
 
     def of(self, node: int) -> Indices:
         return self._rows[self._starts[node] : self._starts[node + 1]]
@@ -62,7 +63,7 @@ class Snapshot:
         keys = np.frombuffer(b"".join(part.keys for part in parts), dtype="<u8")
         self._key_order = np.argsort(keys).astype(np.int32)
         self._sorted_keys = keys[self._key_order]
-        self._name_keys = np.frombuffer(b"".join(part.name_keys for part in parts), dtype="<u8")
+        self.name_keys = np.frombuffer(b"".join(part.name_keys for part in parts), dtype="<u8")
         self.edges = self._join_edges()
 
     def position(self, node_id: str) -> int | None:
@@ -70,7 +71,7 @@ class Snapshot:
         return found if found >= 0 else None
 
     def named(self, name: str) -> list[int]:
-        return [int(node) for node in np.flatnonzero(self._name_keys == np.uint64(key_of(name)))]
+        return [int(node) for node in np.flatnonzero(self.name_keys == np.uint64(key_of(name)))]
 
     def in_file(self, path: str) -> range:
         """The positions of a file's nodes, its own first."""
@@ -124,7 +125,7 @@ class Snapshot:
         sites = self._all_open_sites
         # What no symbol of the project is named must be inherited from outside, or be plain data.
         certain_call = (sites["relation"] == Relation.CALLS) & (sites["doubt"] <= Doubt.AMBIGUOUS)
-        kept: NDArray[np.void] = sites[certain_call | np.isin(sites["name"], self._name_keys)]
+        kept: NDArray[np.void] = sites[certain_call | np.isin(sites["name"], self.name_keys)]
         return kept
 
     @cached_property
@@ -138,7 +139,7 @@ class Snapshot:
         """How many calls in each of `files` are known to leave the project."""
         sites = self._all_open_sites
         inherited = (sites["relation"] == Relation.CALLS) & (sites["doubt"] == Doubt.OUTSIDE_BASE)
-        inherited &= ~np.isin(sites["name"], self._name_keys)
+        inherited &= ~np.isin(sites["name"], self.name_keys)
         counted = np.array([part.links.external_calls for part in self.files.values()], dtype=np.int64)
         return counted + self.count_by_file(sites["source"][inherited])
 

@@ -52,22 +52,22 @@ class Journal:
         outcome: Outcome = "ok",
         node_ids: Sequence[str] = (),
         elapsed_ms: float = 0.0,
-        result: Any = None,
+        result: Record | Mapping[str, Any] | None = None,
     ) -> int:
         """Record a call durably, and return its sequence number."""
-        whole = json.dumps(arguments, default=repr, skipkeys=True)
+        whole = _encodable(json.dumps(arguments, default=repr, skipkeys=True, ensure_ascii=False))
         is_long = len(whole) > _INLINE_ARGUMENT_CHARACTERS
         blobs = [
             _pack(whole.encode()) if is_long else None,
-            None if result is None else _pack(msgspec.json.encode(result)),
+            None if result is None else _pack(_as_json(result)),
         ]
         with self._store.transaction() as database:
             seq = database.execute(
                 "INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                 (
-                    time.time(), caller.author, caller.client, caller.principal, verb,
-                    _abridged(whole) if is_long else whole, blobs[0] and blobs[0][0], summary, json.dumps(node_ids),
-                    outcome, elapsed_ms, blobs[1] and blobs[1][0],
+                    time.time(), caller.author, caller.client, caller.principal, _encodable(verb),
+                    _abridged(whole) if is_long else whole, blobs[0] and blobs[0][0], _encodable(summary),
+                    json.dumps(node_ids), outcome, elapsed_ms, blobs[1] and blobs[1][0],
                 ),
             ).lastrowid or 0  # fmt: skip
             database.executemany(
@@ -114,6 +114,17 @@ class Journal:
                 "(SELECT result FROM events WHERE seq = ?1 UNION SELECT full_arguments FROM events WHERE seq = ?1)",
                 (seq,),
             )
+
+
+def _encodable(text: str) -> str:
+    """Without the lone surrogates that a caller's JSON can carry and UTF-8 cannot."""
+    return text.encode(errors="replace").decode()
+
+
+def _as_json(result: Record | Mapping[str, Any]) -> bytes:
+    if isinstance(result, Record):
+        return msgspec.json.encode(result)
+    return json.dumps(result, ensure_ascii=False).encode(errors="replace")
 
 
 def _pack(data: bytes) -> tuple[str, bytes]:

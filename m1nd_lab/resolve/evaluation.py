@@ -30,8 +30,6 @@ from m1nd_lab.resolve.values import (
 if TYPE_CHECKING:
     from m1nd_lab.resolve.resolver import Resolver
 
-_PROPERTY = Trait.PROPERTY.value
-
 
 class Evaluation:
     """Evaluates expressions for one question. Its memory is its own, so that the question records every input."""
@@ -53,7 +51,7 @@ class Evaluation:
         return _each(of, lambda value: self._member(value, name)) if of else ANYTHING
 
     def is_property(self, value: Value) -> bool:
-        return isinstance(value, Symbol) and bool(self._resolver.definition(value).traits & _PROPERTY)
+        return isinstance(value, Symbol) and bool(self._resolver.definition(value).traits & Trait.PROPERTY)
 
     def as_attribute(self, values: Values) -> Values:
         """What reading a class's data member gives: the member, unless its type computes the result."""

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import numpy as np
 
-from m1nd_lab.graph.model import EDGE, OPEN_SITE, Doubt, Evidence, Links, Relation, Trait, key_of
+from m1nd_lab.graph.model import ASSIGNED, EDGE, OPEN_SITE, Doubt, Evidence, Links, Relation, Trait, key_of
 from m1nd_lab.languages import facts as f
 from m1nd_lab.resolve.evaluation import Evaluation
 from m1nd_lab.resolve.resolver import Resolver
@@ -53,7 +53,7 @@ class _Linker:
             except RecursionError:
                 self._leave_open(site, site.relation, site.name, Doubt.UNKNOWN)
         for position, definition in enumerate(facts.definitions):
-            if definition.kind == "function" and definition.traits & Trait.MEMBER.value:
+            if definition.kind == "function" and definition.traits & Trait.MEMBER:
                 with suppress(RecursionError):
                     self._overrides(position, definition)
         edges, open_sites = np.array(self._edges, dtype=EDGE), np.array(self._open, dtype=OPEN_SITE)
@@ -62,9 +62,10 @@ class _Linker:
     def _link(self, site: f.Site) -> None:
         evaluation, expression = self._evaluation, self._unit.facts.expressions[site.expression]
         if isinstance(expression, f.Member):
-            members = evaluation.members(evaluation.value(expression.of), expression.name)
+            holders = evaluation.value(expression.of) or ANYTHING
+            members = evaluation.members(holders, expression.name)
             if site.relation == _REFERENCES or any(evaluation.is_property(member) for member in members):
-                self._member_reference(site, members)
+                self._member_reference(site, holders, members)
             if site.relation == _REFERENCES:
                 return
         values = evaluation.value(site.expression)
@@ -78,7 +79,7 @@ class _Linker:
         else:
             self._connect(site, site.relation, [value for value in values if isinstance(value, Symbol)], values)
 
-    def _member_reference(self, site: f.Site, members: Values) -> None:
+    def _member_reference(self, site: f.Site, holders: Values, members: Values) -> None:
         """A member that merely holds a function is data: reading it does not name the function."""
         named = [
             member
@@ -88,7 +89,9 @@ class _Linker:
         ]
         if named:
             self._connect(site, _REFERENCES, named, members)
-        elif UNKNOWN_VALUE in members and not self._is_own_data(site):
+        elif UNKNOWN_VALUE in holders or (
+            UNKNOWN_VALUE in members and site.arguments != ASSIGNED and not self._is_own_data(site)
+        ):
             self._leave_open(site, _REFERENCES, site.name, Doubt.UNKNOWN)
 
     def _is_own_data(self, site: f.Site) -> bool:
@@ -149,9 +152,13 @@ class _Linker:
 
         def covers(position: int, other: int) -> bool:
             first, second = resolver.definition(symbols[position]), resolver.definition(symbols[other])
-            return first is second or (
+            same = (symbols[position].path, symbols[position].definition) == (
+                symbols[other].path,
+                symbols[other].definition,
+            )
+            return same or (
                 first.name == second.name
-                and bool(first.traits & second.traits & Trait.MEMBER.value)
+                and bool(first.traits & second.traits & Trait.MEMBER)
                 and owners[position] in resolver.ancestors(owners[other])[1:]
             )
 
@@ -171,7 +178,7 @@ class _Linker:
         resolver, unit = self._resolver, self._unit
         if not unit.facts.definitions[method.parent].bases or not unit.language.library.overridable(method.name):
             return
-        name = f.setter_name(method.name) if method.traits & Trait.SETTER.value else method.name
+        name = f.setter_name(method.name) if method.traits & Trait.SETTER else method.name
         overridden = {
             resolver.unit(member.path).key(member.definition): None
             for base in resolver.bases(Instance(unit.path, method.parent))

@@ -17,6 +17,7 @@ FALLBACK_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 _FILES = ("config.json", "tokenizer.json", "model.safetensors")
 _WORD_TABLE = "embeddings.word_embeddings.weight"
 _DOWNLOAD_SECONDS = 900
+_SHORTEST_PIECE = 3.5  # Letters, on average.
 _PATIENCE_SECONDS = 20  # How long the first query waits for a model that is on its way.
 # Run in a process of its own, so that the hub's logs and progress bars never reach a notebook cell.
 _DOWNLOAD = "import sys, huggingface_hub as hub; [hub.hf_hub_download(sys.argv[1], name) for name in sys.argv[2:]]"
@@ -55,6 +56,11 @@ class Embedder:
         vectors = np.asarray(self._model.encode(list(words), normalize=False), dtype=np.float32)
         vectors -= self._centre * vectors.any(axis=1, keepdims=True)
         return vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(min=1e-9)
+
+    def knows(self, word: str) -> bool:
+        """Whether the model has the word, or large pieces of it. Scraps would match other scraps."""
+        pieces = len(self._model.tokenizer.encode(word, add_special_tokens=False).ids)
+        return pieces == 1 or len(word) >= _SHORTEST_PIECE * pieces
 
     def _load(self) -> None:
         try:

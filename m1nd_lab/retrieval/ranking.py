@@ -1,6 +1,5 @@
 """Ranking nodes for a query: words first, then meaning, then a nudge from the graph."""
 
-from collections import Counter
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -18,8 +17,9 @@ _SATURATION, _LENGTH_EFFECT = 1.4, 0.6  # BM25's k1 and b.
 _NODE_SHARE, _FILE_SHARE, _PATH_SHARE = 0.55, 0.25, 0.2
 _TELLING_WORDS = 6  # A long query is fully met by this many of its rarest words.
 _MOST_WORDS = 64
-_UNRELATED_COSINE = 0.15
+_UNRELATED_COSINE = 0.1
 _MEANING_SHARE = 0.5
+_FEWEST_WORDS_TO_MEAN = 4  # A node of one or two words is close to much, and about nothing.
 _GRAPH_SHARE = 0.1
 _ROLE_WEIGHTS = np.array([1.0, 0.6, 0.55, 0.4])  # In the order of `ROLE_ORDER`.
 _PLAIN_TEXT_WEIGHT = 0.75
@@ -53,22 +53,25 @@ def rank(tables: WordTables, meaning: Meaning, query: str, allowed: np.ndarray, 
     relevance = lexical = 1 - (1 - lexical) * (1 - _named(snapshot, query))
     prior = _priors(snapshot, wants_tests=any(term.stem == "test" for term in terms))
     cosines = None
-    if terms and tables.words and meaning.embedder.is_ready():
-        weights = {term.word: term.rarity for term in terms}
+    has_model = meaning.embedder.is_ready()
+    weights = {t.word: t.rarity for t in terms if has_model and (t.in_files.any() or meaning.embedder.knows(t.word))}
+    if weights and tables.words:
         cosines = meaning.similarity(tables, weights, np.where(allowed, lexical * prior, -1))
-        closeness = ((np.nan_to_num(cosines) - _UNRELATED_COSINE) / (1 - _UNRELATED_COSINE)).clip(0, 1)
+        # Static cosines are low: 0.25 already means a related text, so the scale is steep at its start.
+        closeness = np.sqrt(((np.nan_to_num(cosines) - _UNRELATED_COSINE) / (1 - _UNRELATED_COSINE)).clip(0, 1))
+        closeness *= np.minimum(1, np.diff(tables.by_node.indptr) / _FEWEST_WORDS_TO_MEAN)
         relevance = 1 - (1 - lexical) * (1 - _MEANING_SHARE * closeness)
     centrality = _centrality(snapshot) if use_graph else None
     scores = relevance * prior * allowed
     if centrality is not None:
         scores *= 1 - _GRAPH_SHARE + _GRAPH_SHARE * centrality
 
-    hits, per_file = [], Counter[int]()
+    hits, per_file = [], dict[int, int]()
     relevant = np.flatnonzero(scores > 0)
     for node in relevant[np.argsort(-scores[relevant].round(6), kind="stable")[:_CONSIDERED]].tolist():
         file = int(snapshot.file_of[node])
-        repeat = _REPEAT_WEIGHT ** min(per_file[file], 3)
-        per_file[file] += 1
+        repeat = _REPEAT_WEIGHT ** min(per_file.get(file, 0), 3)
+        per_file[file] = per_file.get(file, 0) + 1
         similarity = None if cosines is None or np.isnan(cosines[node]) else float(cosines[node])
         central = None if centrality is None else float(centrality[node])
         hits.append(
@@ -77,7 +80,7 @@ def rank(tables: WordTables, meaning: Meaning, query: str, allowed: np.ndarray, 
     hits.sort(key=lambda hit: (-round(hit.score, 6), hit.node))
     best_file = tables.file_numbers[hits[0].node] if hits else None
     missing = [term.word for term in terms if best_file is None or not (term.in_files + term.in_paths)[best_file]]
-    return Ranking(hits, [term.word for term in terms], missing, cosines is not None, int(allowed.sum()))
+    return Ranking(hits, [term.word for term in terms], missing, has_model, int(allowed.sum()))
 
 
 class _Term(NamedTuple):
@@ -98,8 +101,8 @@ def _terms(tables: WordTables, query: str) -> list[_Term]:
     terms = []
     for stem in by_use[:_MOST_WORDS]:
         columns = tables.forms.get(stem, [])
-        in_nodes: np.ndarray = tables.by_word[:, columns].sum(axis=1)
-        found = np.count_nonzero(in_nodes) or min(node_count, 1 + node_count // 100)
+        in_nodes = np.asarray(tables.by_word[:, columns].sum(axis=1))
+        found = int(np.count_nonzero(in_nodes)) or min(node_count, 1 + node_count // 100)
         rarity = float(np.log1p((node_count - found + 0.5) / (found + 0.5)))
         in_files = np.bincount(tables.file_numbers, weights=in_nodes)
         terms.append(
@@ -123,7 +126,7 @@ def _lexical(tables: WordTables, terms: list[_Term]) -> np.ndarray:
     paths = sum(term.rarity * term.in_paths for term in terms) / perfect
     context = (_FILE_SHARE * np.tanh(files) / np.tanh(1) + _PATH_SHARE * paths)[tables.file_numbers]
     # A file's words lift the nodes that match, and the file itself, but not its unrelated nodes.
-    matches = (nodes > 0) | (tables.snapshot.file_of == np.arange(len(nodes)))
+    matches = (nodes > 0) | (tables.snapshot.file_of == np.arange(len(tables.lengths)))
     raw = (_NODE_SHARE * nodes + context) * matches
     scaled: np.ndarray = raw / max(1.0, float(raw.max()))
     return scaled

@@ -1,5 +1,6 @@
 """Learning what changed on disk without looking at every file."""
 
+import logging
 import os
 import secrets
 import sys
@@ -18,6 +19,9 @@ _LOCAL_FILE_SYSTEMS = frozenset(
 _BARRIER_SECONDS = 1.0
 # The kernel drops events once its queue is full, so a flood is not taken as the whole story.
 _MOST_TRUSTED_EVENTS = 1000
+
+# It logs each batch, and so would report every cookie in a notebook that has logging turned up.
+logging.getLogger("watchfiles.main").setLevel(logging.ERROR)
 
 
 class Watcher:

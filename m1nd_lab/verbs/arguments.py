@@ -12,6 +12,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from rapidfuzz import fuzz, process
 
 from m1nd_lab.refusal import Call, Refusal
+from m1nd_lab.source.decoding import MAX_TEXT_BYTES
 from m1nd_lab.text.budget import FEWEST_CHARACTERS, MOST_CHARACTERS
 from m1nd_lab.text.compact import call_text
 from m1nd_lab.text.wording import clipped
@@ -59,7 +60,8 @@ Seq = Annotated[int, Field(ge=0, lt=2**63)]
 class Common(BaseModel):
     """The arguments that every verb takes."""
 
-    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+    # A limit on every string also makes pydantic refuse one that is not valid Unicode.
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, str_max_length=MAX_TEXT_BYTES)
 
     agent_id: Annotated[str, Field(pattern=r"^[^\x00-\x1f]{1,64}$")] | None = None
     reply: Literal["text", "json"] = "text"

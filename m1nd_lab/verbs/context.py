@@ -122,7 +122,11 @@ class Context:
         snapshot, root = self.snapshot, str(self.engine.project or ".")
         if not snapshot.nodes:
             return {"{root}": root, "{node}": "main", "{caller}": "run", "{name}": "main", "{file}": "README.md"}
-        node = (most_central(snapshot, 1, kinds=("function", "class")) or most_central(snapshot, 1))[0]
+        central = most_central(snapshot, 20, kinds=("function", "class")) or most_central(snapshot, 1)
+        plain = (
+            n for n in central if snapshot.nodes[n].parent == 0 and len(snapshot.named(snapshot.nodes[n].name)) == 1
+        )
+        node = next(plain, central[0])
         caller = next((found.node for found in spread(snapshot, [node], reverse=True, max_hops=1).reached), node)
         found = snapshot.nodes[node]
         return {

@@ -1,7 +1,6 @@
 """The one path that every call takes: validate, authorise, refresh, run, journal."""
 
 import difflib
-import json
 import re
 import time
 from collections.abc import Mapping
@@ -54,7 +53,7 @@ def dispatch(
     def record(summary: str, outcome: Outcome, result: Any = None, node_ids: list[str] | None = None) -> int:
         elapsed = round(1000 * (time.perf_counter() - started), 1)
         return engine.journal.append(
-            caller, _encodable(clipped(name, 60)), arguments, _encodable(summary),
+            caller, clipped(name, 60), arguments, summary,
             outcome=outcome, node_ids=node_ids or (), elapsed_ms=elapsed, result=result,
         )  # fmt: skip
 
@@ -74,9 +73,7 @@ def dispatch(
             answer = replace(answer, seq=seq, elapsed_ms=round(1000 * (time.perf_counter() - started), 1))
     except Refusal as refusal:
         outcome: Outcome = "pending" if "request_id" in refusal.details else "refused"
-        refusal.details["seq"] = record(
-            refusal.reason, outcome, json.loads(_encodable(json.dumps(refusal.to_dict(), ensure_ascii=False)))
-        )
+        refusal.details["seq"] = record(refusal.reason, outcome, refusal.to_dict())
         raise
     except StaleApproval:
         raise
@@ -197,8 +194,3 @@ def _continuation(context: Context, checked: Common, answer: Answer, row: int) -
     if len(msgspec.json.encode(required)) > _LONGEST_REPEATED_ARGUMENTS:
         return call("call", verb=verb.name, arguments=paging)
     return call(verb.name, **required, **paging)
-
-
-def _encodable(text: str) -> str:
-    """Without the lone surrogates that JSON can carry and SQLite cannot."""
-    return text.encode(errors="replace").decode()

@@ -17,9 +17,13 @@ _SMALL = 14  # A slice of no more nodes is not folded.
 
 @dataclass(frozen=True)
 class Group:
-    key: str
+    lane: tuple[str, int]  # A role and a distance.
     place: str
     members: Sequence[SliceNode]
+
+    @property
+    def key(self) -> str:
+        return f"{self.lane[0]} {self.lane[1]} {self.place}"
 
 
 @dataclass(frozen=True)
@@ -52,11 +56,13 @@ def fold(graph: Slice, opened: Collection[str] = ()) -> Folded:
 
     groups = []
     for (role, distance), members in lanes.items():
-        for place, own in _by_place(members, 1 if role == "possible" else _MOST_GROUPS).items():
+        for place, own in _by_place(
+            members, 1 if role == "possible" or fans.get(role) == _FAN["dependency"] else _MOST_GROUPS
+        ).items():
             if len(own) == 1:
                 kept[own[0].node_id] = own[0]
             else:
-                groups.append(Group(f"{role} {distance} {place}", place, own))
+                groups.append(Group((role, distance), place, own))
     return Folded(list(kept.values()), groups, _edges(graph, groups))
 
 
@@ -81,17 +87,29 @@ def _shared_place(nodes: list[SliceNode]) -> str:
 
 def _edges(graph: Slice, groups: list[Group]) -> list[SliceEdge]:
     """Edges with their folded ends moved to the groups. A group keeps its commonest arrows towards the focus."""
-    group_of = {member.node_id: group.key for group in groups for member in group.members}
+    group_of = {member.node_id: group for group in groups for member in group.members}
     distance = {node.node_id: node.distance for node in graph.nodes}
-    lane_of = {group.key: group.key.split(" ")[:2] for group in groups}
+    role = {node.node_id: node.role for node in graph.nodes}
+    ends = {edge: sorted((edge.target, edge.source), key=distance.__getitem__) for edge in graph.edges}
+    nearer = {outer: inner for inner, outer in ends.values() if distance[inner] < distance[outer]}
     edges, bundles = [], defaultdict[str, Counter[SliceEdge]](Counter)
-    for edge in graph.edges:
-        source, target = group_of.get(edge.source, edge.source), group_of.get(edge.target, edge.target)
-        outer = source if distance[edge.source] >= distance[edge.target] else target
-        if outer not in lane_of:
+    for edge, (inner, outer) in ends.items():
+        group = group_of.get(outer)
+        # The last lane holds several distances, and its groups hang from what lies before it.
+        while group and inner in nearer and inner in group_of and group_of[inner].lane == group.lane:
+            inner = nearer[inner]
+        pair = [group_of[end].key if end in group_of else end for end in (inner, outer)]
+        source, target = pair if outer == edge.target else pair[::-1]
+        if group is None:
             edges.append(SliceEdge(source, target, edge.relation, edge.certainty))
-        elif lane_of.get(source) != lane_of.get(target):
-            bundles[outer][
-                SliceEdge(source, target, "uses", "possible" if edge.certainty == "possible" else "exact")
-            ] += 1
+        elif source != target and _runs_outwards(role[inner], role[outer], from_outer=outer == edge.source):
+            certainty = "possible" if edge.certainty == "possible" else "inferred"
+            bundles[group.key][SliceEdge(source, target, "uses", certainty)] += 1
     return edges + [edge for bundle in bundles.values() for edge, _ in bundle.most_common(_MOST_ARROWS_OF_A_GROUP)]
+
+
+def _runs_outwards(inner: str, outer: str, *, from_outer: bool) -> bool:
+    """Whether an edge is the reason for its outer node's role. Others would pull a group across the focus."""
+    if outer == "dependency":
+        return not from_outer and inner != "dependent"
+    return from_outer or outer not in _FAN

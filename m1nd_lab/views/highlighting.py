@@ -1,5 +1,6 @@
 """Source lines as coloured markup."""
 
+import re
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
@@ -43,13 +44,13 @@ def highlighted(code: Code, cells: Cells, limit: int) -> list[Line]:
     lines = [clipped(line, _LONGEST_LINE) for line in code.lines[:limit]]
     margin = min((len(line) - len(line.lstrip()) for line in lines if line.strip()), default=0)
     runs: list[list[tuple[int, int, str]]] = [[] for _ in lines]
-    row = column = 0
-    for _, kind, text in _lexer(splitext(code.path)[1] or basename(code.path)).get_tokens_unprocessed(
-        "\n".join([*lines, ""])
-    ):
+    lexer = _lexer(splitext(code.path)[1] or basename(code.path))
+    opening = _open_quotes(lines) if lexer.name == "Python" and code.first_line > 1 else ""
+    row, column = -1, 0
+    for _, kind, text in lexer.get_tokens_unprocessed("\n".join([opening, *lines, ""])):
         for position, piece in enumerate(text.split("\n")):
             row, column = (row + 1, 0) if position else (row, column)
-            if piece and row < len(lines) and (style := _style(kind)):
+            if piece and 0 <= row < len(lines) and (style := _style(kind)):
                 runs[row].append((column, column + len(piece), style))
             column += len(piece)
     result = []
@@ -58,6 +59,18 @@ def highlighted(code: Code, cells: Cells, limit: int) -> list[Line]:
         markup = _paint(line, margin, styled, code.marked.get(number, ()))
         result.append(Line(number, label, markup, number in code.marked, cell if label == 1 else None))
     return result
+
+
+def _open_quotes(lines: list[str]) -> str:
+    """The quotes that an excerpt starts inside, judged by whether its first triple quote looks like an end."""
+    texts = [line.strip() for line in lines if line.strip()]
+    for position, text in enumerate(texts):
+        if quotes := re.search(r"\"{3}|'{3}", text):
+            before = text[: quotes.start()] or "".join(texts[:position][-1:])
+            after = text[quotes.end() :] or "".join(texts[position + 1 : position + 2])
+            opens = re.search(r"(^|[:=(,\s])[rfb]*$", before) if before else after[:1].isupper()
+            return "" if opens or text[quotes.end() :].strip(",)") else quotes[0]
+    return ""
 
 
 def _paint(line: str, margin: int, runs: list[tuple[int, int, str]], spans: Sequence[Sequence[int]]) -> Markup:

@@ -52,8 +52,8 @@ class Picture:
 def lay_out(folded: Folded) -> Picture:
     boxes = [*map(_node_box, folded.nodes), *map(_group_box, folded.groups)]
     number = {box.key: position for position, box in enumerate(boxes)}
-    edges = {(number[e.source], number[e.target]): e for e in reversed(folded.edges) if e.source != e.target}
-    forward = _without_cycles(sorted(edges))
+    edges = {(number[e.source], number[e.target]): e for e in folded.edges if e.source != e.target}
+    forward = _without_cycles(list(edges))
     bends: dict[tuple[int, int], list[Box]] = {}
     components = list(_components(boxes, forward, bends))
     linked = {end for pair in forward for end in pair}
@@ -89,7 +89,7 @@ def _group_box(group: Group) -> Box:
 
 
 def _without_cycles(pairs: list[tuple[int, int]]) -> list[tuple[int, int]]:
-    """The pairs, with each that would close a cycle turned round."""
+    """The pairs, with each that would close a cycle with earlier ones turned round."""
     successors: dict[int, set[int]] = defaultdict(set)
     for source, target in pairs:
         reached, pending = {target}, [target]

@@ -18,8 +18,8 @@ function fill(root, slots, filled) {
 }
 
 function render({ model, el }) {
-  const twin = model.get("twin");
-  el.innerHTML = `<style>.${twin}, .jp-OutputArea-child:has(.${twin}) { display: none !important; }</style>
+  // In JupyterLab, card.css hides the twin by its position, which spares a copy of it in another notebook.
+  el.innerHTML = `<style>.${model.get("twin")}:not(.jp-OutputArea-child *) { display: none; }</style>
     <div class="m1 m1-live" data-lm-suppress-shortcuts><div data-slot="root"></div></div>`;
   const root = el.lastElementChild;
   const filled = new WeakMap();

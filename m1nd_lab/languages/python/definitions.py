@@ -97,12 +97,12 @@ class Definitions(Expressions):
         definition.signature = " ".join(header.split()).replace("( ", "(").replace(", )", ")")[:_LONGEST_SIGNATURE]
         definition.doc = docstring_of(body)
         if self.builder.frame.kind == "type":
-            definition.traits |= Trait.MEMBER.value
+            definition.traits |= Trait.MEMBER
         with self.builder.credited_to(position):
             for decorator in decorators:
                 mark = _last_name(decorator)
                 if not _PLAIN_DECORATORS.fullmatch(mark):
-                    definition.traits |= Trait.DECORATED.value
+                    definition.traits |= Trait.DECORATED
                 if decorator.type == "call":
                     self.visit(decorator)
                 elif mark not in ("setter", "deleter"):
@@ -112,9 +112,9 @@ class Definitions(Expressions):
     def _receiver(self, definition: Definition, marks: set[str]) -> int | None:
         """Settle how a function is bound, and return what its first parameter holds if it is a method."""
         name = definition.name
-        if not definition.traits & Trait.MEMBER.value:
+        if not definition.traits & Trait.MEMBER:
             return None
-        traits = Trait(0)
+        traits = 0
         if accessor := marks & {"setter", "deleter"}:
             definition.suffix, traits = min(accessor), Trait.SETTER
         elif any(mark.lower().endswith("property") or mark in ("reify", "getter") for mark in marks):
@@ -123,7 +123,7 @@ class Definitions(Expressions):
             traits = Trait.CONSTRUCTOR
         elif name.startswith("__") and name.endswith("__"):
             traits = Trait.IMPLICIT
-        definition.traits |= (traits | Trait.STATIC if "staticmethod" in marks else traits).value
+        definition.traits |= traits | Trait.STATIC * ("staticmethod" in marks)
         if "staticmethod" in marks:
             return None
         is_class = name in _CLASS_RECEIVERS or any(mark.startswith(("classmethod", "classproperty")) for mark in marks)

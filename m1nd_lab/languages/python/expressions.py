@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 
 from tree_sitter import Node
 
-from m1nd_lab.graph.model import Relation
+from m1nd_lab.graph.model import ASSIGNED, Relation
 from m1nd_lab.languages.builder import FactsBuilder, Frame
 from m1nd_lab.languages.facts import (
     UNKNOWN,
@@ -107,7 +107,7 @@ class Expressions:
         if name is None:
             return
         field = text_of(name)
-        self._site(_REFERENCES, self._add(Member(holder, setter_name(field))), field, name)
+        self._site(_REFERENCES, self._add(Member(holder, setter_name(field))), field, name, ASSIGNED)
         while isinstance(receiver := self.builder.facts.expressions[holder], Carried):
             holder = receiver.before
         if isinstance(receiver, Receiver):

@@ -162,7 +162,7 @@ def impact(
         certain = (
             f"{counted(len(up.reached), 'dependent')} ({direct:,} direct)" if direct else "no static dependents found"
         )
-        findings += [certain, counted(len(possible), "possible caller"), counted(test_count, "test")]
+        findings += [certain, counted(len(possible), "possible caller"), f"{counted(test_count, 'test')} found"]
     findings += [counted(len(down.reached), "dependency", "dependencies")] * looks_down
     answer = Impact(
         summary=f"{source.qualname} ({source.file_path}:{source.line}): {', '.join(findings)}.",
@@ -256,7 +256,10 @@ def _gaps(snapshot: Snapshot, node: int, up: Spread) -> list[str]:
         gaps.append("It is decorated, so a framework may call it without naming it.")
     members = [inner for inner in snapshot.contents(node)[1:] if snapshot.nodes[inner].traits & Trait.MEMBER]
     if members and (open_calls := open_calls_named_like(snapshot, members)):
-        gaps.append(f"{counted(open_calls, 'unresolved call')} share a name with one of its methods; ask about each.")
+        gaps.append(f"{counted(open_calls, 'unresolved call')} may mean one of its methods; ask about each.")
+    functions = [found.node for found in up.reached if snapshot.nodes[found.node].traits & Trait.MEMBER]
+    if open_calls := open_calls_named_like(snapshot, functions):
+        gaps.append(f"More code and tests may reach it: {counted(open_calls, 'unresolved call')} may mean a dependent.")
     if up.goes_further:
         gaps.append(f"Dependents beyond {MAX_HOPS} hops are not counted.")
     if not up.reached and snapshot.files[symbol.file_path].parsed:

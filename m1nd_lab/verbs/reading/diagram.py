@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from pydantic import Field
 
 from m1nd_lab.analysis.centrality import most_central, pagerank
-from m1nd_lab.analysis.neighbourhood import around, edges_among
+from m1nd_lab.analysis.neighbourhood import around, edges_among, strongest
 from m1nd_lab.graph.slice import Slice
 from m1nd_lab.graph.snapshot import in_scope
 from m1nd_lab.refusal import call
@@ -19,7 +19,7 @@ from m1nd_lab.verbs.declaration import verb
 from m1nd_lab.verbs.retrieval.seek import MIN_SCORE, ranked
 from m1nd_lab.verbs.rows import EdgeRow, NodeRow, coverage_gaps, edge_row, node_fields
 
-MOST_EDGES = 480  # Mermaid refuses to draw more than 500.
+_EDGES_PER_NODE = 1.5  # More makes a tangle.
 
 
 class DrawnNode(NodeRow, frozen=True):
@@ -103,7 +103,9 @@ def diagram(
         DrawnNode(*node_fields(snapshot.nodes[n]), hops, round(float(ranks[n]), 8)) for n, hops in distances.items()
     ]
     rows = edges_among(snapshot, distances)
-    edges = [edge_row(snapshot, row) for row in rows[:MOST_EDGES]]
+    edges = [
+        edge_row(snapshot, row) for row in strongest(snapshot, rows, distances, int(_EDGES_PER_NODE * max_nodes) + 4)
+    ]
     centre_id = None if centre is None else snapshot.nodes[centre].id
     graph = _slice(nodes, edges, centre_id, with_pagerank=show_pagerank)
     answer = Drawn(

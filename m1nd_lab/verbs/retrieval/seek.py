@@ -127,10 +127,11 @@ def seek(
     gaps = [] if ranking.used_embeddings else [f"Ranked by words alone; the model is {embedder.status}."]
     if good and ranking.missing_words and len(ranking.words) <= 8:
         gaps.append(f"The best hit's file lacks the words: {', '.join(ranking.missing_words)}.")
+    by_meaning = ", by meaning alone" if good and not good[0].lexical else ""
     answer = Sought(
         summary=f"Nothing for {quoted(query)}: {reason}."
         if reason
-        else f"{counted(len(fitting), 'hit')} for {quoted(query)}; the best is {fitting[0].label}.",
+        else f"{counted(len(fitting), 'hit')} for {quoted(query)}{by_meaning}; the best is {fitting[0].label}.",
         results=fitting,
         total_candidates_scanned=ranking.candidates,
         embeddings_used=ranking.used_embeddings,
@@ -185,10 +186,10 @@ def _hit(context: Context, hit: Hit) -> SeekHit:
 
 def _row(hit: SeekHit) -> Row:
     is_signature = hit.label.rpartition(".")[2] in hit.intent_summary.partition("(")[0].split()[1:3]
-    note = "" if is_signature else clipped(hit.intent_summary.partition(". ")[0], 100)
+    doc = "" if is_signature else clipped(hit.intent_summary.partition(". ")[0], 100)
     code = Code(hit.file_path, hit.line, hit.excerpt.rstrip().split("\n")) if hit.excerpt.strip() else None
     line = None if hit.node_type == "file" else hit.line
-    return Row(hit.label, hit.file_path, line, hit.node_id, note, tags=[hit.node_type], score=hit.score, code=code)
+    return Row(hit.label, hit.file_path, line, hit.node_id, quote=doc, tags=[hit.node_type], score=hit.score, code=code)
 
 
 def _within(results: list[SeekHit], token_budget: int | None) -> list[SeekHit]:

@@ -4,7 +4,6 @@ from pydantic import Field
 
 from m1nd_lab.analysis import connection
 from m1nd_lab.analysis.centrality import same_community
-from m1nd_lab.analysis.possible import open_calls_named_like
 from m1nd_lab.analysis.steps import site_of
 from m1nd_lab.graph.slice import Slice, SliceEdge
 from m1nd_lab.refusal import call
@@ -99,8 +98,8 @@ def why(
             f"the shortest path has {found.distance} hops, beyond the hop limit" if found.distance else "disconnected"
         )
     gaps = coverage_gaps(snapshot, [start, end])
-    if found.direction != "forward" and (open_calls := open_calls_named_like(snapshot, [start, end])):
-        gaps.append(f"{counted(open_calls, 'unresolved call')} of the same names could hide a path.")
+    if found.direction != "forward" and (open_calls := connection.hiding_calls(snapshot, start, end, max_hops)):
+        gaps.append(f"{counted(open_calls, 'unresolved call')} could hide a dependency path.")
     hops = counted(found.distance or 0, "hop")
     summaries = {
         "forward": f"{first.qualname} depends on {second.qualname}, in {hops}.",

@@ -193,7 +193,8 @@ class _Guide:
             )
             return shared * (1.5 if stage in DECLARED[name].stages else 1) * (0.5 if name in recent else 1)
 
-        ranked = sorted((name for name in known if fit(name)), key=fit, reverse=True)[:count]
+        best = max(map(fit, known))
+        ranked = sorted((name for name in known if fit(name) > best / 3), key=fit, reverse=True)[:count]
         summary = f"For {quoted(intent)}, use {ranked[0]}." if ranked else "No verb fits those words; seek finds code."
         answer = self.offer("route", summary, ranked or ["seek"], query=None if ranked else intent)
         better = [advice for pattern, advice in _ELSEWHERE.items() if re.search(pattern, intent.lower()[:500])]

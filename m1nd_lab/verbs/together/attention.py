@@ -100,7 +100,7 @@ class Inspected(Answer, frozen=True, kw_only=True):
         if self.node is None:
             return []
         rows = [
-            Row(s.label, s.file_path, s.line, s.node_id, s.relation, s.text, code=Code(s.file_path, s.line, [s.text]))
+            Row(s.label, s.file_path, s.line, s.node_id, quote=s.text, code=Code(s.file_path, s.line, [s.text]))
             for s in self.used_at
         ]
         code = Code(self.node.file_path, self.first_line, self.source, dict.fromkeys(self.marked, ()))

@@ -1,0 +1,27 @@
+PYTHON ?= python3
+REPO ?= .
+BIN := .venv/bin
+
+.PHONY: lab test lint generate
+
+lab: .venv/installed
+	$(BIN)/m1nd-lab "$(REPO)" $(OPTIONS)
+
+test: .venv/installed
+	$(BIN)/pytest $(OPTIONS)
+
+lint: .venv/installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/python tools/generate.py --check
+
+generate: .venv/installed
+	$(BIN)/python tools/generate.py
+
+.venv/installed: pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "m1nd Lab needs Python 3.11 or later; try make PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+	touch $@

@@ -1,0 +1,117 @@
+import json
+import shlex
+import subprocess
+import tomllib
+
+import nbformat
+import pytest
+from jupyter import PROGRAM
+from repos import SHOP, write
+
+from m1nd_lab.server import jsonc
+from m1nd_lab.store.folders import StateFolder
+from m1nd_lab.views.launcher import starter_notebook
+
+
+@pytest.fixture
+def root(tmp_path):
+    return write(tmp_path / "my shop", SHOP)
+
+
+def run(folder, *arguments):
+    return subprocess.run([PROGRAM, *arguments], cwd=folder, capture_output=True, text=True, stdin=subprocess.DEVNULL)
+
+
+def test_call_prints_text_or_json(root):
+    assert "shop/cart.py:12 Cart.total - calls rate" in run(root, "call", "impact", '{"node_id": "rate"}').stdout
+    events = json.loads(run(root.parent, "call", "journal", "--repo", root, "--json").stdout)["events"]
+    assert [(event["author"], event["verb"]) for event in events] == [("owner", "impact")]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["call", "impact", '{"node_id": "total"}'], "matches 2 nodes"),
+        (["call", "seek", "{query: tax}"], "not a JSON object"),
+        (["call", "health", "--repo", "shopp"], "There is no folder"),
+        (["call", "health", "--repo", "README.md"], "is a file"),
+    ],
+)
+def test_a_refusal_prints_a_command_that_works(root, arguments, cause):
+    refused = run(root, *arguments)
+    assert refused.returncode == 2 and cause in refused.stderr and "Traceback" not in refused.stderr
+    assert run(root, *shlex.split(refused.stderr.partition("Try: m1nd-lab")[2])).returncode == 0
+
+
+def test_the_launcher_refuses_what_it_cannot_open(tmp_path):
+    (tmp_path / "empty").mkdir()
+    assert "holds no files" in run(tmp_path / "empty").stderr
+    assert "There is no folder" in run(tmp_path, "nowhere").stderr
+
+
+def test_the_starter_is_valid_lies_outside_the_repository_and_is_never_overwritten(root):
+    starter = starter_notebook(root, StateFolder.open())
+    nbformat.validate(nbformat.read(starter, 4))
+    assert not starter.is_relative_to(root)
+    starter.write_text("mine")
+    assert starter_notebook(root, StateFolder.open()).read_text() == "mine"
+
+
+@pytest.mark.parametrize(
+    ("host", "file", "section"),
+    [
+        ("claude-code", ".mcp.json", "mcpServers"),
+        ("cursor", ".cursor/mcp.json", "mcpServers"),
+        ("vscode", ".vscode/mcp.json", "servers"),
+    ],
+)
+def test_setup_shows_the_change_and_keeps_the_rest(root, host, file, section):
+    lines = [
+        "// Mine",
+        "{",
+        f'\t"{section}": {{',
+        '\t\t"other": {"url": "http://x/*y*/",}, // why',
+        "\t},",
+        '\t"é": []',
+        "}",
+        "",
+    ]
+    write(root, {file: "\r\n".join(lines).encode("utf-8-sig")})
+    assert '+\t\t"m1nd-lab": {' in run(root, "setup", host, "--dry-run").stdout
+    assert b"m1nd-lab" not in (root / file).read_bytes()
+    run(root, "setup", host)
+    written = (root / file).read_bytes().decode()
+    assert [line for line in written.removeprefix("\ufeff").split("\r\n") if line in lines][:4] == lines[:4]
+    configuration = jsonc.parse(written[1:])
+    entry = configuration[section].pop("m1nd-lab")
+    assert (written[0], entry["command"], entry["args"][:3]) == ("\ufeff", PROGRAM, ["mcp", "--repo", str(root)])
+    assert configuration == jsonc.parse("\n".join(lines))
+    assert "already" in run(root, "setup", host).stdout
+
+
+@pytest.mark.parametrize(
+    "text", ["", "{}", "// only a note", '{"a": {}}', '{"a": {"b": 1 /* old */}}', '{"z": [1, {"a": 2}],}']
+)
+def test_a_value_can_be_set_in_any_shape_of_file(text):
+    expected = jsonc.parse(text) | {"a": {"b": ["é"]}}
+    assert jsonc.parse(jsonc.with_value(text, ["a", "b"], ["é"])) == expected
+
+
+def test_setup_for_codex_keeps_comments_and_its_own_options(root, tmp_path):
+    before = '# Mine\nmodel = "x"\n\n[mcp_servers.m1nd-lab]\ncommand = "old"\ntool_timeout_sec = 90\n'
+    config = write(tmp_path / "codex", {"config.toml": before}) / "config.toml"
+    run(root, "setup", "codex")
+    entry = tomllib.loads(config.read_text())["mcp_servers"]["m1nd-lab"]
+    assert (entry["command"], entry["args"][0], entry["tool_timeout_sec"]) == (PROGRAM, "mcp", 90)
+    assert config.read_text().startswith('# Mine\nmodel = "x"\n')
+    config.unlink()
+    run(root, "setup", "codex")
+    assert config.read_text().startswith("[mcp_servers.m1nd-lab]")
+
+
+@pytest.mark.parametrize("content", ['{"mcpServers": ', "[]", '{"mcpServers": 3}'])
+def test_setup_leaves_a_broken_file_alone(root, content):
+    write(root, {".mcp.json": content})
+    refused = run(root, "setup", "claude-code")
+    assert (refused.returncode, (root / ".mcp.json").read_text()) == (2, content)
+    assert ".mcp.json cannot be read" in refused.stderr

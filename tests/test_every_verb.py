@@ -1,0 +1,150 @@
+"""What holds for all verbs, because each is declared once and takes one path."""
+
+import inspect
+import json
+import subprocess
+import sys
+
+import pytest
+
+from m1nd_lab import Lab, Refusal
+from m1nd_lab.verbs.catalog import PUBLIC_VERBS
+from m1nd_lab.verbs.stored import stored_answer
+
+NAMES = [verb.name for verb in PUBLIC_VERBS]
+BAD_CALLS = [
+    ("seak", {}, "invalid_params", "seak"),
+    ("call", {}, "invalid_params", "verb's name"),
+    ("seek", {}, "invalid_params", "query is required"),
+    ("seek", {"query": " "}, "invalid_params", "blank"),
+    ("seek", {"q": "tax"}, "invalid_params", "did you mean query"),
+    ("seek", {"query": "tax", "top_k": "many"}, "invalid_params", "top_k = 'many'"),
+    ("seek", {"query": "tax", "top_k": 9999}, "invalid_params", "500"),
+    ("seek", {"query": "tax", "min_score": float("nan")}, "invalid_params", "min_score"),
+    ("seek", {"query": "\ud800"}, "invalid_params", "query"),
+    ("seek", {"query": "x" * 200_000}, "invalid_params", "100000"),
+    ("seek", {"query": "tax", "cursor": "9.9"}, "invalid_params", "cursor"),
+    ("seek", {"query": "tax", "scope": "../.."}, "outside_root", "outside"),
+    ("impact", {"node_id": "rate", "direction": "revers"}, "invalid_params", "'reverse', 'forward' or 'both'"),
+    ("impact", {"node_id": "Cart.totl"}, "unknown_node", "Cart.totl"),
+    ("impact", {"node_id": "qqqq"}, "unknown_node", "qqqq"),
+    ("impact", {"node_id": ""}, "unknown_node", "matches no"),
+    ("impact", {"node_id": "shop/tax.py:99"}, "unknown_node", "99"),
+    ("impact", {"node_id": "total"}, "ambiguous_node", "2 nodes"),
+    ("why", {"source": "chekout", "target": "rate"}, "unknown_node", "source"),
+    ("search", {"query": ""}, "invalid_params", "empty"),
+    ("search", {"query": "(?<=a)b", "mode": "regex"}, "invalid_params", "look-arounds"),
+    ("search", {"query": "a", "multiline": True}, "invalid_params", "regex mode"),
+    ("search", {"query": "a", "filename_pattern": "{a"}, "invalid_params", "partner"),
+    ("glob", {"pattern": "[a"}, "invalid_params", "partner"),
+    ("glob", {"pattern": ""}, "invalid_params", "empty"),
+    ("view", {"file_path": "shop/taxx.py"}, "path_not_found", "taxx"),
+    ("view", {"file_path": "shop"}, "not_a_file", "folder"),
+    ("view", {"file_path": "a\0b"}, "invalid_params", "NUL"),
+    ("view", {"file_path": "a" * 4000}, "path_not_found", "no file"),
+    ("view", {"file_path": "../elsewhere"}, "outside_root", "outside"),
+    ("batch_view", {"files": []}, "invalid_params", "files"),
+    ("diagram", {"center": "Cartt"}, "unknown_node", "Cartt"),
+    ("ingest", {"path": "shopp"}, "path_not_found", "shopp"),
+    ("ingest", {"path": "README.md"}, "not_a_folder", "is a file"),
+    ("ingest", {"path": ".", "adapter": "pdf"}, "invalid_params", "'code'"),
+    ("show", {"message": "Look"}, "invalid_params", "one of"),
+    ("show", {"message": "Look", "seq": 999}, "invalid_params", "999"),
+    ("journal", {"since": 10**30}, "invalid_params", "since"),
+    ("request_status", {"request_id": "req_x"}, "invalid_params", "req_x"),
+]
+
+
+def follow(lab, step):
+    return lab.call(step["tool"], step["arguments"])
+
+
+@pytest.fixture
+def example_result(shop, name):
+    if name != "request_status":
+        return follow(shop, shop.help(name).next_call)
+    with pytest.raises(Refusal) as refused:
+        shop.as_agent("a").view("secrets.env")
+    shop.approve(refused.value.request_id)
+    return follow(shop, refused.value.next_call)
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_its_example_works_and_so_do_the_next_calls(shop, example_result):
+    result = example_result
+    for _ in range(3):
+        assert result.summary in str(result)
+        assert json.loads(json.dumps(result.to_dict())) == result.to_dict()
+        assert len(result.to_pandas()) == len(result) or not len(result)
+        result = follow(shop, result.next_call)
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_its_result_comes_back_whole_from_the_journal(shop, example_result):
+    stored = stored_answer(shop._engine.journal, example_result.seq).to_dict()
+    assert stored | {"elapsed_ms": 0} == example_result.to_dict() | {"elapsed_ms": 0}
+
+
+@pytest.mark.parametrize("verb", PUBLIC_VERBS, ids=NAMES)
+def test_its_method_has_a_signature_and_documents_each_argument(verb):
+    method = getattr(Lab, verb.name)
+    own = [parameter.name for parameter in verb.parameters]
+    assert list(inspect.signature(method).parameters) == [
+        "self",
+        *own,
+        "agent_id",
+        "reply",
+        "max_output_chars",
+        "cursor",
+    ]
+    assert list(verb.parameter_docs) == own
+    assert method.__doc__.startswith(verb.question)
+
+
+@pytest.mark.parametrize(("verb", "arguments", "code", "cause"), BAD_CALLS, ids=[f"{c[0]}: {c[3]}" for c in BAD_CALLS])
+def test_a_refusal_names_the_cause_and_a_call_that_works(shop, verb, arguments, code, cause):
+    with pytest.raises(Refusal) as refused:
+        shop.call(verb, arguments)
+    assert (refused.value.code, shop.journal()[-1].outcome) == (code, "refused")
+    assert cause in refused.value.reason
+    assert follow(shop, json.loads(json.dumps(refused.value.to_dict()))["next_call"]).summary
+
+
+def test_too_many_positional_arguments_are_refused_like_any_other(shop):
+    with pytest.raises(Refusal, match="positional 2") as refused:
+        shop.seek("tax", 5)
+    assert refused.value.next_call == {"tool": "seek", "arguments": {"query": "tax"}}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "expected"),
+    [
+        ({"intent": "who calls this function"}, "impact"),
+        ({"intent": "draw the architecture"}, "diagram"),
+        ({"intent": "what has the user selected"}, "attention"),
+        ({"error_text": "refused (unknown_node): ..."}, "seek"),
+        ({"error_text": "KeyError: 'country'"}, "search"),
+        ({"stage": "edit"}, "impact"),
+        ({"tool_name": "impcat"}, "impact"),
+    ],
+)
+def test_help_leads_to_the_right_verb(shop, arguments, expected):
+    guidance = shop.help(**arguments).guidance
+    assert guidance.recommended_tools[0] == expected
+    assert follow(shop, guidance.minimal_calls[0]).summary
+
+
+def test_help_knows_when_another_tool_is_better(shop):
+    assert "compiler" in shop.help(intent="fix a type error").guidance.rejected_alternatives[0]
+
+
+def test_a_closed_lab_says_so(shop):
+    shop.close()
+    with pytest.raises(Refusal, match="closed"):
+        shop.health()
+
+
+def test_importing_the_lab_loads_nothing_heavy():
+    heavy = "{'pandas', 'mcp', 'networkx', 'scipy', 'IPython', 'model2vec'}"
+    script = f"import sys; from m1nd_lab import Lab; print(sorted({heavy} & sys.modules.keys()))"
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "[]\n"

@@ -1,0 +1,134 @@
+"""Files as they really are."""
+
+import os
+
+import pytest
+from repos import SHOP, edges, git, notebook, write
+
+from m1nd_lab import Lab, Refusal
+
+USE = "# déjà vu\nfrom lib import total\n\ndef pay():\n    return total()\n"
+LIB = {"lib.py": "def total(): pass\n"}
+SAVED_AS = {
+    "utf-8 with a mark": USE.encode("utf-8-sig"),
+    "crlf": USE.replace("\n", "\r\n").encode(),
+    "cr": USE.replace("\n", "\r").encode(),
+    "utf-16": USE.encode("utf-16"),
+    "utf-16 without a mark": USE.encode("utf-16-le"),
+    "utf-32": USE.encode("utf-32"),
+    "cp1252": USE.encode("cp1252"),
+}
+
+
+@pytest.mark.parametrize("data", SAVED_AS.values(), ids=SAVED_AS)
+def test_a_file_reads_the_same_however_it_was_saved(open_lab, data):
+    lab = open_lab(LIB | {"données 中文/use.py": data})
+    assert edges(lab) == {"pay > total"}
+    assert [line.text for line in lab.view("données 中文/use.py")] == USE.splitlines()
+    assert lab.search("DÉJÀ")[0].line_number == 1
+
+
+def test_a_coding_comment_is_honoured(open_lab):
+    lab = open_lab({"m.py": "# coding: koi8-r\n# привет\n".encode("koi8-r")})
+    assert lab.search("привет").total_matches == 1
+
+
+@pytest.mark.parametrize("with_git", [True, False])
+def test_each_skipped_entry_has_its_reason(open_lab, tmp_path, with_git):
+    root = write(
+        tmp_path / "project",
+        LIB
+        | {
+            "web/.gitignore": "/gen\n*.log\n!keep.log\n",
+            "web/gen/out.py": "",
+            "web/a.log": "",
+            "web/keep.log": "",
+            "node_modules/x/index.js": "",
+            "env/pyvenv.cfg": "",
+            "logo.png": b"\x89PNG\0\0\0\r",
+            "bad.ipynb": "{",
+            "docs/index.md": "",
+        },
+    )
+    (root / "loop").symlink_to(".")
+    lab = open_lab(root, git=with_git, exclude=["docs/"])
+    os.mkfifo(root / "pipe")
+    skipped = {note.file_path: note.reason.partition(":")[0] for note in lab.ingest(root).skipped}
+    assert set(lab.nodes().file_path) == {"lib.py", "web/keep.log"}
+    assert skipped == {
+        "web/.gitignore": "dotfile",
+        "web/gen/": "git-ignored",
+        "web/a.log": "git-ignored",
+        "node_modules/": "dependencies or build output",
+        "env/": "virtual environment",
+        "logo.png": "binary content",
+        "bad.ipynb": "not a valid notebook",
+        "docs/": "matches exclude",
+        "loop": "symbolic link",
+        "pipe": "not a regular file",
+    }
+
+
+def test_a_folder_that_its_repository_ignores_can_still_be_opened(open_lab):
+    outer = open_lab({".gitignore": "vendor/\n", "a.py": "", "vendor/pkg/m.py": "def f(): pass"}, git=True)
+    assert set(open_lab(outer.root / "vendor/pkg").nodes().file_path) == {"m.py"}
+
+
+def test_the_repository_cannot_make_git_run_its_code(open_lab, tmp_path):
+    root = open_lab(LIB, git=True).root
+    git(root, "config", "core.fsmonitor", f"touch {tmp_path / 'ran'}")
+    assert open_lab(root).health().git.branch == "main"
+    assert not (tmp_path / "ran").exists()
+
+
+def test_a_notebook_in_another_language_is_only_text(open_lab):
+    lab = open_lab({"r.ipynb": notebook("f <- function(x) g(x)", language="R")})
+    assert [(row.language, row.level) for row in lab.health().coverage] == [("r", "text")]
+
+
+def test_a_read_only_repository_opens_and_is_not_written(open_lab, tmp_path):
+    root = write(tmp_path / "frozen", SHOP)
+    paths = sorted([root, *root.rglob("*")])
+    before = [(path, path.stat().st_mtime_ns) for path in paths]
+    for path in paths:
+        path.chmod(0o555)
+    assert open_lab(root).impact("rate").direct_dependents == 2
+    assert [(path, path.stat().st_mtime_ns) for path in sorted([root, *root.rglob("*")])] == before
+    for path in paths:
+        path.chmod(0o755)
+
+
+def test_a_missing_path_and_a_file_name_the_folder_that_works(tmp_path):
+    root = write(tmp_path / "project", LIB)
+    for path, code in ((tmp_path / "projcet", "path_not_found"), (root / "lib.py", "not_a_folder")):
+        with pytest.raises(Refusal) as refused:
+            Lab(path)
+        assert (refused.value.code, refused.value.next_call["arguments"]) == (code, {"path": str(root)})
+        assert f"Lab({str(root)!r})" in refused.value._render_traceback_()[-1]
+
+
+def test_an_empty_folder_says_so_and_fills_by_itself(open_lab, tmp_path):
+    (tmp_path / "empty").mkdir()
+    with pytest.warns(UserWarning, match="holds no files"):
+        lab = open_lab(tmp_path / "empty")
+    with pytest.raises(Refusal, match="holds no files") as refused:
+        lab.seek("anything")
+    assert (refused.value.code, lab.health().status) == ("needs_ingest", "empty")
+    write(lab.root, LIB)
+    assert lab.seek("total")[0].label == "total"
+
+
+def test_a_state_folder_that_cannot_be_written_is_named(tmp_path):
+    (tmp_path / "file").touch()
+    with pytest.raises(Refusal, match="M1ND_STATE_DIR"):
+        Lab(None, state_dir=tmp_path / "file" / "state")
+
+
+def test_state_inside_the_repository_is_neither_indexed_nor_readable(open_lab, tmp_path):
+    root = write(tmp_path / "project", LIB)
+    lab = open_lab(root, state_dir=root / "state")
+    lab.serve()
+    assert set(lab.nodes().file_path) == {"lib.py"}
+    with pytest.raises(Refusal) as refused:
+        lab.as_agent("a").view(next((root / "state/run").glob("server-*")))
+    assert refused.value.code == "protected_state"

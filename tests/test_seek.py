@@ -1,0 +1,69 @@
+import numpy as np
+import pytest
+from repos import SHOP, write
+
+from m1nd_lab.retrieval.models import FALLBACK_MODEL, embedder_for
+
+TUNNEL = {
+    "net.py": 'def xq1():\n    """TLS encrypted tunnel."""\ndef xq2():\n    """Bake bread with flour."""\n',
+    "ui.py": 'def xq3():\n    """Paint the button blue."""\n',
+}
+
+
+def test_split_identifiers_and_word_forms_match(open_lab):
+    lab = open_lab({"a.py": "class PasswordHasher: pass\ndef parseHTTPHeader(): pass\ndef unrelated(): pass"})
+    assert lab.seek("where are passwords hashed")[0].label == "PasswordHasher"
+    assert lab.seek("parsing http headers")[0].label == "parseHTTPHeader"
+
+
+def test_a_definition_ranks_above_its_uses_and_tests(shop):
+    assert shop.seek("checkout")[0].node_id == "file::shop/checkout.py::fn::checkout"
+
+
+def test_a_long_question_works_like_a_short_one(shop):
+    report = "Since last week our customers in several regions complain that the sales tax for their country is off. "
+    assert shop.seek(report * 20)[0].label == "rate"
+
+
+def test_seek_follows_edits(shop):
+    assert not shop.seek("voucher")
+    write(shop.root, {"shop/tax.py": "def redeem_voucher(): pass"})
+    assert shop.seek("voucher")[0].label == "redeem_voucher"
+
+
+def test_filters_and_the_reasons_for_nothing(shop):
+    assert {hit.node_type for hit in shop.seek("cart", node_types=["class"])} == {"class"}
+    assert {hit.file_path for hit in shop.seek("checkout", scope="tests")} == {"tests/test_checkout.py"}
+    assert "removed every node" in shop.seek("cart", node_types="struct").filtering_reason
+    assert "min_score" in shop.seek("zebra").filtering_reason
+    budgeted = shop.seek("cart", token_budget=200)
+    assert (len(budgeted), budgeted.truncated) == (1, True)
+
+
+def test_without_a_model_it_says_so(open_lab, tmp_path):
+    for model, status in (("off", "off"), (write(tmp_path / "no-model", {"x": ""}), "unavailable")):
+        found = open_lab(SHOP, model=model).seek("tax")
+        assert (found[0].file_path, found.embeddings_used) == ("shop/tax.py", False)
+        assert status in found.what_is_missing[0]
+
+
+def test_a_model2vec_folder_matches_without_a_shared_word(open_lab, tmp_path):
+    from model2vec import StaticModel
+    from tokenizers import Tokenizer, models
+
+    words = ["[UNK]", "tunnel", "channel", "bread", "button"]
+    tokenizer = Tokenizer(models.WordLevel({word: n for n, word in enumerate(words)}, unk_token="[UNK]"))
+    StaticModel(np.eye(4, dtype=np.float32)[[0, 1, 1, 2, 3]], tokenizer).save_pretrained(tmp_path / "model")
+    assert [hit.label for hit in open_lab(TUNNEL, model=tmp_path / "model").seek("channel")] == ["xq1"]
+
+
+def test_a_transformers_word_table_serves_as_a_model(open_lab):
+    embedder = embedder_for(FALLBACK_MODEL)
+    embedder.start()
+    embedder._loader.join()
+    if not embedder.is_ready():
+        pytest.skip(f"the model is {embedder.status}")
+    lab = open_lab(TUNNEL, model=FALLBACK_MODEL)
+    found = lab.seek("secure channel")
+    assert (found[0].label, found[0].score_breakdown.lexical, found.embeddings_used) == ("xq1", 0, True)
+    assert not lab.seek("zzqx wibble")
