@@ -69,7 +69,8 @@ def by_prominence(snapshot: Snapshot, nodes: list[int]) -> list[int]:
 
 
 def _files(snapshot: Snapshot, reference: str) -> list[int]:
-    path = reference.removeprefix("file::").replace("\\", "/").removeprefix("./")
+    path = reference.removeprefix("file::")
+    path = path if path in snapshot.files else path.replace("\\", "/").removeprefix("./")
     if path in snapshot.files:
         return [snapshot.in_file(path)[0]]
     if "." not in path and "/" not in path:

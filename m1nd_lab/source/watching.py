@@ -3,8 +3,11 @@
 import logging
 import os
 import secrets
+import shutil
 import sys
+import tempfile
 import time
+import weakref
 from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
@@ -32,9 +35,11 @@ class Watcher:
     """
 
     def __init__(self, folders: Collection[str], cookies: Path) -> None:
-        self._cookies = cookies
+        # A folder of its own, or it would hear the cookies of every other lab.
+        self._cookies = tempfile.mkdtemp(prefix="watch-", dir=cookies)
+        self._clean_up = weakref.finalize(self, shutil.rmtree, self._cookies, ignore_errors=True)
         self._events = watchfiles.watch(
-            cookies,
+            self._cookies,
             *folders,
             watch_filter=None,
             recursive=False,
@@ -51,8 +56,8 @@ class Watcher:
         """Watch the folders, or return None where events cannot be trusted or the system has no watches left."""
         if sys.platform != "linux" or not _all_local([*folders, str(cookies)]):
             return None
-        watcher = cls(folders, cookies)
         try:
+            watcher = cls(folders, cookies)
             next(watcher._events)  # The first step of the generator sets the watches.
         except (OSError, RuntimeError):
             return None
@@ -61,7 +66,7 @@ class Watcher:
     def changes(self) -> dict[str, bool] | None:
         """Map each path touched since the last call to whether it was only modified. None means unknown."""
         touched: dict[str, bool] = {}
-        cookie = str(self._cookies / f"cookie-{secrets.token_hex(8)}")
+        cookie = os.path.join(self._cookies, secrets.token_hex(8))
         deadline = time.monotonic() + _BARRIER_SECONDS
         try:
             os.close(os.open(cookie, os.O_CREAT | os.O_WRONLY))
@@ -77,10 +82,11 @@ class Watcher:
                 os.unlink(cookie)
         if len(touched) > _MOST_TRUSTED_EVENTS:
             return None
-        return {path: modified for path, modified in touched.items() if os.path.dirname(path) != str(self._cookies)}
+        return {path: modified for path, modified in touched.items() if os.path.dirname(path) != self._cookies}
 
     def close(self) -> None:
         self._events.close()
+        self._clean_up()
 
 
 def _all_local(folders: Collection[str]) -> bool:

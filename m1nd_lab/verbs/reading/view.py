@@ -106,7 +106,7 @@ class FileViews(Answer, frozen=True, kw_only=True):
 
 
 def _need(context: Context, arguments: Mapping[str, Any]) -> Need | None:
-    return need_to_read(context, context.roots.locate(arguments["file_path"])) if context.roots.loaded else None
+    return need_to_read(context, _part_named(context, arguments["file_path"])[0]) if context.roots.loaded else None
 
 
 @verb(
@@ -133,10 +133,9 @@ def view(
         limit: The most lines to show; by default, to the end.
         auto_ingest: Add the file to the graph if it is absent. A git-ignored file is never added.
     """
-    place = context.roots.locate(file_path)
-    if not os.path.isfile(place.absolute):
-        place, span = _part_named(context, file_path, place)
-        offset, limit = (offset, limit) if "offset" in context.given else (span[0], limit or span[1])
+    place, span = _part_named(context, file_path)
+    if "offset" not in context.given:
+        offset, limit = span[0], limit or span[1]
     text = read_text(context, place)
     lines = text.lines()[offset : None if limit is None else offset + limit]
     end, total = offset + len(lines), text.line_count
@@ -219,16 +218,17 @@ def batch_view(
     return answer.then(call("glob", pattern="**/*", top_k=50), "See what is indexed", "blocked")
 
 
-def _part_named(context: Context, reference: str, place: Place) -> tuple[Place, tuple[int, int | None]]:
-    """The file, offset and limit of the node that a reference names, for one that is no file's path."""
-    found = [] if os.path.isdir(place.absolute) else context.nodes_named(reference)
+def _part_named(context: Context, reference: str) -> tuple[Place, tuple[int, int | None]]:
+    """The file that a reference names, with the offset and limit of its node if it is no path."""
+    place = context.roots.locate(reference)
+    found = [] if os.path.exists(place.absolute) else context.nodes_named(reference)
     if not found or (":" not in reference and context.snapshot.nodes[found[0]].kind == "file"):
         return place, (0, None)
     node = context.snapshot.nodes[context.node(reference, "file_path")]
     at_line = re.search(r":(\d+)(?:[:-]\d+)?$", reference)
-    if node.kind == "file" and not at_line:
-        return context.roots.locate(node.file_path), (0, None)
-    span = context.read_call(found[0], int(at_line[1]) if at_line else None)["arguments"]
+    if not at_line:
+        return context.roots.locate(node.file_path), (node.line_start - 1, node.line_end - node.line_start + 1)
+    span = context.read_call(found[0], int(at_line[1]))["arguments"]
     return context.roots.locate(node.file_path), (span["offset"], span["limit"])
 
 
