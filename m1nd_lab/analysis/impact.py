@@ -20,6 +20,7 @@ RELATION_WEIGHTS = {
     Relation.REFERENCES: 0.8,
     Relation.INHERITS: 1.0,
     Relation.OVERRIDES: 0.9,
+    Relation.MEMBER_OF: 0.8,
 }
 INFERRED_WEIGHT = 0.9
 IMPLIED_WEIGHT = 0.85

@@ -81,7 +81,7 @@ def _by_name(snapshot: Snapshot, target: int) -> Iterator[PossibleUse]:
 
 def _through_mixins(snapshot: Snapshot, method: int) -> Iterator[PossibleUse]:
     """Uses of a namesake in a class that some subclass combines with this method's own."""
-    symbol, owner, edges = snapshot.nodes[method], snapshot.parent(method), snapshot.edges
+    symbol, owner, edges = snapshot.nodes[method], snapshot.owner(method), snapshot.edges
     if owner is None or not symbol.traits & Trait.MEMBER or symbol.traits & Trait.CONSTRUCTOR:
         return
     heirs = snapshot.related(owner, Relation.INHERITS, reverse=True)
@@ -105,7 +105,7 @@ def _accepts(symbol: Node, arguments: int) -> bool:
 
 def _with_receiver_name(snapshot: Snapshot, use: PossibleUse, line_at: Callable[[str, int], str]) -> PossibleUse:
     """People name a variable after its class, so `queryset.f()` more likely means `QuerySet.f`."""
-    symbol, owner = snapshot.nodes[use.target], snapshot.parent(use.target)
+    symbol, owner = snapshot.nodes[use.target], snapshot.owner(use.target)
     if owner is None or not symbol.traits & Trait.MEMBER:
         return use
     line = line_at(snapshot.nodes[use.source].file_path, use.line)[:500]

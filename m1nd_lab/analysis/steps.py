@@ -88,16 +88,16 @@ def dispatched_uses(snapshot: Snapshot, method: int) -> Iterator[tuple[int, int]
 
 
 def member_named(snapshot: Snapshot, owner: int, name: str) -> int | None:
-    return next((child for child in snapshot.children(owner) if snapshot.nodes[child].name == name), None)
+    return next((child for child in snapshot.members(owner) if snapshot.nodes[child].name == name), None)
 
 
 def constructed_by(snapshot: Snapshot, constructor: int) -> list[int]:
     """The classes whose construction starts in this constructor."""
-    owner, name = snapshot.parent(constructor), snapshot.nodes[constructor].name
+    owner, name = snapshot.owner(constructor), snapshot.nodes[constructor].name
     if owner is None:
         return []
     heirs = snapshot.related(owner, Relation.INHERITS, reverse=True)
-    namesake_owners = {snapshot.parent(namesake) for namesake in snapshot.named(name)}
+    namesake_owners = {snapshot.owner(namesake) for namesake in snapshot.named(name)}
     replaced = {
         descendant
         for heir in heirs
@@ -117,7 +117,7 @@ def _implied_dependents(snapshot: Snapshot, frontier: Iterable[int]) -> Iterator
             for row, source in zip(rows.tolist(), edges.source[rows].tolist(), strict=True):
                 yield node, source, row, Implied.BY_CONSTRUCTION
         elif traits & Trait.MEMBER and (bases := snapshot.related(node, Relation.OVERRIDES)):
-            owner = snapshot.parent(node) or 0
+            owner = snapshot.owner(node) or 0
             lineage = {-1, owner, *snapshot.related(owner, Relation.INHERITS)}
             for base in bases:
                 for row, receiver in dispatched_uses(snapshot, base):
@@ -147,7 +147,7 @@ def _implied_targets(
     return [
         (override, Implied.BY_OVERRIDE)
         for override in (snapshot.related(target, Relation.OVERRIDES, reverse=True) if dispatched else ())
-        if receiver < 0 or receiver in snapshot.related(snapshot.parent(override) or 0, Relation.INHERITS)
+        if receiver < 0 or receiver in snapshot.related(snapshot.owner(override) or 0, Relation.INHERITS)
     ]
 
 
@@ -156,7 +156,7 @@ def _constructors(snapshot: Snapshot, class_: int) -> list[int]:
     found = [
         child
         for owner in (class_, *snapshot.related(class_, Relation.INHERITS))
-        for child in snapshot.children(owner)
+        for child in snapshot.members(owner)
         if snapshot.nodes[child].traits & Trait.CONSTRUCTOR
     ]
     replaced = {base for constructor in found for base in snapshot.related(constructor, Relation.OVERRIDES)}

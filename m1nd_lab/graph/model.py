@@ -8,6 +8,7 @@ import numpy as np
 from msgspec import Struct
 
 Certainty = Literal["exact", "inferred"]
+Kind = Literal["function", "class", "struct", "enum", "interface", "type", "module"]
 
 
 class Relation(IntEnum):
@@ -17,6 +18,7 @@ class Relation(IntEnum):
     REFERENCES = 3
     INHERITS = 4
     OVERRIDES = 5
+    MEMBER_OF = 6  # From a member that is written outside its type's body, to the type.
 
     @property
     def label(self) -> str:
@@ -54,6 +56,11 @@ class Trait(IntEnum):
     STATIC = 16
     IMPLICIT = 32  # The language calls it without its name being written, as for an operator.
     DECORATED = 64
+    ABSTRACT = 128  # A method without a body, or a type that exists only for the compiler.
+    FINAL = 256  # A namesake in a subtype hides it, and does not override it.
+    VARIANT = 512  # The build configuration leaves it out.
+    PARTIAL = 1024  # One of the parts that a type may be written in.
+    MACRO = 2048
 
 
 class Doubt(IntEnum):

@@ -11,7 +11,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
-from m1nd_lab.graph.model import EDGE, OPEN_SITE, Doubt, FileGraph, Node, Relation, key_of
+from m1nd_lab.graph.model import EDGE, OPEN_SITE, Doubt, FileGraph, Node, Relation, Trait, key_of
 
 Indices = NDArray[np.integer[Any]]
 _Derived = TypeVar("_Derived")
@@ -93,6 +93,18 @@ class Snapshot:
     def children(self, node: int) -> list[int]:
         return [child for child in self.contents(node)[1:] if self.parent(child) == node]
 
+    def owner(self, node: int) -> int | None:
+        """The type that a member belongs to, wherever the member is written."""
+        elsewhere = self._hierarchy[Relation.MEMBER_OF, False].get(node)
+        parent = self.parent(node)
+        if elsewhere or parent is None or not self.nodes[node].traits & Trait.MEMBER:
+            return elsewhere[0] if elsewhere else None
+        return None if self.nodes[parent].kind in ("file", "function") else parent
+
+    def members(self, node: int) -> list[int]:
+        """What is defined in a type's body, and what is added to it elsewhere."""
+        return [*self.children(node), *self._hierarchy[Relation.MEMBER_OF, True].get(node, ())]
+
     def innermost(self, path: str, line: int) -> int:
         """The smallest node that holds a line."""
         nodes = self.in_file(path)
@@ -162,7 +174,7 @@ class Snapshot:
     @cached_property
     def _hierarchy(self) -> Mapping[tuple[Relation, bool], Mapping[int, list[int]]]:
         links: dict[tuple[Relation, bool], dict[int, list[int]]] = {}
-        for relation in (Relation.INHERITS, Relation.OVERRIDES):
+        for relation in (Relation.INHERITS, Relation.OVERRIDES, Relation.MEMBER_OF):
             up = links[relation, False] = defaultdict(list)
             down = links[relation, True] = defaultdict(list)
             rows = self.edges.relation == relation

@@ -15,7 +15,7 @@ from typing import Any
 import tomlkit
 
 from m1nd_lab.refusal import Refusal
-from m1nd_lab.server import jsonc
+from m1nd_lab.source import jsonc
 from m1nd_lab.store.folders import StateFolder, default_state_path, write_atomically
 
 SERVER_NAME = "m1nd-lab"

@@ -1,4 +1,4 @@
-"""Setting one value in a JSON file that may have comments and trailing commas, and leaving the rest as typed."""
+"""JSON with comments and trailing commas: reading it, and setting one value while the rest stays as typed."""
 
 import json
 import re
