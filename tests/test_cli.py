@@ -8,7 +8,7 @@ import pytest
 from jupyter import PROGRAM
 from repos import SHOP, write
 
-from m1nd_lab.server import jsonc
+from m1nd_lab.source import jsonc
 from m1nd_lab.store.folders import StateFolder
 from m1nd_lab.views.launcher import starter_notebook
 
