@@ -61,6 +61,7 @@ class Trait(IntEnum):
     VARIANT = 512  # The build configuration leaves it out.
     PARTIAL = 1024  # One of the parts that a type may be written in.
     MACRO = 2048
+    OVERRIDING = 4096  # It is declared to override something.
 
 
 class Doubt(IntEnum):
@@ -70,6 +71,7 @@ class Doubt(IntEnum):
     AMBIGUOUS = 1  # It has several possible targets.
     PARTIAL = 2  # It has an edge, but the receiver may also be of an unknown type.
     OUTSIDE_BASE = 3  # The name may be inherited from outside the project, or be defined by a subclass.
+    OUTSIDE_TYPE = 4  # A call on a type from outside, or a method that may implement it. Named `type.method`.
 
 
 class Node(Struct, array_like=True, frozen=True, gc=False):

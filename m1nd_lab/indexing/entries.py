@@ -13,8 +13,9 @@ from posixpath import basename
 import msgspec
 import numpy as np
 
-from m1nd_lab.graph.model import FileGraph, Node, file_id, key_of, symbol_id
+from m1nd_lab.graph.model import FileGraph, Node, Trait, file_id, key_of, symbol_id
 from m1nd_lab.indexing.extraction import Extraction
+from m1nd_lab.languages.registry import LANGUAGES
 from m1nd_lab.source.listing import Stamp
 from m1nd_lab.store.folders import write_atomically
 
@@ -30,6 +31,8 @@ class Entry(msgspec.Struct, array_like=True, frozen=True, gc=False):
     reason: str = ""
     extraction: bytes = b""  # Packed; empty for a file that is only text.
     inputs: bytes = b""  # The keys of what its links rest on, as 32-bit integers.
+    published: bytes = b""  # Its keys in the catalog, as 64-bit integers.
+    settings: str | None = None  # The text of a file that import rules read.
 
 
 class Saved(msgspec.Struct, array_like=True):
@@ -43,10 +46,13 @@ def file_graph(path: str, digest: str, extraction: Extraction) -> FileGraph:
     last_line, name = max(1, extraction.line_count), basename(path)
     complexity = facts.complexity + sum(d.complexity - 1 for d in facts.definitions) if extraction.parsed else None
     nodes = [Node(file_id(path), "file", name, name, path, 1, 1, last_line, language, -1, 0, "", facts.doc, complexity)]
+    spoken = LANGUAGES.get(language)
+    is_variant = spoken and not (facts.is_built and spoken.platform_of(path))
+    variant = Trait.VARIANT.value if is_variant else 0
     nodes += [
         Node(
             symbol_id(path, d.kind, d.qualname, d.suffix), d.kind, d.name, d.qualname, path, d.line, d.line_start,
-            d.line_end, language, d.parent + 1, d.traits, d.signature, d.doc, d.complexity, d.arity,
+            d.line_end, language, d.parent + 1, d.traits | variant, d.signature, d.doc, d.complexity, d.arity,
         )
         for d in facts.definitions
     ]  # fmt: skip

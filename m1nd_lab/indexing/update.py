@@ -12,18 +12,22 @@ from m1nd_lab.indexing.entries import Entry, engine_version, file_graph
 from m1nd_lab.indexing.extraction import NOTEBOOK, Extraction, extract, unpack
 from m1nd_lab.indexing.tracking import Disk
 from m1nd_lab.indexing.workers import run_jobs
-from m1nd_lab.languages.registry import LANGUAGES, language_of
+from m1nd_lab.languages.registry import LANGUAGES, is_settings, language_of
+from m1nd_lab.resolve.catalog import Catalog, input_of
 from m1nd_lab.resolve.layout import Paths
 from m1nd_lab.resolve.linking import link
+from m1nd_lab.resolve.memo import input_key
 from m1nd_lab.resolve.resolver import Resolver
 from m1nd_lab.resolve.units import Unit, changed_inputs
-from m1nd_lab.source.decoding import Unreadable, digest, is_notebook
+from m1nd_lab.source.decoding import Unreadable, decode, digest, is_notebook
 from m1nd_lab.source.listing import is_settled
 from m1nd_lab.source.reading import read_bytes
 from m1nd_lab.source.roots import Roots
 from m1nd_lab.store.cache import Cache
 
 Progress = Callable[[str, int, int], None]  # A phase, how much of it is done, and of how much.
+
+_LARGEST_SETTINGS_BYTES = 500_000
 
 
 def no_progress(phase: str, done: int, total: int) -> None:
@@ -78,9 +82,10 @@ class Update:
     def link(self, before: Paths, after: Paths) -> None:
         """Link the changed files, and those whose links rest on something that changed."""
         parsed = {path for path, entry in self.entries.items() if entry.graph and entry.graph.parsed}
+        catalog = _catalog(self.entries)
         unchanged = sorted(parsed - self.changed)
-        affected = sorted((parsed & self.changed) | self._readers(unchanged, before, after))
-        resolver = Resolver(self._unit, after)
+        affected = sorted((parsed & self.changed) | self._readers(unchanged, before, after, catalog))
+        resolver = Resolver(self._unit, after, catalog, self._settings)
         for done, path in enumerate(affected):
             self._progress("Resolving", done, len(affected))
             links, inputs = link(resolver, self._unit(path))
@@ -112,6 +117,8 @@ class Update:
         if language := language_of(path):
             return language.name, data
         self._enter(path, extract("text", data), b"")
+        if self.entries[path].graph and is_settings(path) and len(data) <= _LARGEST_SETTINGS_BYTES:
+            self.entries[path] = replace(self.entries[path], settings=decode(data).content)
         return None
 
     def _take(self, paths: list[str], packed: bytes) -> None:
@@ -120,6 +127,8 @@ class Update:
             self._enter(path, extraction, packed)
             if unit := _unit_of(self.entries[path], extraction):
                 self._units[path] = unit
+                keys = np.array([*unit.published, *sorted(unit.namespaces)], dtype="<u8")
+                self.entries[path] = replace(self.entries[path], published=keys.tobytes())
 
     def _enter(self, path: str, extraction: Extraction, packed: bytes) -> None:
         entry = self.entries[path]
@@ -128,18 +137,29 @@ class Update:
         else:
             self.entries[path] = replace(entry, graph=file_graph(path, entry.digest, extraction), extraction=packed)
 
-    def _readers(self, unchanged: list[str], before: Paths, after: Paths) -> set[str]:
+    def _readers(self, unchanged: list[str], before: Paths, after: Paths, catalog: Catalog) -> set[str]:
         if not unchanged:
             return set()
         keys = set() if after is before else after.changed_inputs(before)
+        namespaces: set[int] = set()
         for path in self.changed:
-            keys |= changed_inputs(_unit_of(self._old.get(path)), self._units.get(path))
+            old, new = _unit_of(self._old.get(path)), self._units.get(path)
+            keys |= changed_inputs(old, new)
+            namespaces |= (old.namespaces if old else set()) ^ (new.namespaces if new else set())
+            if is_settings(path):
+                keys.add(input_key("settings", path))
+        if namespaces:
+            earlier = _catalog(self._old)
+            keys |= {input_of(key) for key in namespaces if earlier.has(key) != catalog.has(key)}
         if not keys:
             return set()
         blobs = [self.entries[path].inputs for path in unchanged]
         hits = np.flatnonzero(np.isin(np.frombuffer(b"".join(blobs), dtype="<u4"), np.array(list(keys), dtype="<u4")))
         ends = np.cumsum([len(blob) // 4 for blob in blobs])
         return {unchanged[file] for file in np.unique(np.searchsorted(ends, hits, side="right"))}
+
+    def _settings(self, path: str) -> str | None:
+        return self.entries[path].settings if path in self.entries else None
 
     def _unit(self, path: str) -> Unit:
         unit = self._units.get(path)
@@ -148,6 +168,10 @@ class Update:
             assert unit, f"{path} was offered as a module, but is no source file"
             self._units[path] = unit
         return unit
+
+
+def _catalog(entries: Mapping[str, Entry]) -> Catalog:
+    return Catalog({path: entry.published for path, entry in entries.items() if entry.published})
 
 
 def _unit_of(entry: Entry | None, extraction: Extraction | None = None) -> Unit | None:

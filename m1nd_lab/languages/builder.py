@@ -1,68 +1,17 @@
-"""Assembling facts while a language walks a syntax tree: definitions, scopes and the flow of local variables."""
+"""Assembling one file's facts: its table of expressions, its definitions, scopes and sites."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
-from typing import Literal
 
-from m1nd_lab.languages.facts import (
-    FILE,
-    MODULE_SCOPE,
-    UNKNOWN,
-    Carried,
-    Defined,
-    Definition,
-    Either,
-    Expression,
-    Facts,
-    Name,
-    Narrowed,
-    Opaque,
-    Scope,
-    Site,
-)
-
-# What each variable holds at one point of the code. None where the code cannot be reached.
-Variables = dict[str, int]
-Flow = Variables | None
+from m1nd_lab.languages.facts import FILE, UNKNOWN, Definition, Either, Expression, Facts, Opaque, Scope, Site
 
 _MOST_OPTIONS = 24
-
-
-@dataclass
-class _Loop:
-    before: Variables
-    carried: dict[str, int] = field(default_factory=dict)
-    jumps: list[Flow] = field(default_factory=list)
-
-
-@dataclass
-class Frame:
-    """The scope being walked."""
-
-    kind: Literal["module", "type", "function"]
-    scope: int
-    owner: int
-    variables: Variables = field(default_factory=dict)
-    reachable: bool = True
-    assigned: dict[str, list[int]] = field(default_factory=lambda: defaultdict(list))
-    symbols: set[str] = field(default_factory=set)  # Names bound by a definition or an import.
-    declared: dict[str, int] = field(default_factory=dict)
-    outer: dict[str, "Frame"] = field(default_factory=dict)  # Names that belong to an enclosing frame.
-    assigned_from_within: dict[str, list[int]] = field(default_factory=lambda: defaultdict(list))
-    fields: dict[str, list[int]] = field(default_factory=lambda: defaultdict(list))
-    declared_fields: dict[str, int] = field(default_factory=dict)
-    returns: list[int] = field(default_factory=list)
-    yields: list[int] = field(default_factory=list)
-    loops: list[_Loop] = field(default_factory=list)
 
 
 class FactsBuilder:
     def __init__(self) -> None:
         self.facts = Facts(scopes=[Scope(parent=-1)], expressions=[Opaque()])
-        self.frame = Frame("module", MODULE_SCOPE, FILE)
-        self.frames = [self.frame]
         self.owner = FILE  # The definition that sites are credited to.
         self._positions: dict[Expression, int] = {Opaque(): UNKNOWN}
 
@@ -73,26 +22,36 @@ class FactsBuilder:
             self.facts.expressions.append(expression)
         return position
 
-    def either(self, options: Iterable[int]) -> int:
+    def either(self, options: Iterable[int], most: int = _MOST_OPTIONS) -> int:
         flat: dict[int, None] = {}
         for option in options:
             expression = self.facts.expressions[option]
-            flat.update(dict.fromkeys(expression.options if isinstance(expression, Either) else (option,)))
+            if type(expression) is Either:
+                flat.update(dict.fromkeys(expression.options))
+            else:
+                flat[option] = None
         if len(flat) == 1:
             return next(iter(flat))
-        return self.add(Either(tuple(flat))) if 0 < len(flat) <= _MOST_OPTIONS else UNKNOWN
+        return self.add(Either(tuple(flat))) if 0 < len(flat) <= most else UNKNOWN
 
-    def site(self, relation: int, expression: int, name: str, line: int, arguments: int = -1) -> None:
-        self.facts.sites.append(Site(relation, self.owner, expression, name, line, arguments))
+    def site(
+        self, relation: int, expression: int, name: str, line: int, arguments: int = -1, call: int = UNKNOWN
+    ) -> None:
+        self.facts.sites.append(Site(relation, self.owner, expression, name, line, arguments, call))
 
     def count_branch(self) -> None:
         (self.facts if self.owner == FILE else self.facts.definitions[self.owner]).complexity += 1
 
     def define(self, kind: str, name: str, line: int, line_start: int, line_end: int) -> int:
-        parent = self.frame.owner
+        """Add a definition inside the one that sites are credited to."""
+        parent = self.owner
         qualname = name if parent == FILE else f"{self.facts.definitions[parent].qualname}.{name}"
         self.facts.definitions.append(Definition(kind, name, qualname, parent, line, line_start, line_end))
         return len(self.facts.definitions) - 1
+
+    def new_scope(self, parent: int, definition: int = FILE) -> int:
+        self.facts.scopes.append(Scope(parent, definition))
+        return len(self.facts.scopes) - 1
 
     @contextmanager
     def credited_to(self, definition: int) -> Iterator[None]:
@@ -102,137 +61,16 @@ class FactsBuilder:
         finally:
             self.owner = previous
 
-    @contextmanager
-    def body(self, kind: Literal["type", "function"], owner: int, *, sees_members: bool = False) -> Iterator[Frame]:
-        """Walk a body in a new scope. Unless it `sees_members`, its lookups pass over enclosing types."""
-        parent = next(frame for frame in reversed(self.frames) if sees_members or frame.kind != "type")
-        self.facts.scopes.append(Scope(parent.scope))
-        frame = self.frame = Frame(kind, len(self.facts.scopes) - 1, owner)
-        self.frames.append(frame)
-        try:
-            with self.credited_to(owner):
-                yield frame
-        finally:
-            self.frames.pop()
-            self.frame = self.frames[-1]
-            self._close(frame)
-
-    def bind(self, name: str, value: int, *, symbol: bool = False) -> None:
-        frame = self.frame
-        frame.variables[name] = value = frame.declared.get(name, value)
-        if symbol:
-            frame.symbols.add(name)
-        if name in frame.outer:
-            frame.outer[name].assigned_from_within[name].append(value)
-        else:
-            frame.assigned[name].append(value)
-
-    def bind_definition(self, name: str, definition: int) -> None:
-        self.frame.declared.pop(name, None)
-        self.bind(name, self.add(Defined(definition)), symbol=True)
-
-    def lookup(self, name: str) -> int:
-        frame = self.frame
-        value = frame.variables.get(name)
-        if value is None:
-            return self.add(Name(self.facts.scopes[frame.scope].parent if frame.kind == "type" else frame.scope, name))
-        if frame.loops:
-            for loop in frame.loops:
-                if loop.before.get(name) == frame.variables[name] and name not in frame.symbols:
-                    value = self._carried(loop, name, value)
-        return value
-
-    def narrow(self, name: str, type_: int) -> None:
-        self.frame.variables[name] = self.add(Narrowed(self.lookup(name), type_))
-
-    @contextmanager
-    def shadowing(self, names: Iterable[str]) -> Iterator[None]:
-        """Walk code whose bindings of these names do not outlast it."""
-        frame = self.frame
-        saved = {name: (frame.variables.get(name), len(frame.assigned[name])) for name in names}
-        declared = {name: frame.declared.pop(name) for name in saved if name in frame.declared}
-        try:
-            yield
-        finally:
-            frame.declared.update(declared)
-            for name, (value, count) in saved.items():
-                del frame.assigned[name][count:]
-                if value is None:
-                    frame.variables.pop(name, None)
-                else:
-                    frame.variables[name] = value
-
-    def fork(self) -> Flow:
-        return dict(self.frame.variables) if self.frame.reachable else None
-
-    def resume(self, *flows: Flow) -> None:
-        """Go on from where these flows meet."""
-        live = [flow for flow in flows if flow is not None]
-        self.frame.reachable = bool(live)
-        if not live:
-            return
-        merged = dict(live[0])
-        for flow in live[1:]:
-            for name, value in flow.items():
-                known = merged.setdefault(name, value)
-                if known != value:
-                    merged[name] = self.either((self._widened(known), self._widened(value)))
-        self.frame.variables = merged
-
-    def leave(self) -> None:
-        """Note a return or a throw."""
-        self.frame.reachable = False
-
-    def jump(self) -> None:
-        """Note a break or a continue."""
-        if self.frame.loops:
-            self.frame.loops[-1].jumps.append(self.fork())
-        self.leave()
-
-    @contextmanager
-    def loop(self) -> Iterator[None]:
-        frame, before = self.frame, self.fork()
-        loop = _Loop(dict(frame.variables))
-        frame.loops.append(loop)
-        try:
-            yield
-        finally:
-            frame.loops.pop()
-        self.resume(before, self.fork(), *loop.jumps)
-        for name, position in loop.carried.items():
-            first = self.facts.expressions[position]
-            if isinstance(first, Carried) and (after := frame.variables.get(name)) not in (None, loop.before[name]):
-                self.facts.expressions[position] = Carried(first.before, after or UNKNOWN)
-
     def finish(self) -> Facts:
-        self._close(self.frames[0])
+        """Give namesakes ids of their own: by what they take, or else by their order."""
+        definitions = self.facts.definitions
+        namesakes = Counter((d.kind, d.qualname, d.suffix) for d in definitions)
         seen: Counter[tuple[str, str, str]] = Counter()
-        for definition in self.facts.definitions:
+        for definition in definitions:
+            if definition.takes and namesakes[definition.kind, definition.qualname, definition.suffix] > 1:
+                definition.suffix += f"({definition.takes})"
             identity = definition.kind, definition.qualname, definition.suffix
             seen[identity] += 1
             if seen[identity] > 1:
                 definition.suffix += str(seen[identity])
         return self.facts
-
-    def _carried(self, loop: _Loop, name: str, value: int) -> int:
-        """A slot for a variable that the loop may assign further down. `loop` fills it in."""
-        if name not in loop.carried:
-            loop.carried[name] = len(self.facts.expressions)
-            self.facts.expressions.append(Carried(value, value))
-        return loop.carried[name]
-
-    def _widened(self, value: int) -> int:
-        while isinstance(expression := self.facts.expressions[value], Narrowed):
-            value = expression.of
-        return value
-
-    def _close(self, frame: Frame) -> None:
-        """A closure may see any value that a function's variable had. Modules and types are seen as they end."""
-        scope = self.facts.scopes[frame.scope]
-        for name in dict.fromkeys([*frame.assigned, *frame.assigned_from_within]):
-            values = frame.assigned[name]
-            if values and frame.kind != "function" and name in frame.variables:
-                values = [frame.variables[name]]
-            if values := values + frame.assigned_from_within[name]:
-                scope.bindings[name] = frame.declared.get(name) or self.either(values)
-        scope.fields = {name: self.either(values) for name, values in frame.fields.items()} | frame.declared_fields

@@ -9,6 +9,16 @@ from msgspec import Struct
 UNKNOWN = 0  # The position of `Opaque` in every table.
 MODULE_SCOPE = 0
 FILE = -1  # Stands for the file where a definition is expected.
+AS_TYPE = -3  # In place of a number of arguments: the site names a type.
+WHOLE = "="  # The export that stands for its whole module.
+
+FUNCTION = "function"  # The `Builtin` type of a function value. It holds the result, and then the parameters.
+TUPLE = "tuple"
+ARRAY = "array"
+
+# Operators. Each is looked for as a member of this name, and as the methods that the library's `operators` list.
+CALL, INDEX, EACH, NEXT, NEW, READ = "<call>", "<index>", "<each>", "<next>", "<new>", "<read>"
+ENTER, TRY, AWAIT, DEREFERENCE = "<enter>", "<try>", "<await>", "<dereference>"
 
 
 class _Expression(Struct, array_like=True, frozen=True, gc=False, tag_field="form"):
@@ -49,10 +59,12 @@ class Member(_Expression, frozen=True, tag=5):
 class Call(_Expression, frozen=True, tag=6):
     callee: int
     arguments: tuple[int, ...] = ()
+    names: tuple[str, ...] = ()  # If any argument is named: each one's name, or "".
+    is_spread: bool = False  # There may be more arguments, or fewer.
 
 
 class Subscript(_Expression, frozen=True, tag=7):
-    """An item of a container, or a generic type with its arguments."""
+    """An item of a container or, where the syntax cannot tell, a generic with its types."""
 
     of: int
     arguments: tuple[int, ...]
@@ -71,10 +83,11 @@ class Part(_Expression, frozen=True, tag=9):
     index: int
 
 
-class Entered(_Expression, frozen=True, tag=10):
-    """What a resource gives to the block that holds it."""
+class Operated(_Expression, frozen=True, tag=10):
+    """What an operator gives. `AWAIT` and `DEREFERENCE` give the value itself unless its type defines them."""
 
     of: int
+    operator: str
 
 
 class InstanceOf(_Expression, frozen=True, tag=11):
@@ -95,18 +108,18 @@ class Builtin(_Expression, frozen=True, tag=13):
 
 
 class Receiver(_Expression, frozen=True, tag=14):
-    """The object that a method was called on, or its class."""
+    """The object that the methods of a scope are called on, or its class."""
 
-    owner: int
+    scope: int
     is_class: bool = False
 
 
 class Super(_Expression, frozen=True, tag=15):
-    owner: int
+    scope: int
 
 
 class Carried(_Expression, frozen=True, tag=16):
-    """A variable in a loop: `before` on the first round, and `after` on later ones. `after` may refer back here."""
+    """A variable that holds `before` at first, and `after` later on. Both may refer forwards, and back here."""
 
     before: int
     after: int
@@ -119,9 +132,62 @@ class Narrowed(_Expression, frozen=True, tag=17):
     type: int
 
 
+class Applied(_Expression, frozen=True, tag=18):
+    """A generic type or function with its type arguments, each given as a value of that type."""
+
+    of: int
+    arguments: tuple[int, ...]
+
+
+class TypeParameter(_Expression, frozen=True, tag=19):
+    """One of a scope's `generics`."""
+
+    scope: int
+    name: str
+
+
+class TypeOf(_Expression, frozen=True, tag=20):
+    """The type of a value: the inverse of `InstanceOf`."""
+
+    value: int
+
+
+class Contents(_Expression, frozen=True, tag=21):
+    """A scope as a value, whose members are its bindings: an object literal, an inline module, a nameless type."""
+
+    scope: int
+
+
+class Namespace(_Expression, frozen=True, tag=22):
+    """A namespace that any file may add to, by its dotted name. The root's is empty."""
+
+    name: str
+
+
+class Argument(_Expression, frozen=True, tag=23):
+    """What the callee of a `Call` expects at one position."""
+
+    call: int
+    position: int
+
+
+class Parameter(_Expression, frozen=True, tag=24):
+    """What a function value is given at one position."""
+
+    function: int
+    position: int
+
+
+class Widest(_Expression, frozen=True, tag=25):
+    """The result of arithmetic: the operand that comes first in the library's `promotions`."""
+
+    operands: tuple[int, ...]
+
+
 Expression = (
-    Opaque | Nothing | Name | Defined | Import | Member | Call | Subscript | Element | Part | Entered | InstanceOf
-    | Either | Builtin | Receiver | Super | Carried | Narrowed
+    Opaque | Nothing | Name | Defined | Import | Member | Call | Subscript | Element | Part | Operated | InstanceOf
+    | Either | Builtin | Receiver | Super | Carried | Narrowed | Applied | TypeParameter | TypeOf | Contents
+    | Namespace | Argument | Parameter | Widest
 )  # fmt: skip
 
 
@@ -140,18 +206,33 @@ class Definition(Struct, array_like=True, gc=False):
     signature: str = ""
     doc: str = ""
     complexity: int = 1
-    arity: tuple[int, int] | None = None
+    arity: tuple[int, int] | None = None  # The fewest and most arguments; -1 for no limit.
     scope: int = MODULE_SCOPE  # The scope of its body.
+    holder: int = MODULE_SCOPE  # The scope that it is bound in.
+    binding: str = ""  # The name that it is bound by, if that is not `name`.
     bases: tuple[int, ...] = ()
-    returns: int = UNKNOWN
+    returns: int = UNKNOWN  # A function's result. A type that has one is an alias for that value's type.
+    parameters: tuple[int, ...] = ()  # Without the receiver. A variadic one stands for one of its items.
+    parameter_names: tuple[str, ...] = ()
+    takes: str = ""  # The parameters' types as written, which tell overloads apart.
 
 
-class Scope(Struct, array_like=True, gc=False):
-    """`parent` is where lookup goes on, which need not be the enclosing definition."""
+class Scope(Struct, omit_defaults=True, gc=False):
+    """A name is looked for in `bindings`, `imports`, `receiver`, `namespace` and `wildcards`, and then in `parent`."""
 
     parent: int
+    definition: int = FILE  # The one whose body this is.
     bindings: dict[str, int] = {}
-    fields: dict[str, int] = {}  # Of a type: what its instances hold.
+    fields: dict[str, int] | None = None  # Of a type: what is assigned to its instances' members.
+    imports: dict[str, int] | None = None  # Seen from inside the scope only.
+    receiver: int = UNKNOWN  # A value whose members can be named without it.
+    namespace: str | None = None  # Its bindings join this namespace, and it sees those of other files.
+    private: tuple[str, ...] = ()  # Bindings that only this file, and those that include it, can see.
+    wildcards: tuple[int, ...] = ()  # Values whose members are all imported; later ones win.
+    generics: dict[str, int] | None = None  # Each type parameter, with a value of its bound.
+    extends: int = UNKNOWN  # A value of the type that this scope adds members to.
+    extended: str = ""  # That type's own name, by which the scope is found.
+    bases: tuple[int, ...] = ()  # What it adds to that type's bases.
 
 
 class Site(Struct, array_like=True, frozen=True, gc=False):
@@ -163,6 +244,7 @@ class Site(Struct, array_like=True, frozen=True, gc=False):
     name: str
     line: int
     arguments: int = -1
+    call: int = UNKNOWN  # The `Call`, whose arguments choose among overloads.
 
 
 class Facts(Struct, array_like=True, gc=False):
@@ -170,8 +252,10 @@ class Facts(Struct, array_like=True, gc=False):
     scopes: list[Scope] = []
     expressions: list[Expression] = []
     sites: list[Site] = []
-    wildcards: list[str] = []  # Modules whose names are all imported; later ones win.
+    exported: int = MODULE_SCOPE  # The scope that importers see.
     exports: list[str] | None = None  # What a wildcard import takes from this file, if the file says.
+    includes: list[str] = []  # Files whose text becomes part of this one, spelled as modules.
+    is_built: bool = True  # False if the file says that it is for another platform.
     complexity: int = 1  # Of the code outside any definition.
     doc: str = ""
     problem: str | None = None
@@ -180,3 +264,13 @@ class Facts(Struct, array_like=True, gc=False):
 def setter_name(name: str) -> str:
     """The name under which a property's setter is bound, and an assignment to a member looks for it."""
     return f"{name}="
+
+
+def method_name(name: str) -> str:
+    """The name under which a method is bound where a field may bear the same one."""
+    return f"{name}()"
+
+
+def static_name(name: str) -> str:
+    """The name under which a class's own member is bound where the library has `separate_statics`."""
+    return f"::{name}"

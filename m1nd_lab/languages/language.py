@@ -1,11 +1,12 @@
 """What a language tells the rest of the engine: its extractor, its import rules and its standard library."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from enum import Enum, auto
+from enum import IntEnum
 from typing import Literal, Protocol
 
 from m1nd_lab.languages.facts import Facts
+from m1nd_lab.languages.library import Library
 
 
 class Layout(Protocol):
@@ -15,7 +16,16 @@ class Layout(Protocol):
         """Whether a file exists, or, for a path that ends with a slash, a folder with source files below it."""
 
     def named(self, stem: str, near: str) -> Sequence[str]:
-        """The source files and folders (ending with a slash) with this name, in the root that holds `near`."""
+        """What bears this name in the root that holds `near`.
+
+        Source files are named without their extension, and settings files with it. Folders end with a slash.
+        """
+
+    def files_in(self, folder: str) -> Sequence[str]:
+        """The source files directly in a folder."""
+
+    def settings(self, path: str) -> str | None:
+        """The text of a file that some language's `settings_files` matches."""
 
     def root_of(self, path: str) -> tuple[str, str]:
         """The prefix that the root's paths start with, and the name of its folder."""
@@ -23,67 +33,25 @@ class Layout(Protocol):
 
 @dataclass(frozen=True)
 class FoundModule:
-    """A module of the project: its file, and the folder of its submodules. Either may be absent."""
+    """A module of the project: its file, and the folder of its submodules. Either may be absent.
+
+    With a `namespace`, the members are that namespace's, and `file` only stands for it in import edges.
+    """
 
     file: str | None
     folder: str | None = None
+    namespace: str | None = None
 
 
 ModuleAnswer = FoundModule | Literal["outside", "unknown"]
 
 
-class Shape(Enum):
-    """How a type from outside the project holds values."""
+class Platform(IntEnum):
+    """Which platform a file's path says that it is for. Of two files that define a name, the higher wins."""
 
-    SEQUENCE = auto()
-    MAPPING = auto()
-    TUPLE = auto()
-    RESOURCE = auto()  # Gives its first argument to the block that holds it.
-    UNION = auto()
-    WRAPPER = auto()  # Means its first argument.
-    CLASS = auto()  # The class of its first argument.
-    ANYTHING = auto()
-    MARKER = auto()  # A base class that adds no members.
-    ENUMERATION = auto()  # A base class whose data members are its own instances.
-
-
-class Gives(Enum):
-    """What a function or method from outside the project returns, given its first argument or its receiver."""
-
-    SAME = auto()
-    CLASS = auto()
-    INSTANCE = auto()
-    ELEMENT = auto()
-    ELEMENTS = auto()
-    NUMBERED = auto()
-    ZIPPED = auto()
-    VALUE = auto()
-    VALUES = auto()
-    PAIRS = auto()
-
-
-@dataclass(frozen=True)
-class Library:
-    """The standard library, as far as types flow through it. Names are dotted, as they are imported."""
-
-    builtin: Callable[[str], str | None]  # The dotted name of what needs no import.
-    canonical: Callable[[str], str]  # One spelling for a name that has several.
-    is_type: Callable[[str], bool]  # Whether calling this gives an instance of it.
-    has_member: Callable[[str, str], bool | None]  # Whether a type has a member; None if unknown.
-    is_exported: Callable[[str], bool]  # Whether a wildcard import takes this name by default.
-    overridable: Callable[[str], bool]
-    shapes: Mapping[str, Shape]
-    functions: Mapping[str, Gives | str]  # A string names the type that is returned.
-    methods: Mapping[tuple[Shape | str, str], Gives | str]
-    sequence: str
-    tuple: str
-    class_member: str | None = None  # The member that gives an object's class.
-    call_method: str | None = None
-    index_method: str | None = None
-    read_method: str | None = None  # A member whose type has this is computed when read.
-    enter_methods: Sequence[str] = ()
-    iterate_methods: Sequence[str] = ()
-    next_methods: Sequence[str] = ()
+    OTHER = 0
+    ANY = 1
+    THIS = 2
 
 
 @dataclass(frozen=True)
@@ -91,7 +59,31 @@ class Language:
     name: str
     extensions: tuple[str, ...]
     extract: Callable[[str], Facts]
-    find_module: Callable[[str, str, Layout], ModuleAnswer]  # The module as written, and the importing file.
-    find_submodule: Callable[[str, str, Layout], FoundModule | None]  # A module's folder, and a name.
-    library: Library
+    library: Library | None = None  # None for a language that gives definitions only.
+    # The module as written, and the importing file.
+    find_module: Callable[[str, str, Layout], ModuleAnswer] = lambda module, importer, layout: "unknown"
+    # A module's folder, and a name.
+    find_submodule: Callable[[str, str, Layout], FoundModule | None] = lambda folder, name, layout: None
+    family: str = ""  # Languages of one family share their namespaces. By default each has its own.
+    # A file's path and a namespace that it declares, to that namespace's name in the project.
+    place_namespace: Callable[[str, str], str] = lambda path, namespace: namespace
+    platform_of: Callable[[str], Platform] = lambda path: Platform.ANY
+    settings_files: str | None = None  # A pattern for the paths of files that `find_module` reads.
     clean_cell: Callable[[str], str] | None = None  # Makes a notebook cell parseable, keeping its lines.
+
+    @property
+    def resolves_calls(self) -> bool:
+        return self.library is not None
+
+
+def folder_of(path: str) -> str:
+    """The folder that holds a file or a folder, with its final slash."""
+    return path[: path.rstrip("/").rfind("/") + 1]
+
+
+def folders_above(path: str, layout: Layout) -> list[str]:
+    """From the file's own folder up to its root."""
+    root, folders = layout.root_of(path)[0], [folder_of(path)]
+    while folders[-1] != root:
+        folders.append(folder_of(folders[-1]))
+    return folders

@@ -28,6 +28,17 @@ def parts_of(node: Node) -> list[Node]:
     return [child for child in node.named_children if not child.is_extra or child.is_error]
 
 
+def child_of(node: Node | None, *types: str) -> Node | None:
+    """The first child of one of these types."""
+    return next((child for child in node.children if child.type in types), None) if node else None
+
+
+def field_parts(node: Node, field: str) -> list[Node]:
+    """The parts of the child in a field, such as the items of an argument list."""
+    child = node.child_by_field_name(field)
+    return parts_of(child) if child else []
+
+
 def first_error_line(root: Node) -> int | None:
     node = root
     while node.has_error and not node.is_error:

@@ -1,28 +1,28 @@
-"""Type inference over one file's expressions."""
+"""The values of one file's expressions."""
 
-from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, ClassVar, cast
 
 from m1nd_lab.graph.model import Evidence, Trait
 from m1nd_lab.languages import facts as f
-from m1nd_lab.languages.language import Gives, Shape
-from m1nd_lab.resolve import foreign
+from m1nd_lab.resolve.overloads import Arguments
 from m1nd_lab.resolve.units import Unit
 from m1nd_lab.resolve.values import (
     ANYTHING,
-    UNKNOWN_VALUE,
     Foreign,
     ForeignMember,
+    Generic,
     Instance,
-    Module,
     Outside,
+    Package,
     Parent,
+    Space,
     Symbol,
     Type,
     Value,
     Values,
+    each,
     holding,
-    seen_from,
     union,
     with_evidence,
 )
@@ -34,242 +34,140 @@ if TYPE_CHECKING:
 class Evaluation:
     """Evaluates expressions for one question. Its memory is its own, so that the question records every input."""
 
+    __slots__ = ("_expressions", "_known", "_resolver", "_unit", "operations")
+
     def __init__(self, resolver: "Resolver", unit: Unit) -> None:
+        self.operations = resolver.operations(unit)
         self._resolver = resolver
         self._unit = unit
-        self._library = unit.language.library
+        self._expressions = unit.facts.expressions
         self._known: dict[int, Values] = {f.UNKNOWN: ANYTHING}
 
     def value(self, position: int) -> Values:
         known = self._known.get(position)
         if known is None:
-            known = self._known[position] = self._evaluate(position, self._unit.facts.expressions[position])
+            expression = self._expressions[position]
+            known = self._known[position] = self._RULES[type(expression)](self, expression, position)
         return known
 
-    def members(self, of: Values, name: str) -> Values:
-        """The members of this name, with a property standing for itself and not for what it returns."""
-        return _each(of, lambda value: self._member(value, name)) if of else ANYTHING
+    def arguments(self, call: int) -> Arguments:
+        return Arguments(cast(f.Call, self._expressions[call]) if call else _ANY_CALL, self.value)
 
-    def is_property(self, value: Value) -> bool:
-        return isinstance(value, Symbol) and bool(self._resolver.definition(value).traits & Trait.PROPERTY)
+    def _name(self, name: f.Name, _: int) -> Values:
+        found = self._resolver.names.lookup(self._unit, name.scope, name.name)
+        first = found[0] if found else None
+        # A property that is named in its own class's body, with no object, is not read.
+        if type(first) is ForeignMember or (type(first) is Symbol and (first.receiver or self._is_global(first))):
+            return each(found, self.operations.read)
+        return found
 
-    def as_attribute(self, values: Values) -> Values:
-        """What reading a class's data member gives: the member, unless its type computes the result."""
-        read = self._library.read_method
+    def _is_global(self, symbol: Symbol) -> bool:
+        return self._resolver.definition(symbol).traits & (Trait.MEMBER | Trait.STATIC) != Trait.MEMBER
 
-        def attribute(value: Value) -> Values:
-            computes = read and isinstance(value, Instance) and _symbols(self._member(value, read))
-            return ANYTHING if computes else (value,)
+    def _member(self, member: f.Member, _: int) -> Values:
+        holders = self.value(member.of)
+        if holders == ANYTHING:
+            return holders
+        return each(self.operations.members(holders, member.name), self.operations.read)
 
-        return _each(values, attribute)
+    def _call(self, call: f.Call, _: int) -> Values:
+        callees = self.value(call.callee)
+        if callees == ANYTHING:
+            return callees
+        calls, arguments = self.operations.calls, Arguments(call, self.value)
+        return each(calls.callees(callees, arguments), lambda callee: calls.result(callee, arguments)) or ANYTHING
 
-    def _evaluate(self, position: int, expression: f.Expression) -> Values:
-        resolver, path = self._resolver, self._unit.path
-        match expression:
-            case f.Member(of, name):
-                return _each(self.members(self.value(of), name), self._read)
-            case f.Name(scope, name):
-                return resolver.name(path, scope, name)
-            case f.Call(callee, arguments):
-                return _each(self.value(callee), lambda value: self._call(value, arguments)) or ANYTHING
-            case f.Receiver(owner, is_class):
-                return (Symbol(path, owner, Evidence.SELF, is_self=True) if is_class else Instance(path, owner, True),)
-            case f.Import(module, name):
-                return resolver.imported(path, module, name)
-            case f.Defined(definition):
-                return (resolver.symbol(self._unit, definition),)
-            case f.Builtin(type_name, items):
-                return (holding(type_name, *(with_evidence(self.value(item), Evidence.VALUE) for item in items)),)
-            case f.Either(options):
-                return union(self.value(option) for option in options)
-            case f.Nothing():
-                return ()
-            case f.InstanceOf(type_):
-                return self._instances(type_)
-            case f.Subscript(of, arguments):
-                return _each(self.value(of), lambda value: self._subscript(value, arguments))
-            case f.Part(of, index):
-                return _each(self.value(of), lambda value: self._subscript(value, (), index))
-            case f.Element(of):
-                return self._elements(self.value(of))
-            case f.Entered(of):
-                return _each(self.value(of), self._entered)
-            case f.Super(owner):
-                return (Parent(Instance(path, owner, True)),)
-            case f.Carried(before, after):
-                first = self._known[position] = self.value(before)
-                return union((first, self.value(after)))
-            case f.Narrowed(of, type_):
-                return self._narrowed(self.value(of), self._instances(type_))
-        return ANYTHING
+    def _argument(self, argument: f.Argument, _: int) -> Values:
+        calls, arguments = self.operations.calls, self.arguments(argument.call)
+        callees = calls.callees(self.value(arguments.call.callee), arguments)
+        return each(callees, lambda callee: calls.expected(callee, arguments, argument.position)) or ANYTHING
 
-    def _member(self, of: Value, name: str) -> Values:
-        resolver = self._resolver
-        if isinstance(of, Instance):
-            if name == self._library.class_member:
-                return self._class_of(of)
-            return self._bound(
-                resolver.member(of, name, fields=True), of, Evidence.SELF if of.is_self else Evidence.TYPE
-            )
-        if isinstance(of, Module):
-            return resolver.module_member(of, name)
-        if isinstance(of, Outside):
-            return (Outside(self._library.canonical(f"{of.name}.{name}")),)
-        if isinstance(of, Foreign):
-            return (ForeignMember(of, name),)
-        if isinstance(of, Parent):
-            return self._bound(resolver.member(of.of, name, fields=False, skip_own=True), of.of, Evidence.SUPER)
-        if isinstance(of, Symbol) and resolver.definition(of).kind != "function":
-            receiver = Instance(of.path, of.definition, of.is_self)
-            return self._bound(resolver.member(of, name, fields=False), receiver, of.evidence)
-        return ANYTHING
+    def _parameter(self, parameter: f.Parameter, _: int) -> Values:
+        functions = self.operations.concrete(self.value(parameter.function))
+        given = each(functions, lambda function: self.operations.calls.parameter(function, parameter.position))
+        return given or ANYTHING
 
-    def _bound(self, members: Values, receiver: Instance, evidence: Evidence) -> Values:
-        def bind(member: Value) -> Value:
-            if isinstance(member, Symbol) and not member.is_self:
-                return Symbol(
-                    member.path, member.definition, max(evidence, member.evidence), member.receiver or receiver
-                )
-            if isinstance(member, ForeignMember) and member.assumed and not receiver.is_self:
-                return ForeignMember(member.owner, member.name)
-            return member
+    def _receiver(self, receiver: f.Receiver, _: int) -> Values:
+        values = self._resolver.hierarchy.receiver(self._unit, receiver.scope)
+        return each(values, self.operations.class_of) if receiver.is_class else values
 
-        return tuple(bind(member) for member in seen_from(members, receiver))
+    def _super(self, parent: f.Super, _: int) -> Values:
+        receivers = self._resolver.hierarchy.receiver(self._unit, parent.scope)
+        return tuple(Parent(value) for value in receivers if type(value) is Instance) or ANYTHING
 
-    def _read(self, member: Value) -> Values:
-        return self._call(member, ()) if self.is_property(member) else (member,)
+    def _defined(self, defined: f.Defined, _: int) -> Values:
+        symbol = Symbol(self._unit.path, defined.definition)
+        self._resolver.read_definition(symbol)
+        return (symbol,)
 
-    def _call(self, callee: Value, arguments: Sequence[int]) -> Values:
-        library = self._library
-        if isinstance(callee, Symbol):
-            if self._resolver.definition(callee).kind != "function":
-                return (Instance(callee.path, callee.definition, callee.is_self),)
-            returned = self._resolver.returns(callee)
-            return seen_from(returned, callee.receiver) if callee.receiver else returned
-        if isinstance(callee, Instance) and library.call_method:
-            return self._call_method(callee, [library.call_method])
-        if isinstance(callee, Outside):
-            gives = library.functions.get(callee.name)
-            if isinstance(gives, Gives) and arguments:
-                return self._given(gives, self.value(arguments[0]), arguments)
-            if isinstance(gives, str):
-                return (Foreign(gives),)
-            return (Foreign(callee.name),) if library.is_type(callee.name) else ANYTHING
-        if isinstance(callee, ForeignMember):
-            owner = callee.owner
-            gives = library.methods.get((library.shapes.get(owner.type, owner.type), callee.name))
-            if isinstance(gives, Gives):
-                defaults = [self.value(default) for default in arguments[1:2] if gives is Gives.VALUE]
-                return union((self._given(gives, (owner,), ()), *defaults))
-            return (Foreign(gives),) if gives else ANYTHING
-        return ANYTHING
+    def _builtin(self, builtin: f.Builtin, _: int) -> Values:
+        return (holding(builtin.type, *[with_evidence(self.value(item), Evidence.VALUE) for item in builtin.items]),)
 
-    def _given(self, gives: Gives, subject: Values, arguments: Sequence[int]) -> Values:
-        """What a library function returns for its first argument, or a method for its receiver."""
-        library = self._library
+    def _subscript(self, subscript: f.Subscript, _: int) -> Values:
+        operations = self.operations
 
-        def sequence_of(*parts: Values) -> Values:
-            return (holding(library.sequence, parts[0] if len(parts) == 1 else (holding(library.tuple, *parts),)),)
+        def item(of: Value) -> Values:
+            is_generic = isinstance(of, Outside | Symbol | Type) and subscript.arguments
+            if not is_generic:
+                return operations.operated((of,), f.INDEX)
+            if type(of) is Outside and not (of.name in operations.library.shapes or operations.names_type(of.name)):
+                return ANYTHING
+            if type(of) is Symbol and not self._resolver.hierarchy.generics(of):
+                return (of,) if self._resolver.definition(of).bases else ANYTHING
+            return operations.applied(of, [operations.instances(self.value(type_)) for type_ in subscript.arguments])
 
-        match gives:
-            case Gives.SAME:
-                return with_evidence(subject, Evidence.VALUE)
-            case Gives.CLASS:
-                return _each(subject, self._class_of) if len(arguments) == 1 else ANYTHING
-            case Gives.INSTANCE:
-                return _each(subject, self._instance)
-            case Gives.ELEMENT:
-                return union((self._elements(subject), *(self.value(default) for default in arguments[1:2])))
-            case Gives.ELEMENTS:
-                return sequence_of(self._elements(subject))
-            case Gives.NUMBERED:
-                return sequence_of(ANYTHING, self._elements(subject))
-            case Gives.ZIPPED:
-                parts = [self._elements(self.value(argument)) for argument in arguments]
-                return sequence_of(*parts) if len(parts) > 1 else sequence_of(ANYTHING)
-        values = _each(subject, lambda mapping: self._subscript(mapping, ()))
-        if gives is Gives.PAIRS:
-            return sequence_of(self._elements(subject), values)
-        return sequence_of(values) if gives is Gives.VALUES else values
+        return each(self.value(subscript.of), item)
 
-    def _call_method(self, receiver: Instance, names: Sequence[str]) -> Values:
-        """The result of the first of these methods that the receiver's class defines."""
-        for name in names:
-            methods = _symbols(self._member(receiver, name))
-            if methods:
-                return _each(methods, lambda method: self._call(method, ()))
-        return ANYTHING
+    def _applied(self, applied: f.Applied, _: int) -> Values:
+        items = [self.value(argument) or ANYTHING for argument in applied.arguments]
+        return each(self.value(applied.of), lambda generic: self.operations.applied(generic, items))
 
-    def _subscript(self, of: Value, arguments: Sequence[int], position: int | None = None) -> Values:
-        library = self._library
-        if isinstance(of, Foreign):
-            return foreign.indexed(of, library, position)
-        if isinstance(of, Instance) and library.index_method and position is None:
-            return self._call_method(of, [library.index_method])
-        if isinstance(of, Outside) and arguments:
-            types = [self._instances(argument) for argument in arguments]
-            if library.shapes.get(of.name) is Shape.CLASS:
-                return (Type(_each(types[0], self._class_of)),)
-            return foreign.applied(of.name, types, library)
-        is_generic = isinstance(of, Type) or (isinstance(of, Symbol) and self._resolver.definition(of).bases)
-        return (of,) if is_generic and arguments else ANYTHING
+    def _part(self, part: f.Part, _: int) -> Values:
+        return each(self.operations.concrete(self.value(part.of)), lambda of: self.operations.part(of, part.index))
 
-    def _elements(self, of: Values) -> Values:
-        def element(value: Value) -> Values:
-            if isinstance(value, Foreign):
-                return foreign.elements(value, self._library)
-            if isinstance(value, Instance):
-                return _each(self._call_method(value, self._library.iterate_methods), produced)
-            return ANYTHING
+    def _carried(self, variable: f.Carried, position: int) -> Values:
+        self._known[position] = ANYTHING
+        first = self._known[position] = self.value(variable.before)
+        return union((first, self.value(variable.after)))
 
-        def produced(iterator: Value) -> Values:
-            if isinstance(iterator, Instance):
-                return self._call_method(iterator, self._library.next_methods)
-            return element(iterator)
+    def _narrowed(self, narrowed: f.Narrowed, _: int) -> Values:
+        return self.operations.narrowed(self.value(narrowed.of), self.operations.instances(self.value(narrowed.type)))
 
-        return _each(of, element)
+    def _widest(self, widest: f.Widest, _: int) -> Values:
+        """Whatever is joined to the widest type, as to a string, becomes that type."""
+        order = self._unit.library.promotions
+        operands = [value for operand in widest.operands for value in self.value(operand)]
+        ranks = [order.index(v.type) if type(v) is Foreign and v.type in order else None for v in operands]
+        known = [rank for rank in ranks if rank is not None]
+        return (Foreign(order[min(known)]),) if known and (0 in known or len(known) == len(ranks)) else ANYTHING
 
-    def _entered(self, resource: Value) -> Values:
-        if isinstance(resource, Instance):
-            return self._call_method(resource, self._library.enter_methods)
-        if isinstance(resource, Foreign):
-            if self._library.shapes.get(resource.type) is Shape.RESOURCE:
-                return foreign.item(resource, 0)
-            if resource.type in self._library.functions.values():
-                return (resource,)
-        return ANYTHING
-
-    def _instances(self, type_: int) -> Values:
-        return _each(self.value(type_), self._instance)
-
-    def _instance(self, type_: Value) -> Values:
-        if isinstance(type_, Symbol) and self._resolver.definition(type_).kind != "function":
-            return (Instance(type_.path, type_.definition, type_.is_self),)
-        if isinstance(type_, Outside):
-            return (foreign.instance(type_.name, self._library),)
-        return type_.instances if isinstance(type_, Type) else ANYTHING
-
-    def _class_of(self, value: Value) -> Values:
-        if not isinstance(value, Instance):
-            return ANYTHING
-        evidence = Evidence.SELF if value.is_self else Evidence.TYPE
-        return (Symbol(value.path, value.definition, evidence, is_self=value.is_self),)
-
-    def _narrowed(self, values: Values, types: Values) -> Values:
-        """Keep what is known to pass the check, since it says more than the checked type does."""
-        names = {type_.type for type_ in types if isinstance(type_, Foreign)}
-
-        def passes(value: Value) -> bool:
-            lineage = self._resolver.ancestors(value) if isinstance(value, Instance) else [value]
-            return any(kind.type in names if isinstance(kind, Foreign) else kind in types for kind in lineage)
-
-        passing = tuple(value for value in values if value != UNKNOWN_VALUE and passes(value))
-        return passing if passing and UNKNOWN_VALUE not in values else types
+    _RULES: ClassVar[dict[type, Callable[["Evaluation", Any, int], Values]]] = {
+        f.Name: _name,
+        f.Member: _member,
+        f.Call: _call,
+        f.Argument: _argument,
+        f.Parameter: _parameter,
+        f.Receiver: _receiver,
+        f.Super: _super,
+        f.Defined: _defined,
+        f.Builtin: _builtin,
+        f.Subscript: _subscript,
+        f.Applied: _applied,
+        f.Part: _part,
+        f.Carried: _carried,
+        f.Narrowed: _narrowed,
+        f.Widest: _widest,
+        f.Nothing: lambda self, e, _: (),
+        f.Import: lambda self, e, _: self._resolver.names.imported(self._unit, e.module, e.name),
+        f.Either: lambda self, e, _: union(map(self.value, e.options)),
+        f.InstanceOf: lambda self, e, _: self.operations.instances(self.value(e.type)),
+        f.TypeOf: lambda self, e, _: (Type(self.value(e.value)),),
+        f.Element: lambda self, e, _: self.operations.operated(self.value(e.of), f.EACH),
+        f.Operated: lambda self, e, _: self.operations.operated(self.value(e.of), e.operator),
+        f.TypeParameter: lambda self, e, _: (Type((Generic(self._unit.path, e.scope, e.name),)),),
+        f.Contents: lambda self, e, _: (Space(self._unit.path, e.scope),),
+        f.Namespace: lambda self, e, _: (Package(e.name, self._unit.path),),
+    }
 
 
-def _each(values: Values, step: Callable[[Value], Values]) -> Values:
-    return step(values[0]) if len(values) == 1 else union(step(value) for value in values)
-
-
-def _symbols(values: Values) -> Values:
-    return tuple(value for value in values if isinstance(value, Symbol))
+_ANY_CALL = f.Call(f.UNKNOWN, is_spread=True)

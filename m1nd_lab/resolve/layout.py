@@ -1,10 +1,11 @@
 """The project's paths, as import rules see them."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from posixpath import basename, splitext
 
-from m1nd_lab.languages.registry import language_of
+from m1nd_lab.languages.language import folder_of
+from m1nd_lab.languages.registry import is_settings, resolves_calls
 from m1nd_lab.resolve.memo import Memo, input_key
 
 
@@ -16,9 +17,13 @@ class Paths:
         self.files = frozenset(files)
         self.entries = set(files)
         self.by_stem: dict[str, list[str]] = defaultdict(list)
-        for path in sorted(file for file in files if language_of(file)):
+        self.by_folder: dict[str, list[str]] = defaultdict(list)
+        for path in sorted(filter(is_settings, files)):
+            self.by_stem[basename(path)].append(path)
+        for path in sorted(filter(resolves_calls, files)):
             self.by_stem[_stem(path)].append(path)
-            while (path := path[: path.rstrip("/").rfind("/") + 1]) and path not in self.entries:
+            self.by_folder[folder_of(path)].append(path)
+            while (path := folder_of(path)) and path not in self.entries:
                 self.entries.add(path)
                 self.by_stem[_stem(path)].append(path)
 
@@ -31,6 +36,8 @@ class Paths:
         return {
             *(input_key("path", entry) for entry in entries),
             *(input_key("stem", _stem(entry)) for entry in entries),
+            *(input_key("stem", basename(entry)) for entry in entries),
+            *(input_key("folder", folder_of(entry)) for entry in entries),
             *(input_key("root", prefix) for prefix, _ in self.roots.items() ^ before.roots.items()),
         }
 
@@ -38,7 +45,8 @@ class Paths:
 class RecordedLayout:
     """A `Layout` that notes each question as an input of the answer being computed."""
 
-    def __init__(self, paths: Paths, memo: Memo) -> None:
+    def __init__(self, paths: Paths, memo: Memo, settings: Callable[[str], str | None]) -> None:
+        self._settings = settings
         self._paths = paths
         self._memo = memo
 
@@ -51,6 +59,14 @@ class RecordedLayout:
         prefix = self.root_of(near)[0]
         found = self._paths.by_stem.get(stem, ())
         return [path for path in found if path != prefix and self._paths.prefix_of(path) == prefix]
+
+    def files_in(self, folder: str) -> Sequence[str]:
+        self._memo.read("folder", folder)
+        return self._paths.by_folder.get(folder, ())
+
+    def settings(self, path: str) -> str | None:
+        self._memo.read("settings", path)
+        return self._settings(path)
 
     def root_of(self, path: str) -> tuple[str, str]:
         self._memo.read("root", path[: path.find("/") + 1])

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
-import numpy as np
-
-from m1nd_lab.graph.model import ASSIGNED, EDGE, OPEN_SITE, Doubt, Evidence, Links, Relation, Trait, key_of
+from m1nd_lab.graph.model import ASSIGNED, Doubt, Evidence, Links, Relation, Trait
 from m1nd_lab.languages import facts as f
 from m1nd_lab.resolve.evaluation import Evaluation
+from m1nd_lab.resolve.inheritance import link_definition
 from m1nd_lab.resolve.resolver import Resolver
+from m1nd_lab.resolve.rows import Rows, outside_name
 from m1nd_lab.resolve.units import Unit
 from m1nd_lab.resolve.values import (
     ANYTHING,
@@ -17,13 +17,15 @@ from m1nd_lab.resolve.values import (
     Instance,
     Module,
     Outside,
+    Package,
     Symbol,
     Values,
-    union,
+    plain,
+    symbols_in,
 )
 
 _CALLS, _REFERENCES, _IMPORTS = Relation.CALLS.value, Relation.REFERENCES.value, Relation.IMPORTS.value
-_MOST_ARGUMENTS = 2**15 - 1
+_ONLY_TYPES = ("type", "interface")
 
 
 def link(resolver: Resolver, unit: Unit) -> tuple[Links, set[int]]:
@@ -37,56 +39,73 @@ class _Linker:
         self._resolver = resolver
         self._unit = unit
         self._evaluation = Evaluation(resolver, unit)
-        self._edges: list[tuple[int, int, int, int, int, int]] = []
-        self._open: list[tuple[int, int, int, int, int, int]] = []
-        self._name_keys: dict[str, int] = {}
-        self._external_calls = 0
+        self._operations = self._evaluation.operations
+        self._rows = Rows(resolver)
 
     def run(self) -> Links:
-        facts = self._unit.facts
+        facts, rows = self._unit.facts, self._rows
         for position, definition in enumerate(facts.definitions):
-            key = self._unit.key(position)
-            self._edges.append((definition.parent + 1, key, 0, definition.line, Relation.CONTAINS, Evidence.SYNTAX))
+            rows.edge(
+                definition.parent,
+                Symbol(self._unit.path, position),
+                definition.line,
+                Relation.CONTAINS,
+                Evidence.SYNTAX,
+            )
         for site in facts.sites:
             try:
                 self._link(site)
             except RecursionError:
                 self._leave_open(site, site.relation, site.name, Doubt.UNKNOWN)
-        for position, definition in enumerate(facts.definitions):
-            if definition.kind == "function" and definition.traits & Trait.MEMBER:
-                with suppress(RecursionError):
-                    self._overrides(position, definition)
-        edges, open_sites = np.array(self._edges, dtype=EDGE), np.array(self._open, dtype=OPEN_SITE)
-        return Links(edges.tobytes(), open_sites.tobytes(), tuple(self._name_keys), self._external_calls)
+        for position in range(len(facts.definitions)):
+            with suppress(RecursionError):
+                link_definition(self._resolver, self._unit, position, rows)
+        return rows.links()
 
     def _link(self, site: f.Site) -> None:
         evaluation, expression = self._evaluation, self._unit.facts.expressions[site.expression]
-        if isinstance(expression, f.Member):
+        operations, relation = self._operations, site.relation
+        if type(expression) is f.Member:
             holders = evaluation.value(expression.of) or ANYTHING
-            members = evaluation.members(holders, expression.name)
-            if site.relation == _REFERENCES or any(evaluation.is_property(member) for member in members):
-                self._member_reference(site, holders, members)
-            if site.relation == _REFERENCES:
+            if holders == ANYTHING and relation in (_CALLS, _REFERENCES):
+                self._leave_open(site, relation, site.name, Doubt.UNKNOWN)
                 return
-        values = evaluation.value(site.expression)
-        if site.relation == _CALLS:
-            self._call(site, values)
-        elif site.relation == _IMPORTS:
-            self._import(site, values)
-        elif site.relation == _REFERENCES:
-            named = [value for value in values if isinstance(value, Symbol) and value.evidence <= Evidence.IMPORT]
-            self._connect(site, _REFERENCES, named, values)
+            values = operations.members(holders, expression.name)
+            if relation == _REFERENCES:
+                self._member_reference(site, holders, values)
+                return
+        elif type(expression) is f.Name:
+            values = self._resolver.names.lookup(self._unit, expression.scope, expression.name)
         else:
-            self._connect(site, site.relation, [value for value in values if isinstance(value, Symbol)], values)
+            values = evaluation.value(site.expression)
+        if relation == _CALLS:
+            if any(map(operations.is_property, values)):
+                self._connect(site, _REFERENCES, symbols_in(values), values)
+                values = evaluation.value(site.expression)
+            self._call(site, values)
+        elif relation == _IMPORTS:
+            self._import(site, values)
+        elif relation == _REFERENCES:
+            self._connect(site, _REFERENCES, self._named(site, values), values)
+        else:
+            symbols = symbols_in(values)
+            self._connect(site, relation, [s for s in symbols if operations.is_type(s)] or symbols, values)
+
+    def _named(self, site: f.Site, values: Values) -> list[Symbol]:
+        """A variable or member that merely holds a function is data: reading it does not name the function."""
+        named = [
+            value
+            for value in values
+            if type(value) is Symbol
+            and (value.evidence <= Evidence.IMPORT or self._resolver.definition(value).name == site.name)
+        ]
+        if len(named) > 1:
+            is_type = site.arguments == f.AS_TYPE
+            return [s for s in named if (self._resolver.definition(s).kind in _ONLY_TYPES) == is_type] or named
+        return named
 
     def _member_reference(self, site: f.Site, holders: Values, members: Values) -> None:
-        """A member that merely holds a function is data: reading it does not name the function."""
-        named = [
-            member
-            for member in members
-            if isinstance(member, Symbol)
-            and (member.evidence <= Evidence.IMPORT or self._resolver.definition(member).name == site.name)
-        ]
+        named = self._named(site, members)
         if named:
             self._connect(site, _REFERENCES, named, members)
         elif UNKNOWN_VALUE in holders or (
@@ -101,65 +120,73 @@ class _Linker:
         holder = facts.expressions[member.of] if isinstance(member, f.Member) else None
         if not isinstance(holder, f.Receiver):
             return False
-        scope = facts.scopes[facts.definitions[holder.owner].scope]
-        return site.name in scope.fields or site.name in scope.bindings
+        scope = facts.scopes[holder.scope]
+        return site.name in (scope.fields or ()) or site.name in scope.bindings
 
     def _call(self, site: f.Site, values: Values) -> None:
-        method = self._unit.language.library.call_method
-        if method and any(isinstance(value, Instance) for value in values):
-            members = self._evaluation.members
-            values = union(members((value,), method) if isinstance(value, Instance) else (value,) for value in values)
-        values = values or ANYTHING
-        if symbols := [value for value in values if isinstance(value, Symbol)]:
-            self._connect(site, _CALLS, symbols, values)
+        values = self._operations.calls.callees(values, self._evaluation.arguments(site.call)) or ANYTHING
+        if symbols := symbols_in(values):
+            is_conversion = site.arguments == 1 and self._resolver.definition(symbols[0]).kind in _ONLY_TYPES
+            self._connect(site, _REFERENCES if is_conversion else _CALLS, symbols, values)
         elif not all(isinstance(value, Outside | ForeignMember) for value in values):
             self._leave_open(site, _CALLS, site.name, Doubt.UNKNOWN)
-        elif any(isinstance(value, ForeignMember) and value.assumed for value in values):
+        elif any(type(value) is ForeignMember and value.assumed for value in values):
             self._leave_open(site, _CALLS, site.name, Doubt.OUTSIDE_BASE)
         else:
-            self._external_calls += 1
+            self._rows.external_calls += 1
+            for value in values:
+                if type(value) is ForeignMember and value.owner.type not in self._unit.library.conversions:
+                    name = outside_name(self._unit.library, value.owner.type, site.name)
+                    self._leave_open(site, _CALLS, name, Doubt.OUTSIDE_TYPE)
 
     def _import(self, site: f.Site, values: Values) -> None:
-        if len(values) == 1 and isinstance(module := values[0], Module):
+        if len(values) == 1 and isinstance(module := values[0], Module | Package):
             if module.file and module.file != self._unit.path:
-                target = self._resolver.unit(module.file).key(f.FILE)
-                self._edges.append((site.owner + 1, target, 0, site.line, _IMPORTS, Evidence.IMPORT))
-        else:
-            named = [value for value in values if isinstance(value, Symbol) and value.evidence <= Evidence.IMPORT]
-            self._connect(site, _IMPORTS, named, values)
+                self._rows.edge(site.owner, Symbol(module.file, f.FILE), site.line, _IMPORTS, Evidence.IMPORT)
+            return
+        # One import brings in every overload of a name, and a type along with its namesake.
+        named = [symbol for symbol in symbols_in(values) if symbol.evidence <= Evidence.IMPORT]
+        together = len({(symbol.path, self._resolver.definition(symbol).name) for symbol in named}) == 1
+        for symbols in (
+            ([symbol] for symbol in named)
+            if together and len(values) == len(named) and self._unit.library.has_extensions
+            else [named]
+        ):
+            self._connect(site, _IMPORTS, symbols, values)
 
     def _connect(self, site: f.Site, relation: int, symbols: Sequence[Symbol], values: Values) -> None:
         if not symbols:
             return
         target = symbols[0] if len(symbols) == 1 else self._common_declaration(symbols)
+        rival_types = (Outside, ForeignMember) if relation == _CALLS else (Outside,)
         has_rivals = len(values) > len(symbols)
-        if target is None or (has_rivals and any(isinstance(value, Outside) for value in values)):
+        if target is None or (has_rivals and any(type(value) in rival_types for value in values)):
             for name in dict.fromkeys(self._resolver.definition(symbol).name for symbol in symbols):
                 self._leave_open(site, relation, name, Doubt.AMBIGUOUS)
             return
-        unit, receiver = self._resolver.unit, target.receiver
-        evidence = Evidence.VALUE if has_rivals and target.evidence <= Evidence.IMPORT else target.evidence
-        receiver_key = unit(receiver.path).key(receiver.definition) if receiver else 0
-        key = unit(target.path).key(target.definition)
-        self._edges.append((site.owner + 1, key, receiver_key, site.line, relation, evidence))
-        if has_rivals and UNKNOWN_VALUE in values:
+        is_partial = has_rivals and UNKNOWN_VALUE in values
+        evidence = Evidence.VALUE if is_partial and target.evidence <= Evidence.IMPORT else target.evidence
+        self._rows.edge(site.owner, target, site.line, relation, evidence)
+        if is_partial:
             self._leave_open(site, relation, site.name, Doubt.PARTIAL)
 
     def _common_declaration(self, symbols: Sequence[Symbol]) -> Symbol | None:
         """The one symbol that these all are, or all override."""
         resolver = self._resolver
-        owners = [Instance(symbol.path, resolver.definition(symbol).parent) for symbol in symbols]
+        owners = [resolver.hierarchy.owner(symbol) for symbol in symbols]
 
         def covers(position: int, other: int) -> bool:
-            first, second = resolver.definition(symbols[position]), resolver.definition(symbols[other])
-            same = (symbols[position].path, symbols[position].definition) == (
-                symbols[other].path,
-                symbols[other].definition,
+            if plain(symbols[position]) == plain(symbols[other]):
+                return True
+            first, second, heir = (
+                resolver.definition(symbols[position]),
+                resolver.definition(symbols[other]),
+                owners[other],
             )
-            return same or (
-                first.name == second.name
-                and bool(first.traits & second.traits & Trait.MEMBER)
-                and owners[position] in resolver.ancestors(owners[other])[1:]
+            if heir is None or (first.name, first.takes) != (second.name, second.takes) or first.traits & Trait.FINAL:
+                return False
+            return any(
+                type(a) is Instance and plain(a) == owners[position] for a in resolver.hierarchy.ancestors(heir)[1:]
             )
 
         for position, symbol in enumerate(symbols):
@@ -171,21 +198,4 @@ class _Linker:
 
     def _leave_open(self, site: f.Site, relation: int, name: str, doubt: Doubt) -> None:
         if name:
-            key = self._name_keys.get(name) or self._name_keys.setdefault(name, key_of(name))
-            self._open.append((site.owner + 1, key, site.line, min(site.arguments, _MOST_ARGUMENTS), relation, doubt))
-
-    def _overrides(self, position: int, method: f.Definition) -> None:
-        resolver, unit = self._resolver, self._unit
-        if not unit.facts.definitions[method.parent].bases or not unit.language.library.overridable(method.name):
-            return
-        name = f.setter_name(method.name) if method.traits & Trait.SETTER else method.name
-        overridden = {
-            resolver.unit(member.path).key(member.definition): None
-            for base in resolver.bases(Instance(unit.path, method.parent))
-            if isinstance(base, Instance)
-            for member in resolver.member(base, name, fields=False)
-            if isinstance(member, Symbol) and member.evidence is Evidence.SCOPE
-            if resolver.definition(member).kind == "function"
-        }
-        for key in overridden:
-            self._edges.append((position + 1, key, 0, method.line, Relation.OVERRIDES, Evidence.HIERARCHY))
+            self._rows.open(site.owner, name, site.line, site.arguments, relation, doubt)

@@ -38,6 +38,9 @@ class Memo:
     def read(self, *parts: str) -> None:
         self._current.inputs.append(input_key(*parts))
 
+    def read_key(self, key: int) -> None:
+        self._current.inputs.append(key)
+
     def ask(self, fallback: _Answer, compute: Callable[..., _Answer], *arguments: Hashable) -> _Answer:
         key = (compute.__name__, *arguments)
         asker = self._current

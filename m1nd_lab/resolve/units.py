@@ -1,5 +1,6 @@
 """A file as the resolver sees it, and which of its inputs an edit changed."""
 
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,10 +8,14 @@ from functools import cached_property
 from msgspec.structs import astuple
 
 from m1nd_lab.languages import facts as f
-from m1nd_lab.languages.language import Language
+from m1nd_lab.languages.language import Language, Platform
+from m1nd_lab.languages.library import Library
+from m1nd_lab.resolve.catalog import BASES, extension_key, input_of, namespace_key, namespace_keys, requirement_key
 from m1nd_lab.resolve.memo import input_key
 
-ITSELF = ""  # In place of a name: the definition that owns a scope, or a module's wildcards and exports.
+ITSELF = ""  # In place of a name: all that a scope and its definition say, but for its bindings.
+
+_NO_LIBRARY = Library()
 
 
 @dataclass
@@ -20,36 +25,96 @@ class Unit:
     facts: f.Facts
     keys: Sequence[int]  # Of the file's node, then of each definition's.
 
+    def __post_init__(self) -> None:
+        self.library = self.language.library or _NO_LIBRARY
+        self.family = self.language.family or self.language.name
+
     def key(self, definition: int) -> int:
         return self.keys[definition + 1]
 
+    def namespace(self, scope: f.Scope) -> str:
+        return self.language.place_namespace(self.path, scope.namespace or "")
+
     @cached_property
-    def labels(self) -> dict[int, str]:
-        """A name for each scope that other files can reach, which stays the same when code moves."""
-        named = {d.scope: f"{d.kind} {d.qualname} {d.suffix}" for d in self.facts.definitions}
-        return named | {f.MODULE_SCOPE: ""}
+    def platform(self) -> Platform:
+        return self.language.platform_of(self.path) if self.facts.is_built else Platform.OTHER
+
+    @cached_property
+    def labels(self) -> list[str]:
+        """A name for each scope, which stays the same when code moves."""
+        labels, nameless = [""], Counter[int]()
+        for scope in self.facts.scopes[1:]:
+            if scope.definition == f.FILE:
+                nameless[scope.parent] += 1
+                labels.append(f"{labels[max(0, scope.parent)]}/{scope.parent < 0} {nameless[scope.parent]}")
+            else:
+                definition = self.facts.definitions[scope.definition]
+                labels.append(f"{definition.kind} {definition.qualname} {definition.suffix}")
+        return labels
+
+    @cached_property
+    def published(self) -> dict[int, list[int]]:
+        """The scopes that other files find through the catalog, by key."""
+        published: dict[int, list[int]] = defaultdict(list)
+        for position, scope in enumerate(self.facts.scopes):
+            keys = []
+            if scope.namespace is not None:
+                keys += [namespace_key(self.family, self.namespace(scope), name) for name in scope.bindings]
+            if scope.extended:
+                names = {ITSELF, *scope.bindings, *(scope.fields or ()), *([BASES] if scope.bases else [])}
+                keys += [extension_key(self.family, scope.extended, name) for name in sorted(names)]
+            if self.library.is_structural and scope.definition != f.FILE:
+                is_interface = self.facts.definitions[scope.definition].kind == "interface"
+                keys += [requirement_key(self.family, name) for name in scope.bindings if is_interface]
+            for key in keys:
+                published[key].append(position)
+        return dict(published)
+
+    @cached_property
+    def namespaces(self) -> set[int]:
+        """The keys of the namespaces that exist because of this file."""
+        declared = {self.namespace(scope) for scope in self.facts.scopes if scope.namespace}
+        return {key for namespace in declared for key in namespace_keys(self.family, namespace)}
 
 
 def changed_inputs(before: Unit | None, after: Unit | None) -> set[int]:
     """The keys of everything that other files might now read differently."""
     old, new = _surface(before), _surface(after)
-    return {input_key(*name) for name in old.keys() | new.keys() if old.get(name) != new.get(name)}
+    changed = (name for name in old.keys() | new.keys() if old.get(name) != new.get(name))
+    return {input_of(name) if isinstance(name, int) else input_key(*name) for name in changed}
 
 
-def _surface(unit: Unit | None) -> dict[tuple[str, str, str], Hashable]:
+def _surface(unit: Unit | None) -> dict[int | tuple[str, str, str], Hashable]:
     if unit is None:
         return {}
-    facts, prints = unit.facts, _fingerprints(unit)
-    exports = None if facts.exports is None else tuple(facts.exports)
-    surface: dict[tuple[str, str, str], Hashable] = {(unit.path, "", ITSELF): (tuple(facts.wildcards), exports)}
-    for definition in facts.definitions:
-        meaning = definition.traits, tuple(prints[base] for base in definition.bases), prints[definition.returns]
-        surface[unit.path, unit.labels.get(definition.scope, ""), ITSELF] = meaning
-    for position, label in unit.labels.items():
-        scope = facts.scopes[position]
-        for name in scope.bindings.keys() | scope.fields.keys():
-            held = scope.bindings.get(name), scope.fields.get(name)
-            surface[unit.path, label, name] = tuple(None if value is None else prints[value] for value in held)
+    facts, labels, prints = unit.facts, unit.labels, _fingerprints(unit)
+
+    def printed(positions: Sequence[int]) -> Hashable:
+        return tuple([prints[position] for position in positions])
+
+    surface: dict[int | tuple[str, str, str], Hashable] = {
+        key: (facts.is_built, *(labels[scope] for scope in scopes)) for key, scopes in unit.published.items()
+    }
+    for label, scope in zip(labels, facts.scopes, strict=True):
+        generics = scope.generics or {}
+        meaning: list[Hashable] = [labels[scope.parent] if scope.parent >= 0 else None, scope.namespace, *generics]
+        meaning += map(printed, ((scope.receiver, scope.extends), scope.wildcards, scope.bases, [*generics.values()]))
+        if scope.definition != f.FILE:
+            d = facts.definitions[scope.definition]
+            meaning += d.traits, d.arity, d.takes, d.parameter_names, d.binding, labels[d.holder]
+            meaning += map(printed, (d.bases, (d.returns,), d.parameters))
+            if d.kind == "interface" or scope.extended:
+                meaning.append(tuple(scope.bindings))
+        elif not label:
+            exports = None if facts.exports is None else tuple(facts.exports)
+            meaning += exports, tuple(facts.includes), labels[facts.exported], facts.is_built, unit.language.name
+        elif scope.extended:
+            meaning.append(tuple(scope.bindings))
+        surface[unit.path, label, ITSELF] = tuple(meaning)
+        tables = scope.bindings, scope.fields or {}, scope.imports or {}
+        for name in {name for table in tables for name in table}:
+            held = [prints[table[name]] if name in table else None for table in tables]
+            surface[unit.path, label, name] = (*held, name in scope.private)
     return surface
 
 
@@ -57,37 +122,37 @@ def _fingerprints(unit: Unit) -> list[int]:
     """A hash of each expression that does not depend on positions in the table."""
     expressions = unit.facts.expressions
     prints = [0] * len(expressions)
+    # Only variables refer forwards, so a first pass leaves that out, and the second adds it for the whole file.
+    forward = {p: e for p, e in enumerate(expressions) if type(e) is f.Carried and max(e.before, e.after) >= p}
+    numbers = {position: number for number, position in enumerate(forward)}
 
-    def fill(loop_variables: int) -> None:
+    def fill(variables: int) -> None:
         for position, expression in enumerate(expressions):
-            if isinstance(expression, f.Carried) and expression.after > position:
-                prints[position] = hash((prints[expression.before], loop_variables, loops[position]))
+            if position in forward:
+                prints[position] = hash((variables, numbers[position]))
             else:
                 prints[position] = hash((type(expression).__name__, *_parts(unit, expression, prints)))
 
-    # Only loop variables refer forwards, so a first pass leaves that out, and the second adds it for the whole file.
-    forward = {p: e.after for p, e in enumerate(expressions) if isinstance(e, f.Carried) and e.after > p}
-    loops = {position: number for number, position in enumerate(forward)}
     fill(0)
     if forward:
-        fill(hash(tuple(prints[after] for after in forward.values())))
+        fill(hash(tuple((prints[variable.before], prints[variable.after]) for variable in forward.values())))
     return prints
 
 
 def _parts(unit: Unit, expression: f.Expression, prints: list[int]) -> tuple[Hashable, ...]:
-    def owner(definition: int) -> str | None:
-        return unit.labels.get(unit.facts.definitions[definition].scope)
+    parts = astuple(expression)
+    if isinstance(expression, _ON_A_SCOPE):
+        return unit.labels[parts[0]], *parts[1:]
+    if type(expression) is f.Defined:
+        return (unit.labels[unit.facts.definitions[expression.definition].scope],)
+    if isinstance(expression, _WITH_A_POSITION):
+        return prints[parts[0]], parts[1]
 
-    match expression:
-        case f.Name(scope, name):
-            return unit.labels.get(scope), name
-        case f.Defined(definition) | f.Super(definition):
-            return (owner(definition),)
-        case f.Receiver(definition, is_class):
-            return owner(definition), is_class
-        case f.Part(of, index):
-            return prints[of], index
-    return tuple(
-        prints[part] if isinstance(part, int) else tuple(prints[p] for p in part) if isinstance(part, tuple) else part
-        for part in astuple(expression)
-    )
+    def printed(part: Hashable) -> Hashable:
+        return prints[part] if type(part) is int else tuple(map(printed, part)) if type(part) is tuple else part
+
+    return tuple(map(printed, parts))
+
+
+_ON_A_SCOPE = f.Name, f.Receiver, f.Super, f.TypeParameter, f.Contents
+_WITH_A_POSITION = f.Part, f.Argument, f.Parameter

@@ -6,4 +6,8 @@ from m1nd_lab.languages.python.library import LIBRARY
 from m1nd_lab.languages.python.magics import without_magics
 from m1nd_lab.languages.python.statements import extract
 
-PYTHON = Language("python", (".py", ".pyi", ".pyw"), extract, find_module, find_submodule, LIBRARY, without_magics)
+LANGUAGES = (
+    Language(
+        "python", (".py", ".pyi", ".pyw"), extract, LIBRARY, find_module, find_submodule, clean_cell=without_magics
+    ),
+)

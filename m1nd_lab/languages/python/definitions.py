@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from tree_sitter import Node
 
 from m1nd_lab.graph.model import Relation, Trait
-from m1nd_lab.languages.builder import Frame
 from m1nd_lab.languages.facts import (
+    TUPLE,
     UNKNOWN,
     Builtin,
     Call,
@@ -21,7 +21,8 @@ from m1nd_lab.languages.facts import (
     setter_name,
 )
 from m1nd_lab.languages.python.expressions import Expressions, bound_names
-from m1nd_lab.languages.python.library import DICT, ITERATOR, RESOURCE, TUPLE
+from m1nd_lab.languages.python.flow import Frame
+from m1nd_lab.languages.python.library import DICT, ITERATOR, RESOURCE
 from m1nd_lab.languages.trees import last_line_of, line_of, parts_of, text_of
 
 _LONGEST_SIGNATURE = 200
@@ -54,14 +55,19 @@ class Definitions(Expressions):
         builder = self.builder
         position, definition = self._define("class", node, extent, decorators)
         superclasses = node.child_by_field_name("superclasses")
-        with builder.credited_to(position):
+        types = self._type_parameters(node, definition.scope)
+        with builder.credited_to(position), builder.shadowing(types):
+            builder.frame.variables.update(types)
             for base in parts_of(superclasses) if superclasses else ():
                 if base.type == "keyword_argument":
                     self.visit(base)
                 else:
                     definition.bases += (self.use(base, Relation.INHERITS),)
-        with builder.body("type", position) as frame:
-            definition.scope = frame.scope
+            for decorator in decorators:
+                if decorator.type == "attribute" and _last_name(decorator) == "register":
+                    definition.bases += (self.visit(decorator.child(0)),)
+        with builder.body("type", position, definition.scope), builder.shadowing(types):
+            builder.frame.variables.update(types)
             self.visit(node.child_by_field_name("body"))
         builder.bind_definition(definition.name, position)
 
@@ -71,20 +77,21 @@ class Definitions(Expressions):
             return
         position, definition = self._define("function", node, extent, decorators)
         receiver = self._receiver(definition, marks)
-        with builder.credited_to(position), builder.shadowing(type_names := self._type_parameters(node)):
-            builder.frame.variables.update(dict.fromkeys(type_names, UNKNOWN))
+        types = self._type_parameters(node, definition.scope)
+        with builder.credited_to(position), builder.shadowing(types):
+            builder.frame.variables.update(types)
             parameters = self._parameters(node, definition, receiver)
             declared = self._return_type(node, receiver)
-        with builder.body("function", position) as frame:
-            definition.scope = frame.scope
-            for name, value in (dict.fromkeys(type_names, UNKNOWN) | parameters).items():
+        with builder.body("function", position, definition.scope) as frame:
+            for name, value in (types | parameters).items():
                 builder.bind(name, value)
             self.visit(node.child_by_field_name("body"))
         definition.returns = declared or self._inferred_return(frame, definition.name)
         if marks & {"contextmanager", "asynccontextmanager"}:
             definition.returns = self._add(Builtin(RESOURCE, (self._add(Element(definition.returns)),)))
         if definition.suffix == "setter":
-            builder.bind_definition(setter_name(definition.name), position)
+            definition.binding = setter_name(definition.name)
+            builder.bind_definition(definition.binding, position)
         elif not definition.suffix:
             builder.bind_definition(definition.name, position)
 
@@ -92,12 +99,15 @@ class Definitions(Expressions):
         name, body = node.child_by_field_name("name") or node, node.child_by_field_name("body")
         position = self.builder.define(kind, text_of(name), line_of(name), line_of(extent), _last_code_line(extent))
         definition = self.builder.facts.definitions[position]
+        definition.holder, definition.scope = self.builder.frame.scope, self.builder.inner_scope(position)
         colon = next((child for child in node.children if child.type == ":"), body)
         header = (node.text or b"")[: colon.start_byte - node.start_byte if colon else None].decode(errors="replace")
         definition.signature = " ".join(header.split()).replace("( ", "(").replace(", )", ")")[:_LONGEST_SIGNATURE]
         definition.doc = docstring_of(body)
         if self.builder.frame.kind == "type":
             definition.traits |= Trait.MEMBER
+        if self.builder.is_variant:
+            definition.traits |= Trait.VARIANT
         with self.builder.credited_to(position):
             for decorator in decorators:
                 mark = _last_name(decorator)
@@ -123,14 +133,17 @@ class Definitions(Expressions):
             traits = Trait.CONSTRUCTOR
         elif name.startswith("__") and name.endswith("__"):
             traits = Trait.IMPLICIT
+        elif name.startswith("__"):
+            traits = Trait.FINAL
         definition.traits |= traits | Trait.STATIC * ("staticmethod" in marks)
         if "staticmethod" in marks:
             return None
         is_class = name in _CLASS_RECEIVERS or any(mark.startswith(("classmethod", "classproperty")) for mark in marks)
-        return self._add(Receiver(definition.parent, is_class))
+        return self._add(Receiver(definition.holder, is_class))
 
     def _parameters(self, node: Node, definition: Definition, receiver: int | None) -> dict[str, int]:
         values: dict[str, int] = {}
+        declared_values: list[int] = []
         fewest, most, unlimited = 0, 0, False
         for parameter in parts_of(node.child_by_field_name("parameters") or node):
             target = parameter if parameter.type == "identifier" else parameter.child_by_field_name("name")
@@ -147,8 +160,10 @@ class Definitions(Expressions):
                     value = receiver
                 else:
                     fewest, most = fewest + (default is None), most + 1
+                    declared_values.append(value)
                 values[name] = value
         definition.arity = fewest, -1 if unlimited else most
+        definition.parameters = tuple(declared_values) if any(declared_values) else ()
         return values
 
     def _return_type(self, node: Node, receiver: int | None) -> int:
@@ -159,7 +174,7 @@ class Definitions(Expressions):
         parameters = parts_of(node.child_by_field_name("parameters") or node)
         own_type = parameters[0].child_by_field_name("type") if parameters and receiver is not None else None
         if own_type and text_of(declared) in (text_of(own_type), text_of(own_type)[5:-1]):  # `cls: type[T]) -> T`
-            return self._add(Receiver(self.builder.frame.owner))
+            return self._add(Receiver(self.builder.frame.scope))
         return self._add(InstanceOf(type_))
 
     def _inferred_return(self, frame: Frame, name: str) -> int:
@@ -177,9 +192,14 @@ class Definitions(Expressions):
             return callee.name == name and isinstance(expressions[callee.of], Receiver)
         return isinstance(callee, Name) and callee.name == name
 
-    def _type_parameters(self, node: Node) -> list[str]:
-        parameters = node.child_by_field_name("type_parameters")
-        return [re.split(r"\W", text_of(part).lstrip("*"))[0] for part in parts_of(parameters)] if parameters else []
+    def _type_parameters(self, node: Node, scope: int) -> dict[str, int]:
+        found = {}
+        written = node.child_by_field_name("type_parameters")
+        for part in parts_of(written) if written else ():
+            name, inner = re.split(r"\W", text_of(part).lstrip("*"))[0], part.named_child(0)
+            bound = inner.named_child(1) if inner and inner.type == "constrained_type" else None
+            found[name] = self.type_parameter(scope, name, bound)
+        return found
 
 
 def docstring_of(body: Node | None) -> str:

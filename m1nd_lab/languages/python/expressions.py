@@ -6,22 +6,26 @@ from typing import Any, ClassVar
 from tree_sitter import Node
 
 from m1nd_lab.graph.model import ASSIGNED, Relation
-from m1nd_lab.languages.builder import FactsBuilder, Frame
 from m1nd_lab.languages.facts import (
+    MODULE_SCOPE,
+    TUPLE,
     UNKNOWN,
     Builtin,
     Call,
     Carried,
     Element,
+    InstanceOf,
     Member,
     Nothing,
     Part,
     Receiver,
     Subscript,
     Super,
+    TypeParameter,
     setter_name,
 )
-from m1nd_lab.languages.python.library import BOOL, BYTES, DICT, ITERATOR, LIST, NUMBER, SET, STR, TUPLE
+from m1nd_lab.languages.python.flow import FlowBuilder, Frame
+from m1nd_lab.languages.python.library import BOOL, BYTES, DICT, ITERATOR, LIST, NUMBER, SET, STR
 from m1nd_lab.languages.trees import line_of, parse, parts_of, text_of
 
 Visit = Callable[[Any, Node], int]
@@ -44,7 +48,7 @@ class Expressions:
         cls.visitors = {name.removeprefix("_on_"): getattr(cls, name) for name in dir(cls) if name.startswith("_on_")}
 
     def __init__(self) -> None:
-        self.builder = FactsBuilder()
+        self.builder = FlowBuilder()
         self._add = self.builder.add
         self._line_shift = 0  # Where the quoted annotation being visited stands in the file.
 
@@ -82,8 +86,14 @@ class Expressions:
                 self.annotation(part)
             return UNKNOWN
         if text_of(node).rpartition(".")[2] == "Self" and (owner := self._enclosing_class()):
-            return self._add(Receiver(owner.owner, is_class=True))
+            return self._add(Receiver(owner.scope, is_class=True))
         return self.visit(node)
+
+    def type_parameter(self, scope: int, name: str, bound: Node | None) -> int:
+        declaring = self.builder.facts.scopes[scope]
+        value = self._add(InstanceOf(self.annotation(bound))) if bound else UNKNOWN
+        declaring.generics = (declaring.generics or {}) | {name: value}
+        return self._add(TypeParameter(scope, name))
 
     def assign(self, target: Node, value: int) -> None:
         kind = target.type
@@ -112,7 +122,7 @@ class Expressions:
             holder = receiver.before
         if isinstance(receiver, Receiver):
             for frame in self.builder.frames:
-                if frame.kind == "type" and frame.owner == receiver.owner:
+                if frame.kind == "type" and frame.scope == receiver.scope:
                     if declared:
                         frame.declared_fields[field] = value
                     elif not self._derives_from(value, field):
@@ -183,12 +193,13 @@ class Expressions:
         return self._add(Call(callee, tuple(values[: len(kinds) - kinds.count("keyword_argument")])))
 
     def _typing_call(self, function: Node, arguments: list[Node]) -> int | None:
-        """`cast` and `TypeVar` take types. A type variable stands for its bound."""
+        """`cast` and `TypeVar` take types."""
         last = function if function.type == "identifier" else function.child_by_field_name("attribute")
         name = last.text if last else None
         if name == b"TypeVar":
             bounds = [a for a in arguments if a.type == "keyword_argument" and text_of(a).startswith("bound")]
-            return self.annotation(bounds[0].child_by_field_name("value")) if bounds else UNKNOWN
+            bound = bounds[0].child_by_field_name("value") if bounds else None
+            return self.type_parameter(MODULE_SCOPE, text_of(arguments[0]).strip("'\""), bound)
         if name == b"cast" and len(arguments) == 2 and text_of(function) in ("cast", "t.cast", "typing.cast"):
             callee, type_ = self.builder.facts.sites[-1].expression, self.annotation(arguments[0])
             return self._add(Call(callee, (type_, self.visit(arguments[1]))))
@@ -199,7 +210,7 @@ class Expressions:
         if frame is None:
             return UNKNOWN
         own_name = self.builder.facts.definitions[frame.owner].name
-        return self._add(Super(frame.owner)) if not arguments or text_of(arguments[0]) == own_name else UNKNOWN
+        return self._add(Super(frame.scope)) if not arguments or text_of(arguments[0]) == own_name else UNKNOWN
 
     def _on_keyword_argument(self, node: Node) -> int:
         return self.visit(node.child_by_field_name("value"))
@@ -289,7 +300,8 @@ class Expressions:
                 builder.frame.variables.update(dict.fromkeys(names, UNKNOWN))
                 self.visit(node.child_by_field_name("body"))
             return UNKNOWN
-        with builder.body("function", builder.owner):  # It runs later, and does not see a class's members.
+        # It runs later, and does not see a class's members.
+        with builder.body("function", builder.owner, builder.inner_scope()):
             for name in names:
                 builder.bind(name, UNKNOWN)
             self.visit(node.child_by_field_name("body"))

@@ -2,7 +2,7 @@
 
 import sys
 
-from m1nd_lab.languages.language import FoundModule, Layout, ModuleAnswer
+from m1nd_lab.languages.language import FoundModule, Layout, ModuleAnswer, folder_of, folders_above
 from m1nd_lab.source.roles import role_of
 
 _PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
@@ -13,7 +13,7 @@ def find_module(module: str, importer: str, layout: Layout) -> ModuleAnswer:
     names = [name for name in module.split(".") if name]
     dots = len(module) - len(module.lstrip("."))
     if dots:
-        folders = _folders_above(importer, layout)
+        folders = folders_above(importer, layout)
         return "unknown" if dots > len(folders) else _descend(_package(folders[dots - 1], layout), names, layout)
     if not names:
         return "unknown"
@@ -44,7 +44,7 @@ def _top_levels(name: str, importer: str, layout: Layout) -> list[FoundModule]:
     """What the name could be on the search path, likeliest first."""
     if not layout.named(name, importer) and layout.root_of(importer)[1] != name:
         return []
-    folders = _folders_above(importer, layout)
+    folders = folders_above(importer, layout)
     root = folders[-1]
     search = [folder for folder in folders if not _is_package(folder, layout)]
     if name in sys.stdlib_module_names:
@@ -69,7 +69,7 @@ def _sibling_project(name: str, importer: str, layout: Layout) -> list[FoundModu
         module
         for path in layout.named(name, importer)
         if role_of(path) == "product"
-        and _is_project_source(folder := _parent(path), layout)
+        and _is_project_source(folder := folder_of(path), layout)
         and (module := find_submodule(folder, name, layout))
     }
     return list(found) if len(found) == 1 else sorted((m for m in found if not m.file), key=lambda m: m.folder or "")
@@ -77,13 +77,13 @@ def _sibling_project(name: str, importer: str, layout: Layout) -> list[FoundModu
 
 def _could_be_put_on_path(name: str, importer: str, layout: Layout) -> bool:
     return any(
-        path != importer and (_parent(path) == _parent(importer) or not _is_package(_parent(path), layout))
+        path != importer and (folder_of(path) == folder_of(importer) or not _is_package(folder_of(path), layout))
         for path in layout.named(name, importer)
     )
 
 
 def _is_project_source(folder: str, layout: Layout) -> bool:
-    homes = [folder, *([_parent(folder)] if f"/{folder}".endswith(tuple(f"/{s}" for s in _SOURCE_FOLDERS)) else [])]
+    homes = [folder, *([folder_of(folder)] if f"/{folder}".endswith(tuple(f"/{s}" for s in _SOURCE_FOLDERS)) else [])]
     return not _is_package(folder, layout) and any(layout.has(home + file) for home in homes for file in _PROJECT_FILES)
 
 
@@ -94,18 +94,6 @@ def _descend(module: FoundModule, names: list[str], layout: Layout) -> ModuleAns
             return "unknown"
         module = inner
     return module
-
-
-def _folders_above(path: str, layout: Layout) -> list[str]:
-    """From the file's own folder up to its root."""
-    root, folders = layout.root_of(path)[0], [_parent(path)]
-    while folders[-1] != root:
-        folders.append(_parent(folders[-1]))
-    return folders
-
-
-def _parent(path: str) -> str:
-    return path[: path.rstrip("/").rfind("/") + 1]
 
 
 def _package(folder: str, layout: Layout) -> FoundModule:

@@ -2,27 +2,22 @@
 
 import builtins
 import re
-from typing import TypeVar
 
-from m1nd_lab.languages.language import Gives, Library, Shape
+from m1nd_lab.languages.facts import CALL, EACH, ENTER, INDEX, NEW, NEXT, READ, TUPLE
+from m1nd_lab.languages.library import Library, Shape, each
 
 STR, BYTES, NUMBER, BOOL = "builtins.str", "builtins.bytes", "builtins.int", "builtins.bool"
-LIST, SET, DICT, TUPLE = "builtins.list", "builtins.set", "builtins.dict", "builtins.tuple"
+LIST, SET, DICT = "builtins.list", "builtins.set", "builtins.dict"
 ITERATOR, RESOURCE = "typing.Iterator", "typing.ContextManager"
 
 # IPython and the site module add names to `builtins`, and the graph must not depend on who builds it.
 _ADDED_AT_RUN_TIME = {"_", "display", "get_ipython", "__IPYTHON__", "exit", "quit", "help", "execfile", "runfile"}
 _BUILTINS = frozenset(dir(builtins)) - _ADDED_AT_RUN_TIME
 _ALIASES = re.compile(r"^(?:typing_extensions|collections\.abc)\.")
-_Value = TypeVar("_Value")
 
 
-def _each(value: _Value, module: str, names: str) -> dict[str, _Value]:
-    return {f"{module}.{name}": value for name in names.split()}
-
-
-def _methods(value: Gives | str, owner: Shape | str, names: str) -> dict[tuple[Shape | str, str], Gives | str]:
-    return {(owner, name): value for name in names.split()}
+def _in(module: str, names: str) -> str:
+    return "".join(f"{module}.{name} " for name in names.split())
 
 
 def _builtin_type(name: str) -> type | None:
@@ -37,7 +32,7 @@ def _is_type(name: str) -> bool:
 
 
 def _has_member(type_name: str, member: str) -> bool | None:
-    known = _builtin_type(type_name)
+    known = tuple if type_name == TUPLE else _builtin_type(type_name)
     return None if known is None else hasattr(known, member)
 
 
@@ -47,76 +42,74 @@ LIBRARY = Library(
     is_type=_is_type,
     has_member=_has_member,
     is_exported=lambda name: not name.startswith("_"),
-    overridable=lambda name: not name.startswith("__") or name.endswith("__"),
     shapes={
-        **_each(Shape.SEQUENCE, "builtins", "list set frozenset"),
-        **_each(Shape.SEQUENCE, "collections", "deque"),
-        **_each(Shape.SEQUENCE, "typing", "List Set FrozenSet Deque Sequence MutableSequence AbstractSet MutableSet"),
-        **_each(Shape.SEQUENCE, "typing", "Iterable Iterator Generator Collection Reversible KeysView ValuesView"),
-        **_each(Shape.SEQUENCE, "typing", "AsyncIterable AsyncIterator AsyncGenerator"),
-        **_each(Shape.MAPPING, "builtins", "dict"),
-        **_each(Shape.MAPPING, "collections", "defaultdict OrderedDict ChainMap"),
-        **_each(Shape.MAPPING, "typing", "Dict DefaultDict OrderedDict Mapping MutableMapping"),
-        **_each(Shape.TUPLE, "builtins", "tuple"),
-        **_each(Shape.TUPLE, "typing", "Tuple"),
-        **_each(Shape.RESOURCE, "typing", "ContextManager AsyncContextManager"),
-        **_each(Shape.RESOURCE, "contextlib", "AbstractContextManager AbstractAsyncContextManager"),
-        **_each(Shape.UNION, "typing", "Union Optional"),
-        **_each(Shape.WRAPPER, "typing", "Annotated ClassVar Final Awaitable Required NotRequired"),
-        **_each(Shape.WRAPPER, "dataclasses", "InitVar"),
-        **_each(Shape.CLASS, "builtins", "type"),
-        **_each(Shape.CLASS, "typing", "Type"),
-        **_each(Shape.ANYTHING, "typing", "Any Callable Coroutine Self TypeAlias"),
-        **_each(Shape.MARKER, "builtins", "object"),
-        **_each(Shape.MARKER, "typing", "Generic Protocol"),
-        **_each(Shape.MARKER, "abc", "ABC"),
-        **_each(Shape.ENUMERATION, "enum", "Enum IntEnum StrEnum Flag IntFlag"),
+        **each(Shape.TUPLE, "builtins.tuple typing.Tuple"),
+        **each(Shape.UNION, _in("typing", "Union Optional")),
+        **each(Shape.WRAPPER, _in("typing", "Annotated ClassVar Final Awaitable Required NotRequired")),
+        **each(Shape.WRAPPER, "dataclasses.InitVar"),
+        **each(Shape.CLASS, "builtins.type typing.Type"),
+        **each(Shape.ANYTHING, _in("typing", "Any Callable Coroutine Self TypeAlias")),
+        **each(Shape.MARKER, "builtins.object typing.Generic typing.Protocol abc.ABC"),
+        **each(Shape.ENUMERATION, _in("enum", "Enum IntEnum StrEnum Flag IntFlag")),
+    },
+    types={
+        "typing.Iterable<T>": {EACH: "T"},
+        _in("typing", "Iterator Generator Collection Reversible KeysView ValuesView") + "<T>: typing.Iterable": {},
+        _in("typing", "AsyncIterable AsyncIterator AsyncGenerator") + "<T>: typing.Iterable": {},
+        "typing.Sequence typing.AbstractSet<T>: typing.Collection": {INDEX: "T"},
+        "typing.MutableSequence typing.MutableSet<T>: typing.Sequence": {"pop": "() -> T"},
+        f"{LIST} {SET} builtins.frozenset collections.deque {_in('typing', 'List Set FrozenSet Deque')}"
+        "<T>: typing.MutableSequence": {"popleft": "() -> T", "copy union intersection difference": "() -> Self"},
+        "typing.Mapping<K, V>: typing.Collection": {
+            INDEX: "V",
+            "get": "(?) -> V; (?, D) -> V | D",
+            "keys": "() -> typing.Iterable<K>",
+            "values": "() -> typing.Iterable<V>",
+            "items": "() -> typing.Iterable<tuple<K, V>>",
+        },
+        "typing.MutableMapping<K, V>: typing.Mapping": {"pop setdefault": "(?) -> V; (?, D) -> V | D"},
+        f"{DICT} {_in('collections', 'defaultdict OrderedDict ChainMap')}"
+        f"{_in('typing', 'Dict DefaultDict OrderedDict')}<K, V>: typing.MutableMapping": {"copy": "() -> Self"},
+        f"{RESOURCE} typing.AsyncContextManager "
+        f"{_in('contextlib', 'AbstractContextManager AbstractAsyncContextManager')}<T>": {ENTER: "T"},
+        "io.IOBase": {ENTER: "Self"},
+        STR: {
+            "join format lower upper strip lstrip rstrip replace title removeprefix removesuffix": f"() -> {STR}",
+            "split rsplit splitlines": f"() -> {LIST}<{STR}>",
+            "encode": f"() -> {BYTES}",
+        },
+        BYTES: {"decode": f"() -> {STR}"},
+        "re.Pattern": {"match search fullmatch": "() -> re.Match"},
     },
     functions={
-        **_each(Gives.SAME, "builtins", "staticmethod classmethod"),
-        **_each(Gives.SAME, "copy", "copy deepcopy replace"),
-        **_each(Gives.SAME, "dataclasses", "replace"),
-        **_each(Gives.SAME, "functools", "partial partialmethod"),
-        **_each(Gives.SAME, "weakref", "proxy"),
-        **_each(Gives.CLASS, "builtins", "type"),
-        **_each(Gives.INSTANCE, "typing", "cast"),
-        **_each(Gives.ELEMENT, "builtins", "next anext"),
-        **_each(Gives.ELEMENTS, "builtins", "list set frozenset tuple sorted reversed iter"),
-        **_each(Gives.NUMBERED, "builtins", "enumerate"),
-        **_each(Gives.ZIPPED, "builtins", "zip"),
-        **_each(STR, "builtins", "repr format chr hex"),
-        **_each(STR, "os.path", "join abspath dirname basename normpath realpath relpath expanduser"),
-        **_each(STR, "re", "sub escape"),
-        **_each(STR, "json", "dumps"),
-        **_each(NUMBER, "builtins", "len ord hash id"),
-        **_each("io.IOBase", "builtins", "open"),
-        **_each("re.Pattern", "re", "compile"),
-        **_each("re.Match", "re", "match search fullmatch"),
-        **_each("logging.Logger", "logging", "getLogger"),
-        **_each("collections.deque", "collections", "deque"),
-        **_each(DICT, "collections", "defaultdict"),
+        _in("builtins", "staticmethod classmethod") + _in("copy", "copy deepcopy replace"): "(T) -> T",
+        "dataclasses.replace functools.partial functools.partialmethod weakref.proxy": "(T) -> T",
+        "builtins.type": "(T) -> TypeOf<T>; (?, ?, ?) -> ?",
+        "typing.cast": "(TypeOf<T>, ?) -> T",
+        "builtins.next builtins.anext": "(Each<T>) -> T; (Each<T>, D) -> T | D",
+        _in("builtins", "list set frozenset tuple sorted reversed iter"): f"(Each<T>) -> {LIST}<T>",
+        "builtins.enumerate": f"(Each<T>) -> {LIST}<tuple<?, T>>",
+        "builtins.zip": f"() -> {LIST}; (Each<A>, Each<B>) -> {LIST}<tuple<A, B>>; "
+        f"(Each<A>, Each<B>, Each<C>) -> {LIST}<tuple<A, B, C>>",
+        _in("builtins", "repr format chr hex") + "re.sub re.escape json.dumps": f"() -> {STR}",
+        _in("os.path", "join abspath dirname basename normpath realpath relpath expanduser"): f"() -> {STR}",
+        _in("builtins", "len ord hash id"): f"() -> {NUMBER}",
+        "builtins.open": "() -> io.IOBase",
+        "re.compile": "() -> re.Pattern",
+        _in("re", "match search fullmatch"): "() -> re.Match",
+        "logging.getLogger": "() -> logging.Logger",
+        "collections.deque": "() -> collections.deque",
+        "collections.defaultdict": f"() -> {DICT}",
     },
-    methods={
-        **_methods(Gives.ELEMENT, Shape.SEQUENCE, "pop popleft"),
-        **_methods(Gives.SAME, Shape.SEQUENCE, "copy union intersection difference"),
-        **_methods(Gives.SAME, Shape.MAPPING, "copy"),
-        **_methods(Gives.VALUE, Shape.MAPPING, "get pop setdefault"),
-        **_methods(Gives.ELEMENTS, Shape.MAPPING, "keys"),
-        **_methods(Gives.VALUES, Shape.MAPPING, "values"),
-        **_methods(Gives.PAIRS, Shape.MAPPING, "items"),
-        **_methods(STR, STR, "join format lower upper strip lstrip rstrip replace title removeprefix removesuffix"),
-        **_methods(LIST, STR, "split rsplit splitlines"),
-        **_methods(BYTES, STR, "encode"),
-        **_methods(STR, BYTES, "decode"),
-        **_methods("re.Match", "re.Pattern", "match search fullmatch"),
+    operators={
+        CALL: ("__call__",),
+        INDEX: ("__getitem__",),
+        READ: ("__get__",),
+        NEW: ("__init__",),
+        ENTER: ("__enter__", "__aenter__"),
+        EACH: ("__iter__", "__aiter__"),
+        NEXT: ("__next__", "__anext__"),
     },
-    sequence=LIST,
-    tuple=TUPLE,
+    conversions=dict.fromkeys((STR, BYTES, NUMBER, BOOL, TUPLE, "re.Pattern", "re.Match"), ()),
     class_member="__class__",
-    call_method="__call__",
-    index_method="__getitem__",
-    read_method="__get__",
-    enter_methods=("__enter__", "__aenter__"),
-    iterate_methods=("__iter__", "__aiter__"),
-    next_methods=("__next__", "__anext__"),
 )

@@ -26,3 +26,12 @@ def decided(condition: Node) -> bool | None:
     if operator == ".startswith":
         return setting.startswith(tuple(values))
     return (setting in values) == (operator in ("==", "in"))
+
+
+def is_main_guard(condition: Node | None) -> bool:
+    """What is bound under `if __name__ == "__main__"` is not what importers get."""
+    return (
+        condition is not None
+        and condition.type == "comparison_operator"
+        and b"__name__ == " in (condition.text or b"")[:12]
+    )

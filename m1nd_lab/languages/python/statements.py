@@ -5,10 +5,10 @@ import re
 from tree_sitter import Node
 
 from m1nd_lab.graph.model import Relation
-from m1nd_lab.languages.builder import Flow
-from m1nd_lab.languages.facts import UNKNOWN, Element, Entered, Facts, Import, InstanceOf, Member
+from m1nd_lab.languages.facts import ENTER, MODULE_SCOPE, UNKNOWN, Element, Facts, Import, InstanceOf, Member, Operated
 from m1nd_lab.languages.python.definitions import Definitions, docstring_of
-from m1nd_lab.languages.python.platform import decided
+from m1nd_lab.languages.python.flow import Flow
+from m1nd_lab.languages.python.platform import decided, is_main_guard
 from m1nd_lab.languages.trees import first_error_line, line_of, parse, parts_of, text_of
 
 _LITERAL_NAMES = re.compile(r"[\[(](?:\s|,|#[^\n]*\n|'\w+'|\"\w+\")*+[\])]")
@@ -45,7 +45,7 @@ class _Statements(Definitions):
         module = _dotted(source)
         self.builder.site(Relation.IMPORTS, self._add(Import(module)), module, line_of(source))
         if any(child.type == "wildcard_import" for child in node.named_children):
-            self.builder.facts.wildcards.append(module)
+            self.builder.facts.scopes[MODULE_SCOPE].wildcards += (self._add(Import(module)),)
         for imported, alias in _imported_names(node):
             name = _dotted(imported)
             value = self._add(Import(module, name))
@@ -152,8 +152,11 @@ class _Statements(Definitions):
             verdict = True if condition is None else decided(condition)
             before = builder.fork()
             self.narrow(condition, holds=True)
+            is_passed_over, was_variant = settled or verdict is False, builder.is_variant
+            builder.is_variant = was_variant or is_passed_over
             self.visit(branch.child_by_field_name("consequence") or branch.child_by_field_name("body"))
-            (other_platforms if settled or verdict is False else ends).append(builder.fork())
+            builder.is_variant = was_variant
+            (other_platforms if is_passed_over or is_main_guard(condition) else ends).append(builder.fork())
             settled = settled or verdict is True
             builder.resume(before)
             self.narrow(condition, holds=False)
@@ -224,7 +227,7 @@ class _Statements(Definitions):
     def _on_as_pattern(self, node: Node) -> int:
         resource = self.visit(node.children[0])
         if alias := node.child_by_field_name("alias"):
-            self.assign(alias, self._add(Entered(resource)) if resource else UNKNOWN)
+            self.assign(alias, self._add(Operated(resource, ENTER)) if resource else UNKNOWN)
         return UNKNOWN
 
     def _on_match_statement(self, node: Node) -> int:

@@ -1,0 +1,118 @@
+"""Namespaces that many files add to, and which of several definitions a file means."""
+
+from collections import defaultdict
+from posixpath import basename, commonprefix
+from typing import TYPE_CHECKING, NamedTuple
+
+from m1nd_lab.graph.model import Evidence, Trait
+from m1nd_lab.languages.facts import MODULE_SCOPE
+from m1nd_lab.languages.language import Platform
+from m1nd_lab.languages.library import Overloading
+from m1nd_lab.resolve.catalog import existence_key, input_of, namespace_key
+from m1nd_lab.resolve.units import Unit
+from m1nd_lab.resolve.values import ANYTHING, Module, Outside, Package, Symbol, Value, Values, union, with_evidence
+from m1nd_lab.source.roles import ROLE_ORDER, role_of
+
+if TYPE_CHECKING:
+    from m1nd_lab.resolve.resolver import Resolver
+
+_TEST_ROLES = ("test", "fixture")
+
+
+class _Candidate(NamedTuple):
+    unit: Unit
+    value: Value
+    traits: int
+
+
+class Namespaces:
+    def __init__(self, resolver: "Resolver") -> None:
+        self._resolver = resolver
+        self._ask = resolver.memo.ask
+
+    def member(self, package: Package, name: str) -> Values:
+        found = self.definitions(package, name) or self.inner(package, name)
+        if found or package.file:
+            return found or ANYTHING
+        library = self._resolver.unit(package.viewer).library
+        return (Outside(library.canonical(_joined(package, name.removesuffix("()")))),)
+
+    def definitions(self, package: Package, name: str) -> Values:
+        return self._ask(ANYTHING, self._definitions, package.name, package.viewer, name)
+
+    def inner(self, package: Package, name: str) -> Values:
+        """The namespace of this name within another, if some file declares it."""
+        inner = Package(_joined(package, name), package.viewer)
+        key = existence_key(self._resolver.unit(package.viewer).family, inner.name)
+        self._resolver.memo.read_key(input_of(key))
+        return (inner,) if self._resolver.catalog.has(key) else ()
+
+    def _definitions(self, namespace: str, viewer_path: str, name: str) -> Values:
+        resolver = self._resolver
+        viewer = resolver.unit(viewer_path)
+        resolver.read_scope(viewer, MODULE_SCOPE)
+        groups: dict[str, list[_Candidate]] = defaultdict(list)
+        for unit, position in resolver.publishers(namespace_key(viewer.family, namespace, name)):
+            scope = resolver.read_scope(unit, position, name)
+            if self._sees(viewer, unit, is_private=name in scope.private, is_global=not namespace):
+                for value in resolver.evaluate(unit, scope.bindings[name]) or ANYTHING:
+                    definition = resolver.definition(value) if type(value) is Symbol else None
+                    overloads = definition and viewer.library.overloading is not Overloading.NONE
+                    group = f"{definition.kind == 'function'} {definition.takes}" if definition and overloads else ""
+                    groups[group].append(_Candidate(unit, value, definition.traits if definition else 0))
+        return union(
+            with_evidence((chosen.value,), Evidence.SCOPE if chosen.unit is viewer else Evidence.IMPORT)
+            for rivals in groups.values()
+            for chosen in self._chosen(viewer, rivals, name)
+        )
+
+    def _sees(self, viewer: Unit, unit: Unit, *, is_private: bool, is_global: bool) -> bool:
+        """Nothing but its name ties a global to its user, so product code is not taken to mean a test's."""
+        if unit is viewer:
+            return True
+        is_apart = is_global and role_of(unit.path) in _TEST_ROLES and role_of(viewer.path) not in _TEST_ROLES
+        return not (is_private or is_apart) or unit.path in self._included(viewer)
+
+    def _chosen(self, viewer: Unit, rivals: list[_Candidate], name: str) -> list[_Candidate]:
+        if len(rivals) == 1:
+            return rivals
+        if all(rival.traits & Trait.PARTIAL for rival in rivals):
+            return [min(rivals, key=lambda rival: home_rank(rival.unit.path, name))]
+        included = self._included(viewer)
+
+        def rank(rival: _Candidate) -> tuple[int, ...]:
+            path = rival.unit.path
+            platform = Platform.OTHER if rival.traits & Trait.VARIANT else rival.unit.platform
+            nearness = commonprefix([path, viewer.path]).count("/")
+            is_foreign_test = role_of(path) in _TEST_ROLES and role_of(viewer.path) not in _TEST_ROLES
+            if viewer.platform is Platform.OTHER:
+                return rival.unit is viewer, path in included, not is_foreign_test, nearness, platform
+            is_built = platform is not Platform.OTHER
+            return is_built, rival.unit is viewer, path in included, not is_foreign_test, nearness, platform
+
+        best = max(map(rank, rivals))
+        return [rival for rival in rivals if rank(rival) == best]
+
+    def _included(self, viewer: Unit) -> frozenset[str]:
+        return self._ask(frozenset[str](), self._closure, viewer.path)
+
+    def _closure(self, path: str) -> frozenset[str]:
+        resolver, found, seen = self._resolver, [path], {path}
+        for unit in map(resolver.unit, found):
+            resolver.read_scope(unit, MODULE_SCOPE)
+            for include in unit.facts.includes:
+                module = resolver.names.module(unit.path, include)[0]
+                if type(module) is Module and module.file and module.file not in seen:
+                    seen.add(module.file)
+                    found.append(module.file)
+        return frozenset(seen)
+
+
+def home_rank(path: str, name: str) -> tuple[int, bool, int, str]:
+    """Orders the parts of a type. The first stands for the whole: product code, in a file that is named after it."""
+    stem = basename(path).rpartition(".")[0]
+    return ROLE_ORDER.index(role_of(path)), stem.replace("_", "").lower() != name.lower(), path.count("/"), path
+
+
+def _joined(package: Package, name: str) -> str:
+    return f"{package.name}.{name}" if package.name else name

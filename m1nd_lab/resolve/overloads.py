@@ -1,0 +1,234 @@
+"""Choosing among overloads by the number, names and types of the arguments.
+
+How well an argument fits a parameter is a range of costs, which is wide where a type is unknown. An overload is chosen
+only if it is at least as good as every other whatever the unknown types are.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from m1nd_lab.languages import facts as f
+from m1nd_lab.resolve.values import (
+    ANYTHING,
+    UNKNOWN_VALUE,
+    Foreign,
+    Generic,
+    Instance,
+    Symbol,
+    Value,
+    Values,
+    plain,
+    substituted,
+)
+
+if TYPE_CHECKING:
+    from m1nd_lab.resolve.operations import Operations
+
+Cost = tuple[int, int]
+
+_EXACT: Cost = (0, 0)
+_AS_ROOT: Cost = (50, 50)
+_CONVERTED: Cost = (60, 999)
+_PERHAPS: Cost = (1, 999)
+_UNKNOWN: Cost = (0, 999)
+_VARIADIC = 100
+
+
+class Arguments(NamedTuple):
+    """A call, and how to evaluate its arguments, which is done only where they matter."""
+
+    call: f.Call
+    value: Callable[[int], Values]
+
+
+class _Fit(NamedTuple):
+    symbol: Symbol
+    expected: Sequence[Values]
+    costs: Sequence[Cost]
+    slack: tuple[bool, int]  # Breaks ties: whether it is variadic, and how many defaults and names it needs.
+
+
+def slots(definition: f.Definition, call: f.Call) -> list[int | None]:
+    """The parameter that each argument goes to."""
+    count, is_variadic = len(definition.parameters), bool(definition.arity and definition.arity[1] < 0)
+    found: list[int | None] = []
+    for position in range(len(call.arguments)):
+        if name := call.names[position] if call.names else "":
+            found.append(definition.parameter_names.index(name) if name in definition.parameter_names else None)
+        else:
+            slot = max(position, found[-1] + 1 if found and found[-1] is not None else 0)
+            found.append(slot if slot < count else count - 1 if is_variadic and count else None)
+    return found
+
+
+def choose(operations: "Operations", values: Values, arguments: Arguments) -> Values:
+    """The overload that a call means, or all that it may mean."""
+    resolver, call = operations.resolver, arguments.call
+    functions = [value for value in values if type(value) is Symbol and not operations.is_type(value)]
+    others = tuple(value for value in values if value not in functions)
+    if not functions or (len(functions) == 1 and not others):
+        return values
+    counted = [symbol for symbol in functions if _takes_count(resolver.definition(symbol), call)]
+    fits = [fit for symbol in counted if (fit := _fit(operations, symbol, arguments))]
+    if not fits:
+        # Default arguments may be declared apart from the definition, and a conversion may be unknown to us.
+        longer = [symbol for symbol in functions if len(resolver.definition(symbol).parameters) > len(call.arguments)]
+        return others or tuple(counted or longer) or ANYTHING
+    fits = _without_overridden(operations, fits)
+    best = [fit for fit in fits if all(_is_as_good(fit, other) for other in fits)]
+    if best:
+        least = min(fit.slack for fit in best)
+        return tuple(fit.symbol for fit in best if fit.slack == least)
+    beaten = [fit for fit in fits if any(_is_as_good(other, fit) and not _is_as_good(fit, other) for other in fits)]
+    return tuple(fit.symbol for fit in fits if fit not in beaten) or ANYTHING
+
+
+def _takes_count(definition: f.Definition, call: f.Call) -> bool:
+    if definition.arity is None or call.is_spread:
+        return True
+    fewest, most = definition.arity
+    return fewest <= len(call.arguments) and (most < 0 or len(call.arguments) <= most)
+
+
+def _fit(operations: "Operations", symbol: Symbol, arguments: Arguments) -> _Fit | None:
+    definition, call = operations.resolver.definition(symbol), arguments.call
+    parameters = [substituted(p, dict(symbol.bindings)) for p in operations.resolver.parameters(symbol)]
+    is_variadic = bool(definition.arity and definition.arity[1] < 0)
+    expected, costs, unnamed = [], [], 0
+    for position, (slot, argument) in enumerate(zip(slots(definition, call), call.arguments, strict=True)):
+        is_named = bool(call.names and call.names[position])
+        if slot is None and is_named:
+            return None
+        wanted, given = ANYTHING if slot is None else parameters[slot], arguments.value(argument)
+        cost = _cost(operations, given, wanted)
+        if is_variadic and slot == len(parameters) - 1 == len(call.arguments) - 1 and _is_array(given):
+            whole = _cost(operations, given, (Foreign(f.ARRAY, (wanted,)),))
+            cost = (whole[0] - _VARIADIC, whole[1] - _VARIADIC) if whole else cost
+        if cost is None:
+            return None
+        unnamed += not is_named and slot is not None and any(definition.parameter_names[slot : slot + 1])
+        expected.append(wanted)
+        costs.append((cost[0] + _VARIADIC, cost[1] + _VARIADIC) if is_variadic else cost)
+    return _Fit(symbol, expected, costs, (is_variadic, len(parameters) - len(expected) + unnamed))
+
+
+def _without_overridden(operations: "Operations", fits: list[_Fit]) -> list[_Fit]:
+    """Members come nearest first, so a later one of another type with the same parameters is overridden."""
+    owners = [operations.resolver.hierarchy.owner(fit.symbol) for fit in fits] if len(fits) > 1 else [None]
+    return [
+        fit
+        for position, fit in enumerate(fits)
+        if not any(
+            owners[nearer] != owners[position] and same_parameters(operations, fits[nearer].symbol, fit.symbol)
+            for nearer in range(position)
+        )
+    ]
+
+
+def same_parameters(operations: "Operations", first: Symbol, second: Symbol) -> bool:
+    """Whether two functions take the same types, type arguments aside."""
+
+    def erased(symbol: Symbol) -> list[object]:
+        parameters = operations.resolver.parameters(symbol)
+        return [_erased(operations, substituted(parameter, dict(symbol.bindings))) for parameter in parameters]
+
+    return erased(first) == erased(second)
+
+
+def _erased(operations: "Operations", values: Values) -> object:
+    def name(value: Value) -> object:
+        if type(value) is Foreign:
+            if value.type == f.ARRAY and value.items:
+                return f.ARRAY, _erased(operations, value.items[0])
+            return UNKNOWN_VALUE if value.type == operations.library.root_type else value.type
+        return plain(value) if type(value) is Instance else value
+
+    return frozenset(map(name, operations.concrete(values)))
+
+
+def _is_as_good(fit: _Fit, other: _Fit) -> bool:
+    if fit.slack[0] != other.slack[0] and not fit.costs:
+        return other.slack[0]
+    return all(
+        cost[1] <= rival[0] or (wanted == rival_wanted != ANYTHING and cost[0] <= rival[0])
+        for cost, rival, wanted, rival_wanted in zip(fit.costs, other.costs, fit.expected, other.expected, strict=True)
+    )
+
+
+def _is_array(values: Values) -> bool:
+    return len(values) == 1 and type(values[0]) is Foreign and values[0].type == f.ARRAY
+
+
+def _cost(operations: "Operations", given: Values, wanted: Values) -> Cost | None:
+    if given == wanted != ANYTHING:
+        return _EXACT
+    root = operations.library.root_type
+    if len(wanted) == 1 and type(wanted[0]) is Generic:
+        bound = operations.concrete(wanted)
+        if bound == ANYTHING:
+            return _AS_ROOT
+        wanted = bound[:1]
+    if len(wanted) == 1 and type(wanted[0]) is Foreign and wanted[0].type == root:
+        return _AS_ROOT
+    if root and len(given) == 1 and type(given[0]) is Generic and operations.concrete(given) == ANYTHING:
+        given = (Foreign(root),) if given[0].path and not operations.library.converts_implicitly else ANYTHING
+    if not given:  # Null, which no value type takes.
+        is_value_type = all(type(w) is Foreign and w.type in operations.library.value_types for w in wanted)
+        return None if is_value_type else _PERHAPS
+    costs = []
+    for value in operations.concrete(given):
+        options = [cost for option in wanted if (cost := _single_cost(operations, value, option))]
+        if not options:
+            return None
+        costs.append(min(options))
+    return max(cost[0] for cost in costs), max(cost[1] for cost in costs)
+
+
+def _single_cost(operations: "Operations", given: Value, wanted: Value) -> Cost | None:
+    library = operations.library
+    if type(given) is Symbol and not operations.is_type(given):
+        given = Foreign(f.FUNCTION)
+    if not isinstance(given, Instance | Foreign) or not isinstance(wanted, Instance | Foreign):
+        return _UNKNOWN
+    mismatch = _CONVERTED if library.converts_implicitly and Instance in (type(given), type(wanted)) else None
+    is_final = isinstance(wanted, Instance) or wanted.type in library.conversions or wanted.type == f.ARRAY
+    if type(given) is Instance:
+        lineage = operations.resolver.hierarchy.ancestors(given)
+        for distance, ancestor in enumerate(lineage):
+            if type(ancestor) is Instance and type(wanted) is Instance and plain(ancestor) == plain(wanted):
+                return distance, distance
+            if type(ancestor) is Foreign and type(wanted) is Foreign and wanted.type in _lineage(operations, ancestor):
+                return (distance + _lineage(operations, ancestor).index(wanted.type),) * 2
+        is_open = UNKNOWN_VALUE in lineage or (not is_final and any(type(a) is Foreign for a in lineage))
+        return (len(lineage), _PERHAPS[1]) if is_open else mismatch
+    assert type(given) is Foreign
+    if given.type == f.FUNCTION:
+        if isinstance(wanted, Instance):
+            return (1, 1) if operations.resolver.definition(wanted).kind in ("interface", "type") else mismatch
+        return None if is_final else _function_cost(operations, given, wanted)
+    if type(wanted) is not Foreign:
+        return mismatch
+    if given.type == wanted.type == f.ARRAY and given.items and wanted.items:
+        held = given.items[0]
+        is_by_value = any(type(item) is Foreign and item.type in library.value_types for item in held)
+        cost = _cost(operations, held, wanted.items[0])
+        return None if is_by_value and cost not in (_EXACT, _UNKNOWN) else cost
+    known = (*_lineage(operations, given), *library.conversions.get(given.type, ()))
+    if wanted.type in known:
+        return (known.index(wanted.type),) * 2
+    if given.type == "?":
+        return _UNKNOWN
+    is_closed = is_final or given.type in (f.ARRAY, library.root_type) or given.type in library.conversions
+    return (_CONVERTED if library.converts_implicitly else None) if is_closed else (len(known), _PERHAPS[1])
+
+
+def _function_cost(operations: "Operations", given: Foreign, wanted: Foreign) -> Cost | None:
+    """A closure fits a function type with as many parameters."""
+    declared = operations.calls.as_function(wanted)
+    if declared is None or not given.items:
+        return _PERHAPS
+    return (1, 1) if len(declared.items) == len(given.items) else _CONVERTED
+
+
+def _lineage(operations: "Operations", of: Foreign) -> tuple[str, ...]:
+    return operations.standard.lineage(of.type)

@@ -1,0 +1,146 @@
+from languages import Case
+
+CASES = {
+    "barrels, defaults and renamed exports": Case(
+        {
+            "ui/draw.ts": "export default function draw() {}\nfunction wipe() {}\nexport { wipe as clear }\nfunction hidden() {}",
+            "ui/index.ts": 'export { default as paint } from "./draw"\nexport * from "./draw.js"\nexport * as all from "./draw"',
+            "page.ts": """
+                import { paint, clear, hidden, all } from "./ui"
+                export const a = () => paint()
+                export const b = () => clear()
+                export const c = () => hidden()
+                export const d = async () => (await import("./ui/draw")).clear()
+                export const e = () => all.default()
+            """,
+        },
+        calls=["a > draw", "b > wipe", "d > wipe", "e > draw"],
+        unresolved=["hidden"],
+    ),
+    "tsconfig paths through extends": Case(
+        {
+            "tsconfig.base.json": '{\n// shared\n"compilerOptions": {"baseUrl": "src", "paths": {"@lib/*": ["lib/*"],}},\n}',
+            "tsconfig.json": '{"extends": "./tsconfig.base"}',
+            "src/lib/tax.ts": "export function rate() {}",
+            "src/old/tax.ts": "export function rate() {}",
+            "src/cart.ts": """
+                import { rate } from "@lib/tax"
+                import { rate as was } from "old/tax"
+                function now() { rate() }
+                function then() { was() }
+            """,
+        },
+        calls=["now > src/lib/tax.ts:rate", "then > src/old/tax.ts:rate"],
+    ),
+    "workspaces name what is built": Case(
+        {
+            "packages/money/package.json": '{"name": "@shop/money", "exports": {".": {"import": "./dist/index.js"}, "./*": "./dist/*.js"}}',
+            "packages/money/src/index.ts": "export function add() {}",
+            "packages/money/src/round.ts": "export function round() {}",
+            "apps/web/package.json": '{"imports": {"#log": "./log.js"}}',
+            "apps/web/log.js": "export const log = () => {}",
+            "apps/web/main.ts": """
+                import { add } from "@shop/money"
+                import { round } from "@shop/money/round"
+                import { log } from "#log"
+                import { add as other } from "lodash"
+                function pay() { add(); round(); log() }
+                function outside() { other() }
+            """,
+        },
+        calls=["pay > add", "pay > round", "pay > log"],
+        unresolved=[],
+    ),
+    "CommonJS and prototypes": Case(
+        {
+            "queue.js": """
+                function Queue() { this.log = require("./log") }
+                Queue.prototype.push = function () { this.log.write() }
+                Queue.empty = function () { return new Queue() }
+                module.exports = Queue
+            """,
+            "log.js": "exports.write = function () {}\nmodule.exports.close = () => {}",
+            "tools.js": "function trim() {}\nmodule.exports = { trim, pad() { this.trim() } }",
+            "main.js": """
+                const Queue = require("./queue"), { close } = require("./log"), tools = require("./tools")
+                function main() { Queue.empty().push(); close(); tools.pad.call(null) }
+            """,
+        },
+        calls=[
+            "Queue.push > write",
+            "Queue.empty > Queue",
+            "pad > trim",
+            "main > Queue.empty",
+            "main > Queue.push",
+            "main > close",
+            "main > pad",
+        ],
+    ),
+    "classes, generics and callbacks": Case(
+        {
+            "a.ts": """
+                export interface Sink<T> { put(value: T): void }
+                export class Item { a() {} b() {} c() {} d() {} static a() {} }
+                export abstract class Store<T> implements Sink<T> {
+                  constructor(protected readonly items: T[]) {}
+                  put(value: T): void
+                  put(value: T, at?: number) {}
+                  each(visit: (item: T) => void) {}
+                  async first(): Promise<T> { return this.items[0] }
+                }
+            """,
+            "b.ts": """
+                import { Item, Store } from "./a"
+                class Items extends Store<Item> {
+                  put(value: Item) { super.put(value) }
+                  async go(other: unknown) {
+                    this.each(item => item.a())
+                    this.items.filter(Boolean).map(item => item.b())
+                    ;(await this.first()).c()
+                    if (other instanceof Item) other.d()
+                  }
+                }
+            """,
+        },
+        calls=[
+            "Items.put > Store.put",
+            "Items.go > a.ts:Item.a",
+            *(f"Items.go > {name}" for name in ("Store.each", "Store.first", "Item.b", "Item.c", "Item.d")),
+        ],
+        inherits=["Store > Sink", "Items > Store"],
+        overrides=["Store.put > Sink.put", "Items.put > Store.put"],
+    ),
+    "JSX calls components": Case(
+        {
+            "button.tsx": 'import { memo } from "react"\nexport const Button = memo((props: {}) => <button />)',
+            "page.jsx": """
+                import { Button } from "./button"
+                function div() {}
+                function save() {}
+                export default function Page() { return <div><Button onClick={save} /></div> }
+            """,
+        },
+        calls=["Page > Button"],
+        references=["Page > save"],
+    ),
+    "blocks, hoisting and namesakes": Case(
+        {
+            "m.js": """
+                function work() {}
+                function a(work) { work() }
+                function b() { { const work = 1 } work() }
+                function c() { const early = () => late(); function late() {} }
+                function d(job) { job.work() }
+                function e() { const run = () => work(); let work }
+            """
+        },
+        calls=["b > work", "c.early > c.late"],
+    ),
+    "a type and a value of one name": Case(
+        {
+            "a.ts": "export interface Point { move(): void }\nexport function Point(): Point {}\nexport namespace Geo { export function far() {} }",
+            "b.ts": 'import { Point, Geo } from "./a"\nfunction go(p: Point) { p.move(); Point(); Geo.far() }',
+        },
+        calls=["go > Point.move", "go > a.ts:Point", "go > Geo.far"],
+    ),
+}
