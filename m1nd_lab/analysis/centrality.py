@@ -7,6 +7,7 @@ import numpy as np
 from m1nd_lab.analysis.impact import role_ranks
 from m1nd_lab.graph.model import Relation
 from m1nd_lab.graph.snapshot import Snapshot, in_scope, per_snapshot
+from m1nd_lab.graph.stated import is_stated
 
 _DAMPING = 0.85
 _ROUNDS = 30
@@ -49,20 +50,27 @@ def most_central(snapshot: Snapshot, count: int, scope: str | None = None, kinds
 @per_snapshot
 def file_pairs(snapshot: Snapshot) -> np.ndarray:
     """Each pair of files where the first depends on the second, as positions of their nodes."""
-    sources, targets = (snapshot.file_of[ends].astype(np.int64) for ends in dependency_pairs(snapshot))
+    return _pairs_of(snapshot, snapshot.file_of)
+
+
+def _pairs_of(snapshot: Snapshot, unit_of: np.ndarray) -> np.ndarray:
+    sources, targets = (unit_of[ends].astype(np.int64) for ends in dependency_pairs(snapshot))
     count = max(1, len(snapshot.nodes))
     pairs = np.unique((sources * count + targets)[sources != targets])
     return np.stack([pairs // count, pairs % count], axis=1)
 
 
 def same_community(snapshot: Snapshot, first: int, second: int) -> bool:
-    """Whether the two nodes' files fall in one Louvain community of the file graph."""
-    ends = snapshot.file_of[[first, second]]
+    """Whether the two nodes' files fall in one Louvain community of the file graph. A stated node is its own file."""
+    unit_of = snapshot.file_of.copy()
+    stated = [n for path in snapshot.stated for n in snapshot.in_file(path) if is_stated(snapshot.nodes[n].id)]
+    unit_of[stated] = stated
+    ends = unit_of[[first, second]]
     if ends[0] == ends[1]:
         return True
     # Numbered by file, so that an edit which adds no dependency between files reuses the communities.
-    files = np.unique(snapshot.file_of)
-    communities = _communities(np.searchsorted(files, file_pairs(snapshot)).astype("<i4").tobytes())
+    files, pairs = np.unique(unit_of), _pairs_of(snapshot, unit_of) if stated else file_pairs(snapshot)
+    communities = _communities(np.searchsorted(files, pairs).astype("<i4").tobytes())
     one, other = (communities.get(int(number)) for number in np.searchsorted(files, ends))
     return one is not None and one == other
 

@@ -53,17 +53,17 @@ def hiding_calls(snapshot: Snapshot, source: int, target: int, max_hops: int) ->
     """How many unresolved calls, in code that `source` reaches, bear the name of code that reaches `target`."""
     callers, callees = (
         [*own, *(found.node for found in spread(snapshot, own, reverse=reverse, max_hops=max_hops).reached)]
-        for own, reverse in ((snapshot.contents(source), False), (snapshot.contents(target), True))
+        for own, reverse in ((snapshot.extent(source), False), (snapshot.extent(target), True))
     )
     calls = snapshot.unresolved_calls
     return int((np.isin(calls["source"], callers) & np.isin(calls["name"], snapshot.name_keys[callees])).sum())
 
 
 def _shortest_paths(snapshot: Snapshot, source: int, target: int, direction: Direction) -> list[list[Hop]]:
-    starts, goals = snapshot.contents(source), snapshot.contents(target)
+    starts, goals = snapshot.extent(source), snapshot.extent(target)
     if is_nested := source in goals or target in starts:
-        starts, goals = range(source, source + 1), range(target, target + 1)
-    through_files = direction == "undirected" or "file" in (snapshot.nodes[source].kind, snapshot.nodes[target].kind)
+        starts, goals = [source], [target]
+    through_files = direction == "undirected" or any(snapshot.nodes[end].parent < 0 for end in (source, target))
     seen = np.zeros(len(snapshot.nodes), dtype=bool)
     seen[starts] = True
     levels: list[list[tuple[Steps, bool]]] = []
@@ -76,7 +76,7 @@ def _shortest_paths(snapshot: Snapshot, source: int, target: int, direction: Dir
             level.append((steps.where(~seen[steps.far] & counts), reverse))
         levels.append(level)
         found = np.unique(np.concatenate([steps.far for steps, _ in level]))
-        if arrived := found[(found >= goals.start) & (found < goals.stop)].tolist():
+        if arrived := found[np.isin(found, goals)].tolist():
             paths, roles = islice(_trace_back(snapshot, levels, arrived), _COMPARED_PATHS), role_ranks(snapshot)
             return sorted(paths, key=lambda path: max(roles[hop.near] for hop in path))[:MOST_PATHS]
         seen[found] = True

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from m1nd_lab.analysis.steps import steps_from, within_class
+from m1nd_lab.analysis.steps import Implied, steps_from, within_class
 from m1nd_lab.graph.model import Evidence, Relation
 from m1nd_lab.graph.snapshot import Snapshot, per_snapshot
 from m1nd_lab.source.roles import ROLE_ORDER, role_of
@@ -21,6 +21,7 @@ RELATION_WEIGHTS = {
     Relation.INHERITS: 1.0,
     Relation.OVERRIDES: 0.9,
     Relation.MEMBER_OF: 0.8,
+    Relation.STATED: 0.0,  # Each such edge has a strength of its own.
 }
 INFERRED_WEIGHT = 0.9
 IMPLIED_WEIGHT = 0.85
@@ -48,21 +49,24 @@ class Spread:
 def edge_weights(snapshot: Snapshot, rows: np.ndarray) -> np.ndarray:
     edges = snapshot.edges
     weights: np.ndarray = _WEIGHTS[edges.relation[rows]]
+    stated = rows >= snapshot.first_stated_row
+    weights[stated] = snapshot.stated_strengths[rows[stated] - snapshot.first_stated_row]
     return weights * np.where(edges.evidence[rows] > Evidence.HIERARCHY, INFERRED_WEIGHT, 1.0)
 
 
 def spread(snapshot: Snapshot, start: Sequence[int], *, reverse: bool, max_hops: int = MAX_HOPS) -> Spread:
     """Walk from the start nodes. A file that is reached ends its branch, as its importers need not be affected."""
-    strength = np.zeros(len(snapshot.nodes))
+    strength = np.full(len(snapshot.nodes), np.nan)
     strength[list(start)] = 1 / DECAY
     reached: list[Reached] = []
     frontier = list(start)
     for hops in range(1, max_hops + 2):
         steps = steps_from(snapshot, frontier, reverse=reverse)
-        steps = steps.where((strength[steps.far] == 0) & (reverse | ~within_class(snapshot, steps)))
+        steps = steps.where(np.isnan(strength[steps.far]) & (reverse | ~within_class(snapshot, steps)))
         if hops > max_hops or not len(steps.far):
             return Spread(reached, goes_further=bool(len(steps.far)))
-        weights = edge_weights(snapshot, steps.row) * np.where(steps.implied, IMPLIED_WEIGHT, 1.0)
+        is_written = np.isin(steps.implied, (Implied.NO, Implied.BY_CONTAINMENT))
+        weights = edge_weights(snapshot, steps.row) * np.where(is_written, 1.0, IMPLIED_WEIGHT)
         signal = strength[steps.near] * DECAY * weights
         order = np.lexsort((steps.row, steps.near, -signal, steps.far))
         best = order[np.unique(steps.far[order], return_index=True)[1]]

@@ -24,7 +24,7 @@ def around(
         room = limit - len(kept)
         kept |= dict.fromkeys(found[:room], distance)
         left_out.update(found[room:])
-        frontier = [node for node in found[:room] if snapshot.nodes[node].kind != "file"]
+        frontier = [node for node in found[:room] if snapshot.nodes[node].parent >= 0]
     return kept, len(left_out - kept.keys())
 
 

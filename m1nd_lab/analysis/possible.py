@@ -2,16 +2,18 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
 
 from m1nd_lab.analysis.impact import role_ranks
-from m1nd_lab.analysis.steps import constructed_by, dispatched_uses, member_named
+from m1nd_lab.analysis.steps import constructed_by, dispatched_uses, member_named, steps_from
 from m1nd_lab.graph.model import ASSIGNED, Doubt, Node, Relation, Trait
 from m1nd_lab.graph.snapshot import Snapshot
 
 _MOST_LINES_READ = 300
+_ONE_LINKER = {"c", "cpp"}  # A function in either may stand in for one in the other.
 _REASONS = {
     Doubt.UNKNOWN: "target unknown",
     Doubt.AMBIGUOUS: "one of several targets",
@@ -32,16 +34,22 @@ class PossibleUse(NamedTuple):
 def possible_uses(snapshot: Snapshot, node: int, line_at: Callable[[str, int], str]) -> list[PossibleUse]:
     """Open sites with the node's name (for a file, its top-level names), likeliest first."""
     targets = snapshot.children(node) if snapshot.nodes[node].kind == "file" else [node]
-    inside = snapshot.contents(node)
+    inside = set(snapshot.extent(node))
     uses = {
         (use.source, use.line): use
         for target in targets
-        for use in (*_through_mixins(snapshot, target), *_by_name(snapshot, target))
+        for use in (*_through_mixins(snapshot, target), *_by_name(snapshot, target), *_of_twins(snapshot, target))
         if use.source not in inside or snapshot.nodes[node].kind == "function"
     }
     ranked = sorted(uses.values(), key=_order)
     read = [_with_receiver_name(snapshot, use, line_at) for use in ranked[:_MOST_LINES_READ]]
     return sorted(read, key=_order) + ranked[_MOST_LINES_READ:]
+
+
+def is_variant(snapshot: Snapshot, node: int) -> bool:
+    """Whether the build configuration leaves out a node, or what it is written in."""
+    parent = snapshot.parent(node)
+    return bool(snapshot.nodes[node].traits & Trait.VARIANT) or (parent is not None and is_variant(snapshot, parent))
 
 
 def open_calls_named_like(snapshot: Snapshot, nodes: Sequence[int]) -> int:
@@ -96,6 +104,48 @@ def _through_mixins(snapshot: Snapshot, method: int) -> Iterator[PossibleUse]:
                 yield PossibleUse(int(edges.source[row]), int(edges.line[row]), method, relation, reason, 16)
 
 
+def _of_twins(snapshot: Snapshot, variant: int) -> Iterator[PossibleUse]:
+    """Uses of what is built in a variant's place. Under another configuration they would be its own."""
+    if not is_variant(snapshot, variant):
+        return
+    edges = snapshot.edges
+    own = snapshot.incoming.of(variant)
+    explained = set(zip(edges.source[own].tolist(), edges.line[own].tolist(), strict=True))
+    for twin in _built_twins(snapshot, variant):
+        built, inside = snapshot.nodes[twin], snapshot.contents(twin)
+        steps = steps_from(snapshot, [twin], reverse=True)
+        for source, row in zip(steps.far.tolist(), steps.row.tolist(), strict=True):
+            line, relation = int(edges.line[row]), Relation(edges.relation[row])
+            if source not in inside and (source, line) not in explained and relation != Relation.MEMBER_OF:
+                reason = f"uses its twin for Linux, at {built.file_path}:{built.line}"
+                yield PossibleUse(source, line, variant, relation.label, reason, 20 - (relation == Relation.IMPORTS))
+
+
+def _built_twins(snapshot: Snapshot, variant: int) -> list[int]:
+    """The built namesakes that lie nearest to it: in its file, else its folder, else the closest other."""
+    symbol = snapshot.nodes[variant]
+    nearness = {
+        node: _shared_depth(other.file_path, symbol.file_path)
+        for node in snapshot.named(symbol.name)
+        for other in (snapshot.nodes[node],)
+        if _owner_name(snapshot, node) == _owner_name(snapshot, variant) and other.parent >= 0
+        if other.language == symbol.language or {other.language, symbol.language} == _ONE_LINKER
+        if not is_variant(snapshot, node)
+    }
+    nearest = max(nearness.values(), default=0)
+    return [node for node, shared in nearness.items() if shared == nearest]
+
+
+def _shared_depth(path: str, other: str) -> int:
+    pairs = zip(path.split("/"), other.split("/"), strict=False)
+    return len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
+
+
+def _owner_name(snapshot: Snapshot, node: int) -> str | None:
+    owner = snapshot.owner(node)
+    return None if owner is None or snapshot.nodes[owner].kind == "module" else snapshot.nodes[owner].name
+
+
 def _accepts(symbol: Node, arguments: int) -> bool:
     if symbol.arity is None or arguments < 0:
         return True
@@ -109,7 +159,7 @@ def _with_receiver_name(snapshot: Snapshot, use: PossibleUse, line_at: Callable[
     if owner is None or not symbol.traits & Trait.MEMBER:
         return use
     line = line_at(snapshot.nodes[use.source].file_path, use.line)[:500]
-    receiver = re.search(rf"(\w{{3,}})(?:\(\))?\.{re.escape(symbol.name)}\b", line)
+    receiver = re.search(rf"(\w{{3,}})(?:\(\))?(?:\??\.|->){re.escape(symbol.name)}\b", line)
     if receiver is None:
         return use
     written, class_name = (name.replace("_", "").lower() for name in (receiver[1], snapshot.nodes[owner].name))

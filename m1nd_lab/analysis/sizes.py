@@ -8,7 +8,8 @@ import numpy as np
 
 from m1nd_lab.analysis.centrality import dependency_pairs, pagerank
 from m1nd_lab.graph.model import Relation
-from m1nd_lab.graph.snapshot import Snapshot, per_snapshot
+from m1nd_lab.graph.snapshot import Level, Snapshot, per_snapshot
+from m1nd_lab.graph.stated import LANGUAGE, is_stated
 
 
 class Connections(NamedTuple):
@@ -20,7 +21,7 @@ class Connections(NamedTuple):
 
 class Coverage(NamedTuple):
     language: str
-    level: str
+    level: Level
     files: int
     resolved: int
     external: int
@@ -29,17 +30,18 @@ class Coverage(NamedTuple):
 
 def connections_of(snapshot: Snapshot, node: int) -> Connections:
     """Count a node together with its contents. Density is the share of pairs of its symbols that are linked."""
-    inside = snapshot.contents(node)
+    inside = snapshot.extent(node)
     sources, targets = dependency_pairs(snapshot)
-    first, stop = np.searchsorted(sources, [inside.start, inside.stop])
-    sources, targets = sources[first:stop], targets[first:stop]
-    internal = (targets >= inside.start) & (targets < inside.stop)
+    first, stop = np.searchsorted(sources, [min(inside), max(inside) + 1])
+    own = first + np.flatnonzero(np.isin(sources[first:stop], inside))
+    sources, targets = sources[own], targets[own]
+    internal = np.isin(targets, inside)
     rows = snapshot.incoming.of_all(inside)
     users = np.unique(snapshot.edges.source[rows[snapshot.edges.relation[rows] != Relation.CONTAINS]])
     symbols = len(inside) - 1
     linked = int((internal & (sources != node) & (targets != node)).sum())
     return Connections(
-        int(((users < inside.start) | (users >= inside.stop)).sum()),
+        int((~np.isin(users, inside)).sum()),
         len(np.unique(targets[~internal])),
         float(pagerank(snapshot)[inside].sum()),
         linked / (symbols * (symbols - 1)) if symbols > 1 else None,
@@ -48,17 +50,23 @@ def connections_of(snapshot: Snapshot, node: int) -> Connections:
 
 @per_snapshot
 def coverage(snapshot: Snapshot) -> list[Coverage]:
-    """For each language: `calls` if its calls are resolved, or `text` if its files can only be searched."""
+    """The files and call sites of each language and level, the best known first."""
     resolved = snapshot.count_by_file(snapshot.edges.source[snapshot.edges.relation == Relation.CALLS])
     unknown = snapshot.count_by_file(snapshot.unresolved_calls["source"])
-    files: dict[tuple[str, str], list[int]] = defaultdict(list)
-    for number, part in enumerate(snapshot.files.values()):
-        files[part.language, "calls" if part.parsed else "text"].append(number)
+    files: dict[tuple[str, Level], list[int]] = defaultdict(list)
+    for number, path in enumerate(snapshot.files):
+        files[language_and_level(snapshot, path)].append(number)
     return [
         Coverage(*key, len(own), *(int(counts[own].sum()) for counts in (resolved, snapshot.external_calls, unknown)))
         for key, own in sorted(files.items(), key=lambda item: (item[0][1], -len(item[1])))
     ]
 
 
+def language_and_level(snapshot: Snapshot, path: str) -> tuple[str, Level]:
+    level = snapshot.level(path)
+    return LANGUAGE if level == "stated" else snapshot.files[path].language, level
+
+
 def kinds_among(snapshot: Snapshot, nodes: Collection[int]) -> Counter[str]:
-    return Counter(snapshot.nodes[node].kind for node in nodes)
+    """How many pieces of code of each kind there are."""
+    return Counter(snapshot.nodes[node].kind for node in nodes if not is_stated(snapshot.nodes[node].id))

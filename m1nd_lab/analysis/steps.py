@@ -8,6 +8,7 @@ import numpy as np
 
 from m1nd_lab.graph.model import Certainty, Evidence, Relation, Trait
 from m1nd_lab.graph.snapshot import Indices, Snapshot, per_snapshot
+from m1nd_lab.graph.stated import CONTAINS
 
 # Calls resolved this way go to whatever the receiver's real class defines.
 _DISPATCHED = (Evidence.SELF.value, Evidence.TYPE.value, Evidence.VALUE.value)
@@ -18,6 +19,7 @@ class Implied(IntEnum):
     NO = 0
     BY_OVERRIDE = 1  # The site names a method, and this end overrides it.
     BY_CONSTRUCTION = 2  # The site names a class, and this end is its constructor.
+    BY_CONTAINMENT = 3  # A stated `contains` edge, walked from the part to the whole.
 
 
 @dataclass(frozen=True)
@@ -46,10 +48,12 @@ class Site:
 
 def site_of(snapshot: Snapshot, row: int, implied: int = Implied.NO) -> Site:
     edges = snapshot.edges
+    if implied == Implied.BY_CONTAINMENT:
+        return Site("part_of", "exact", snapshot.path_of(row), int(edges.line[row]), None)
     return Site(
-        Relation(edges.relation[row]).label,
+        snapshot.relation_of(row),
         "inferred" if implied else Evidence(edges.evidence[row]).certainty,
-        snapshot.nodes[edges.source[row]].file_path,
+        snapshot.path_of(row),
         int(edges.line[row]),
         snapshot.nodes[edges.target[row]].qualname if implied else None,
     )
@@ -64,7 +68,8 @@ def steps_from(snapshot: Snapshot, frontier: Sequence[int], *, reverse: bool, co
     near, far = (edges.target, edges.source) if reverse else (edges.source, edges.target)
     written = np.stack([near[rows], far[rows], rows, np.zeros_like(rows)], axis=1)
     implied = _implied_dependents(snapshot, frontier) if reverse else _implied_dependencies(snapshot, rows)
-    return Steps(*np.concatenate([written, np.array(list(implied), dtype=np.int64).reshape(-1, 4)]).T)
+    others = [*implied, *_from_parts(snapshot, frontier, reverse=reverse)]
+    return Steps(*np.concatenate([written, np.array(others, dtype=np.int64).reshape(-1, 4)]).T)
 
 
 def within_class(snapshot: Snapshot, steps: Steps) -> np.ndarray:
@@ -105,6 +110,17 @@ def constructed_by(snapshot: Snapshot, constructor: int) -> list[int]:
         for descendant in (heir, *snapshot.related(heir, Relation.INHERITS, reverse=True))
     }
     return [owner, *(heir for heir in heirs if heir not in replaced)]
+
+
+def _from_parts(snapshot: Snapshot, frontier: Sequence[int], *, reverse: bool) -> Iterator[tuple[int, int, int, int]]:
+    """In a stated graph, a part also depends on the whole that contains it."""
+    if not snapshot.stated_edges:
+        return
+    edges, rows = snapshot.edges, (snapshot.outgoing if reverse else snapshot.incoming).of_all(frontier)
+    near, far = (edges.source, edges.target) if reverse else (edges.target, edges.source)
+    for row in rows[rows >= snapshot.first_stated_row].tolist():
+        if snapshot.relation_of(row).lower() == CONTAINS:
+            yield int(near[row]), int(far[row]), row, Implied.BY_CONTAINMENT
 
 
 def _implied_dependents(snapshot: Snapshot, frontier: Iterable[int]) -> Iterator[tuple[int, int, int, int]]:

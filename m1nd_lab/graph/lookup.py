@@ -4,8 +4,9 @@ import re
 
 from rapidfuzz import fuzz, process
 
-from m1nd_lab.graph.model import Trait
+from m1nd_lab.graph.model import TYPE_KINDS, Trait
 from m1nd_lab.graph.snapshot import Snapshot
+from m1nd_lab.graph.stated import stated_name
 from m1nd_lab.source.roles import ROLE_ORDER, role_of
 
 _PATH_AND_LINE = re.compile(r"(.+?):(\d{1,9})(?:[:-]\d+)?")
@@ -16,11 +17,12 @@ def matching_nodes(snapshot: Snapshot, reference: str) -> list[int]:
     """Every node that a reference may mean, product code first.
 
     A reference is an id, a path or its tail, `path:line`, `path::name`, a name, or a dotted name
-    that may begin with its module.
+    that may begin with its module. A stated node also answers to its label, and to its id without the namespace.
     """
     exact = snapshot.position(reference)
     if exact is not None:
         return [exact]
+    stated = _stated(snapshot, reference.strip())
     reference = reference.strip().removesuffix("()")
     found = (
         _files(snapshot, reference)
@@ -31,7 +33,10 @@ def matching_nodes(snapshot: Snapshot, reference: str) -> list[int]:
     )
     # A property's setter bears its name, but the name means the property.
     found = [node for node in found if not snapshot.nodes[node].traits & Trait.SETTER] or found
-    return by_prominence(snapshot, found)
+    # Likewise a constructor that bears its type's name.
+    if any(snapshot.nodes[node].kind in TYPE_KINDS for node in found):
+        found = [node for node in found if not snapshot.nodes[node].traits & Trait.CONSTRUCTOR]
+    return by_prominence(snapshot, list(dict.fromkeys(found + stated)))
 
 
 def nearest_nodes(snapshot: Snapshot, reference: str, limit: int = 5) -> list[int]:
@@ -68,6 +73,12 @@ def by_prominence(snapshot: Snapshot, nodes: list[int]) -> list[int]:
     )
 
 
+def _stated(snapshot: Snapshot, reference: str) -> list[int]:
+    by_id = (snapshot.position(f"{g.namespace}::{reference}") for g in snapshot.stated.values() if g.namespace)
+    by_label = snapshot.named(stated_name(reference)) if snapshot.stated else []
+    return [node for node in by_id if node is not None] or by_label
+
+
 def _files(snapshot: Snapshot, reference: str) -> list[int]:
     path = reference.removeprefix("file::")
     path = path if path in snapshot.files else path.replace("\\", "/").removeprefix("./")
@@ -91,7 +102,7 @@ def _in_named_file(snapshot: Snapshot, reference: str) -> list[int]:
     if not separator:
         return []
     files = set(_files(snapshot, path))
-    name = re.sub(r"^(fn|class):", "", name).replace(":", ".")
+    name = re.sub(r"^(fn|class|struct|enum|interface|type|module):", "", name).replace(":", ".")
     return [node for node in _symbols(snapshot, name) if snapshot.file_of[node] in files]
 
 

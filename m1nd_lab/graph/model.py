@@ -9,6 +9,7 @@ from msgspec import Struct
 
 Certainty = Literal["exact", "inferred"]
 Kind = Literal["function", "class", "struct", "enum", "interface", "type", "module"]
+TYPE_KINDS = ("class", "struct", "enum", "interface", "type")
 
 
 class Relation(IntEnum):
@@ -19,6 +20,7 @@ class Relation(IntEnum):
     INHERITS = 4
     OVERRIDES = 5
     MEMBER_OF = 6  # From a member that is written outside its type's body, to the type.
+    STATED = 7  # An edge of a JSON graph, which names its own relation.
 
     @property
     def label(self) -> str:
@@ -125,6 +127,7 @@ class FileGraph(Struct, array_like=True, frozen=True, gc=False):
     cells: tuple[tuple[int, int], ...] = ()
     problem: str | None = None
     links: Links = Links()
+    statement: str = ""  # Stands for the stated nodes that follow its own, if there are any.
 
     @property
     def path(self) -> str:

@@ -1,19 +1,21 @@
 """The whole graph at one moment. It never changes, so readers take no lock."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, wraps
 from itertools import chain
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
 
-from m1nd_lab.graph.model import EDGE, OPEN_SITE, Doubt, FileGraph, Node, Relation, Trait, key_of
+from m1nd_lab.graph.model import EDGE, OPEN_SITE, Doubt, Evidence, FileGraph, Node, Relation, Trait, key_of
+from m1nd_lab.graph.stated import StatedEdge, StatedGraph, is_stated
 
 Indices = NDArray[np.integer[Any]]
+Level = Literal["calls", "definitions", "stated", "text"]
 _Derived = TypeVar("_Derived")
 
 
@@ -50,8 +52,21 @@ class Adjacency:
 class Snapshot:
     """Nodes in path order, the edges between them, and the sites that no edge explains."""
 
-    def __init__(self, files: Mapping[str, FileGraph], skipped: Mapping[str, str], generation: int) -> None:
+    def __init__(
+        self,
+        files: Mapping[str, FileGraph],
+        skipped: Mapping[str, str],
+        generation: int,
+        stated: Iterable[StatedGraph] = (),
+        definitions_only: Iterable[str] = (),
+    ) -> None:
+        """`files` holds the file of each `stated` graph. `definitions_only` are languages without resolved calls."""
         self.generation = generation
+        self.definitions_only = frozenset(definitions_only)
+        self.stated: Mapping[str, StatedGraph] = {
+            graph.path: graph if graph.digest == files[graph.path].digest else graph.without_lines for graph in stated
+        }
+        files = {**files, **{path: graph.added_to(files[path]) for path, graph in self.stated.items()}}
         self.files: Mapping[str, FileGraph] = dict(sorted(files.items()))
         self.skipped: Mapping[str, str] = dict(sorted(skipped.items()))
         parts = list(self.files.values())
@@ -64,7 +79,29 @@ class Snapshot:
         self._key_order = np.argsort(keys).astype(np.int32)
         self._sorted_keys = keys[self._key_order]
         self.name_keys = np.frombuffer(b"".join(part.name_keys for part in parts), dtype="<u8")
-        self.edges = self._join_edges()
+        self.stated_edges: list[tuple[str, StatedEdge]] = []  # The last rows of `edges`, each with its file.
+        self.stated_strengths = np.zeros(0)
+        self.loose_edges: dict[str, int] = {}  # How many edges of each stated graph have lost an end.
+        self.edges = self._with_stated(self._join_edges())
+        self.first_stated_row = len(self.edges.source) - len(self.stated_edges)
+
+    def level(self, path: str) -> Level:
+        """How much the graph knows of a file."""
+        part = self.files[path]
+        if not part.parsed:
+            return "stated" if path in self.stated else "text"
+        return "definitions" if part.language in self.definitions_only else "calls"
+
+    def relation_of(self, row: int) -> str:
+        if row >= self.first_stated_row:
+            return self.stated_edges[row - self.first_stated_row][1].relation
+        return Relation(self.edges.relation[row]).label
+
+    def path_of(self, row: int) -> str:
+        """The file in which an edge is written."""
+        if row >= self.first_stated_row:
+            return self.stated_edges[row - self.first_stated_row][0]
+        return self.nodes[self.edges.source[row]].file_path
 
     def position(self, node_id: str) -> int | None:
         found = int(self._positions(np.array([key_of(node_id)], dtype="<u8"))[0])
@@ -105,11 +142,21 @@ class Snapshot:
         """What is defined in a type's body, and what is added to it elsewhere."""
         return [*self.children(node), *self._hierarchy[Relation.MEMBER_OF, True].get(node, ())]
 
+    def extent(self, node: int) -> list[int]:
+        """A node and its contents, with the members that are written elsewhere and theirs."""
+        found, elsewhere = dict.fromkeys(self.contents(node)), self._hierarchy[Relation.MEMBER_OF, True]
+        if self.nodes[node].parent >= 0:
+            for member in [member for inner in found for member in elsewhere.get(inner, ())]:
+                found |= dict.fromkeys(self.contents(member))
+        return list(found)
+
     def innermost(self, path: str, line: int) -> int:
         """The smallest node that holds a line."""
         nodes = self.in_file(path)
         holders = (node for node in reversed(nodes) if self.nodes[node].line_start <= line <= self.nodes[node].line_end)
-        return next(holders, nodes[0])
+        holder = next(holders, nodes[0])
+        # Stated nodes do not nest, so a line that two of them share belongs to neither.
+        return nodes[0] if is_stated(self.nodes[holder].id) and next(holders, nodes[0]) != nodes[0] else holder
 
     @cached_property
     def outgoing(self) -> Adjacency:
@@ -190,6 +237,24 @@ class Snapshot:
         receivers[has_receiver] = self._positions(rows["receiver"][has_receiver])
         source, line, relation, evidence = (rows[name].copy() for name in ("source", "line", "relation", "evidence"))
         return Edges(source, self._positions(rows["target"]), receivers, line, relation, evidence)
+
+    def _with_stated(self, edges: Edges) -> Edges:
+        """Add the stated edges whose ends both exist."""
+        for path, graph in self.stated.items():
+            ends = self._positions(graph.end_keys.ravel()).reshape(-1, 2)
+            kept = np.flatnonzero((ends >= 0).all(axis=1))
+            self.stated_edges += [(path, graph.edges[number]) for number in kept.tolist()]
+            self.stated_strengths = np.concatenate([self.stated_strengths, graph.strengths[kept]])
+            self.loose_edges[path] = len(ends) - len(kept)
+            lines = [graph.edges[number].line for number in kept.tolist()]
+            added = ends[kept, 0], ends[kept, 1], -1, lines, Relation.STATED, Evidence.SYNTAX
+            edges = Edges(
+                *(
+                    np.concatenate([column, np.broadcast_to(values, len(kept)).astype(column.dtype)])
+                    for column, values in zip(vars(edges).values(), added, strict=True)
+                )
+            )
+        return edges
 
     def _join(self, blobs: list[bytes], dtype: np.dtype[np.void]) -> NDArray[np.void]:
         rows = np.frombuffer(bytearray().join(blobs), dtype=dtype)

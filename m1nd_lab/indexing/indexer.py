@@ -2,16 +2,21 @@
 
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from m1nd_lab.graph.snapshot import Snapshot
+from m1nd_lab.graph.stated import StatedGraph
 from m1nd_lab.indexing import entries as saving
+from m1nd_lab.indexing.stated_files import StatedFiles, text_part
 from m1nd_lab.indexing.tracking import ChangeTracker, Disk
 from m1nd_lab.indexing.update import Progress, Update
 from m1nd_lab.resolve.layout import Paths
+from m1nd_lab.source.decoding import Text
+from m1nd_lab.source.listing import list_files
+from m1nd_lab.source.reading import Reader
 from m1nd_lab.source.roots import Place, Root, Roots
 from m1nd_lab.store.cache import Cache
 from m1nd_lab.store.folders import StateFolder, project_key
@@ -25,6 +30,9 @@ class Index:
 
     roots: Roots
     snapshot: Snapshot
+    stated: StatedFiles = field(default_factory=StatedFiles)
+    closed: frozenset[str] = frozenset()  # Files of the snapshot that no root offers, and that are never read.
+    restored_from: str | None = None  # When it was saved, if the snapshot comes from `persist`.
 
 
 @dataclass(frozen=True)
@@ -53,16 +61,21 @@ class Indexer:
         self._entries: dict[str, saving.Entry] = {}
         self._paths = Paths((), {})
         self._unsaved = 0
+        self._reader = Reader()
+
+    @property
+    def is_pinned(self) -> bool:
+        return not self.auto_refresh or self.current.restored_from is not None
 
     @property
     def freshness(self) -> str:
-        return "pinned" if not self.auto_refresh else "watcher" if self._tracker.is_watching else "sweep"
+        return "pinned" if self.is_pinned else "watcher" if self._tracker.is_watching else "sweep"
 
     def refresh(self, progress: Progress) -> Index:
         """Return an index that holds every write that ended before this call, unless the graph is pinned."""
-        if self.auto_refresh and self.current.roots.loaded:
+        if not self.is_pinned:
             with self._lock:
-                if disk := self._tracker.look(self.current.roots):
+                if not self.is_pinned and (disk := self._look()):
                     self._adopt(*self._build(self.current.roots, disk, progress))
         return self.current
 
@@ -81,7 +94,8 @@ class Indexer:
             after, update, paths = self._build(
                 roots, self._tracker.sweep(roots), progress, belongs if reparse else None
             )
-            adopted = any(belongs(path) for path in after.snapshot.files) or not before.snapshot.files
+            adopted = any(entry.graph and belongs(path) for path, entry in update.entries.items())
+            adopted = adopted or not before.snapshot.files
             if adopted:
                 self._adopt(after, update, paths)
             return Loaded(root, before, after, update.parsed, adopted)
@@ -89,6 +103,8 @@ class Indexer:
     def include(self, places: Sequence[Place], progress: Progress) -> Index:
         """Index hidden or dependency paths of loaded roots, which are left out by default."""
         with self._lock:
+            if self.current.restored_from:
+                return self.current
             roots = self.current.roots
             for root in roots.loaded:
                 names = {place.relative for place in places if place.root.path == root.path}
@@ -96,14 +112,53 @@ class Indexer:
             self._adopt(*self._build(roots, self._tracker.sweep(roots), progress))
             return self.current
 
+    def state(self, make_graph: Callable[[Index], StatedGraph | None], progress: Progress) -> Index:
+        """Add or replace a stated graph, which is made against the code as it is now. None changes nothing."""
+        with self._lock:
+            roots = self.current.roots
+            disk = self._tracker.sweep(roots)
+            index = self._build(roots, disk, progress)[0]
+            if graph := make_graph(index):
+                self._adopt(*self._build(roots, disk, progress, stated=index.stated.with_graph(graph)))
+            return self.current
+
+    def restore(self, make_snapshot: Callable[[int], Snapshot], saved_at: str) -> Index:
+        """Swap in a saved snapshot, given its generation. It stays until a root or a graph is loaded."""
+        with self._lock:
+            before = self.current
+            snapshot = make_snapshot(before.snapshot.generation + 1)
+            offered = list_files(before.roots).files.keys() | (before.stated.graphs.keys() - before.stated.closed)
+            closed = frozenset(snapshot.files.keys() - offered)
+            stated = StatedFiles(snapshot.stated, closed.intersection(snapshot.stated))
+            self.current = Index(before.roots, snapshot, stated, closed, saved_at)
+            return self.current
+
+    def flush(self) -> None:
+        with self._lock:
+            self._save()
+
     def close(self) -> None:
         with self._lock:
             self._tracker.close()
             self._save()
             self.cache.close()
 
+    def _look(self) -> Disk | None:
+        """The disk, if it may have changed. A stated graph's file can lie where no watcher listens."""
+        index = self.current
+        disk = self._tracker.look(index.roots) if index.roots.loaded else None
+        texts = index.stated.texts(index.roots, self._reader)
+        if disk is None and _differ(texts, index.snapshot):
+            return self._tracker.sweep(index.roots)
+        return disk
+
     def _build(
-        self, roots: Roots, disk: Disk, progress: Progress, reparse: Callable[[str], bool] | None = None
+        self,
+        roots: Roots,
+        disk: Disk,
+        progress: Progress,
+        reparse: Callable[[str], bool] | None = None,
+        stated: StatedFiles | None = None,
     ) -> tuple[Index, Update, Paths]:
         update = Update(self._entries, self.cache, self._executor, progress)
         update.read(roots, disk, reparse)
@@ -114,10 +169,15 @@ class Indexer:
         if update.changed or paths is not self._paths:
             update.link(self._paths, paths)
         skipped = disk.listing.skipped | {path: entry.reason for path, entry in update.entries.items() if entry.reason}
-        if update.changed or roots != self.current.roots or skipped != snapshot.skipped:
+        stated = (stated or self.current.stated).under(roots)
+        stated = replace(stated, closed=stated.closed - files)
+        texts = {path: text for path, text in stated.texts(roots, self._reader).items() if path not in files}
+        is_other = self.current.restored_from or (roots, stated) != (self.current.roots, self.current.stated)
+        if update.changed or is_other or skipped != snapshot.skipped or _differ(texts, snapshot):
             graphs = {path: entry.graph for path, entry in update.entries.items() if entry.graph}
-            snapshot = Snapshot(graphs, skipped, snapshot.generation + 1)
-        return Index(roots, snapshot), update, paths
+            graphs |= {path: text_part(path, text) for path, text in texts.items()}
+            snapshot = Snapshot(graphs, skipped, snapshot.generation + 1, stated.graphs.values())
+        return Index(roots, snapshot, stated, stated.closed), update, paths
 
     def _adopt(self, index: Index, update: Update, paths: Paths) -> None:
         self._entries, self._paths, self.current = update.entries, paths, index
@@ -140,6 +200,10 @@ class Indexer:
 
     def _graph_file(self, root: Path) -> Path:
         return self._state.cache / f"{project_key(root)}.graph"
+
+
+def _differ(texts: Mapping[str, Text], snapshot: Snapshot) -> bool:
+    return any(text.digest != snapshot.files[path].digest for path, text in texts.items())
 
 
 def _names(roots: Roots) -> dict[str, str]:

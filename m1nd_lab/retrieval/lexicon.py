@@ -12,6 +12,7 @@ import numpy as np
 
 from m1nd_lab.graph.model import FileGraph
 from m1nd_lab.graph.snapshot import Snapshot
+from m1nd_lab.graph.stated import is_stated
 from m1nd_lab.indexing.entries import engine_version
 from m1nd_lab.indexing.update import Progress
 from m1nd_lab.retrieval.words import count_words, stems_of
@@ -64,7 +65,7 @@ class Lexicon:
             return self._tables
 
     def _count(self, snapshot: Snapshot, read: Callable[[str], Text], progress: Progress) -> None:
-        missing = [part for part in snapshot.files.values() if (part.path, part.digest) not in self._counts]
+        missing = [part for part in snapshot.files.values() if _version(part) not in self._counts]
         cached, fresh = self._cache.get(map(_cache_key, missing)), {}
         for done, part in enumerate(missing):
             progress("Reading words", done, len(missing))
@@ -77,9 +78,9 @@ class Lexicon:
                     fresh[key] = msgspec.msgpack.encode(own)
             counts = np.frombuffer(own.counts, dtype=_COUNTS).copy()
             counts["word"] = self._columns_of(own.words)[counts["word"]]
-            self._counts[part.path, part.digest] = counts, self._columns_of(list(count_words(splitext(part.path)[0])))
+            self._counts[_version(part)] = counts, self._columns_of(list(count_words(splitext(part.path)[0])))
         self._cache.put(fresh)
-        self._counts = {(path, part.digest): self._counts[path, part.digest] for path, part in snapshot.files.items()}
+        self._counts = {version: self._counts[version] for version in map(_version, snapshot.files.values())}
 
     def _columns_of(self, words: list[str]) -> np.ndarray:
         return np.array([self._columns.setdefault(word, len(self._columns)) for word in words], dtype=np.int32)
@@ -105,8 +106,13 @@ class Lexicon:
         return WordTables(snapshot, words, forms, by_node, by_node.tocsc(), path_words, file_numbers, lengths)
 
 
+def _version(part: FileGraph) -> tuple[str, str]:
+    """A restored snapshot may have other nodes for the same text, and a stated graph other labels."""
+    return part.path, f"{part.digest} {len(part.nodes)} {part.statement}"
+
+
 def _cache_key(part: FileGraph) -> str:
-    return f"{engine_version()} words {part.nodes[0].name} {part.digest}"
+    return f"{engine_version()} words {part.nodes[0].name} {_version(part)[1]}"
 
 
 def _file_words(part: FileGraph, read: Callable[[str], Text]) -> tuple[_FileWords, bool]:
@@ -117,11 +123,11 @@ def _file_words(part: FileGraph, read: Callable[[str], Text]) -> tuple[_FileWord
         text = Text("")
     stem, extension = splitext(part.nodes[0].name)
     head = 0 if extension in _DATA else _HEAD_OF_PLAIN_TEXT
-    bodies = _own_texts(part, text) if part.parsed else [text.content[:head]]
+    bodies = _own_texts(part, text) if part.parsed else [text.content[:head], *[""] * (len(part.nodes) - 1)]
     words: dict[str, int] = {}
     rows = []
     for position, (node, body) in enumerate(zip(part.nodes, bodies, strict=True)):
-        counts: Counter[str] = count_words(body)
+        counts: Counter[str] = count_words(f"{node.id} {node.kind}" if is_stated(node.id) else body)
         name, owner = (node.name, node.qualname.rpartition(".")[0]) if position else (stem, "")
         counts.update(count_words(f"{name} " * NAME_WEIGHT + f"{owner} " * OWNER_WEIGHT + node.doc * DOC_WEIGHT))
         rows += [(position, words.setdefault(word, len(words)), count) for word, count in counts.items()]

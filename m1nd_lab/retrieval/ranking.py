@@ -9,6 +9,7 @@ from m1nd_lab.analysis.centrality import pagerank
 from m1nd_lab.analysis.impact import role_ranks
 from m1nd_lab.graph.lookup import matching_nodes
 from m1nd_lab.graph.snapshot import Snapshot, per_snapshot
+from m1nd_lab.graph.stated import is_stated, stated_name
 from m1nd_lab.retrieval.lexicon import WordTables
 from m1nd_lab.retrieval.meaning import Meaning
 from m1nd_lab.retrieval.words import IDENTIFIER, count_words, stems_of
@@ -69,7 +70,7 @@ def rank(tables: WordTables, meaning: Meaning, query: str, allowed: np.ndarray, 
     hits, per_file = [], dict[int, int]()
     relevant = np.flatnonzero(scores > 0)
     for node in relevant[np.argsort(-scores[relevant].round(6), kind="stable")[:_CONSIDERED]].tolist():
-        file = int(snapshot.file_of[node])
+        file = node if is_stated(snapshot.nodes[node].id) else int(snapshot.file_of[node])
         repeat = _REPEAT_WEIGHT ** min(per_file.get(file, 0), 3)
         per_file[file] = per_file.get(file, 0) + 1
         similarity = None if cosines is None or np.isnan(cosines[node]) else float(cosines[node])
@@ -138,6 +139,7 @@ def _named(snapshot: Snapshot, query: str) -> np.ndarray:
     for identifier in list(dict.fromkeys(IDENTIFIER.findall(query)))[:_MOST_WORDS]:
         if "_" in identifier or (identifier[1:] != identifier[1:].lower() and not identifier.isupper()):
             named[snapshot.named(identifier)] = 0.35
+    named[snapshot.named(stated_name(query.strip()))] = 0.9
     if len(query.split()) == 1:
         named[matching_nodes(snapshot, query)] = 0.9
     return named
@@ -151,7 +153,7 @@ def _priors(snapshot: Snapshot, *, wants_tests: bool) -> np.ndarray:
 @per_snapshot
 def _parse_weights(snapshot: Snapshot) -> np.ndarray:
     parts = snapshot.files.values()
-    weights = [1.0 if part.parsed else _PLAIN_TEXT_WEIGHT for part in parts]
+    weights = [1.0 if part.parsed or part.statement else _PLAIN_TEXT_WEIGHT for part in parts]
     return np.repeat(weights, [len(part.nodes) for part in parts])
 
 

@@ -102,6 +102,10 @@ class Store:
         with self.transaction() as database:
             database.execute("INSERT OR REPLACE INTO settings VALUES (?, ?)", (name, json.dumps(value)))
 
+    def checkpoint(self) -> None:
+        """Move the write-ahead log into the main file, as far as other readers allow."""
+        self.query("PRAGMA wal_checkpoint(FULL)")
+
     def close(self) -> None:
         with self._lock:
             self._connection.close()

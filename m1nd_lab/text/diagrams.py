@@ -2,14 +2,14 @@
 
 import re
 
-from m1nd_lab.graph.slice import Slice, SliceNode
+from m1nd_lab.graph.slice import Slice, SliceEdge, SliceNode
 from m1nd_lab.text.wording import clipped, one_line
 
 _LONGEST_LABEL = 80
 # Everything but plain words, since Mermaid reads labels as Markdown and HTML.
 _MERMAID_MARKUP = re.compile(r"[^\w ./]|(?<![^\W_])_|_(?![^\W_])|\.(?= )|^ ")
-_MERMAID_SHAPES = {"file": ("[/", "/]"), "function": ("(", ")")}
-_DOT_SHAPES = {"file": "note", "function": "box, style=rounded"}
+_MERMAID_SHAPES = {"file": ("[/", "/]"), "function": ("(", ")"), "module": ("[[", "]]")}
+_DOT_SHAPES = {"file": "note", "function": "box, style=rounded", "module": "tab"}
 
 
 def to_mermaid(graph: Slice, direction: str = "LR", *, relations: bool = True) -> str:
@@ -17,11 +17,12 @@ def to_mermaid(graph: Slice, direction: str = "LR", *, relations: bool = True) -
     lines = [f"flowchart {direction}"]
     for node in graph.nodes:
         opening, closing = _MERMAID_SHAPES.get(node.kind, ("[", "]"))
-        label = _MERMAID_MARKUP.sub(lambda match: f"#{ord(match[0])};", _label(node))
-        lines.append(f'  {names[node.node_id]}{opening}"{label}"{closing}')
+        lines.append(f'  {names[node.node_id]}{opening}"{_for_mermaid(_label(node))}"{closing}')
     for edge in graph.edges:
         arrow = "-.->" if edge.certainty == "possible" else "-->"
-        lines.append(f"  {names[edge.source]} {arrow}{f'|{edge.relation}|' * relations} {names[edge.target]}")
+        relation = _for_mermaid(_relation(edge))
+        relation = relation if relation.isidentifier() else f'"{relation}"'
+        lines.append(f"  {names[edge.source]} {arrow}{f'|{relation}|' * relations} {names[edge.target]}")
     lines += [f"  style {names[node.node_id]} stroke-width:3px" for node in graph.nodes if node.role == "focus"]
     return "\n".join(lines)
 
@@ -30,13 +31,26 @@ def to_dot(graph: Slice, direction: str = "LR", *, relations: bool = True) -> st
     names = {node.node_id: f"n{number}" for number, node in enumerate(graph.nodes)}
     lines = ["digraph {", f"  rankdir={'TB' if direction == 'TD' else direction};"]
     for node in graph.nodes:
-        label = _label(node).replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;")
+        label = _for_dot(_label(node))
         emphasis = ", penwidth=3" * (node.role == "focus")
         lines.append(f'  {names[node.node_id]} [label="{label}", shape={_DOT_SHAPES.get(node.kind, "box")}{emphasis}];')
     for edge in graph.edges:
-        attributes = [f'label="{edge.relation}"'] * relations + ["style=dashed"] * (edge.certainty == "possible")
+        attributes = [f'label="{_for_dot(_relation(edge))}"'] * relations
+        attributes += ["style=dashed"] * (edge.certainty == "possible")
         lines.append(f"  {names[edge.source]} -> {names[edge.target]} [{', '.join(attributes)}];")
     return "\n".join([*lines, "}"])
+
+
+def _for_mermaid(text: str) -> str:
+    return _MERMAID_MARKUP.sub(lambda match: f"#{ord(match[0])};", text)
+
+
+def _for_dot(text: str) -> str:
+    return text.replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;")
+
+
+def _relation(edge: SliceEdge) -> str:
+    return one_line(clipped(edge.relation, _LONGEST_LABEL))
 
 
 def _label(node: SliceNode) -> str:

@@ -23,6 +23,10 @@ def quoted(text: str, length: int = 60) -> str:
     return f'"{clipped(" ".join(text.split()), length)}"'
 
 
+def place_of(path: str, line: int | None) -> str:
+    return f"{path}:{line}" if line else path
+
+
 def label_of(node_id: str) -> str:
     """The name at the end of a node's id."""
     return node_id.rpartition("::")[2].rpartition("/")[2]

@@ -6,11 +6,12 @@ import re
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import cache
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, create_model
 from rapidfuzz import fuzz, process
 
+from m1nd_lab.graph.model import Kind
 from m1nd_lab.refusal import Call, Refusal
 from m1nd_lab.source.decoding import MAX_TEXT_BYTES
 from m1nd_lab.text.budget import FEWEST_CHARACTERS, MOST_CHARACTERS
@@ -52,8 +53,8 @@ _Reference = Annotated[str, Field(max_length=_LONGEST_PATH), AfterValidator(_wit
 NodeRef = Annotated[_Reference, _field_of("node_id", "id")]
 PathRef = Annotated[_Reference, _field_of("file_path")]
 ONE_OR_MORE = BeforeValidator(_as_list)
-NodeType = Literal["file", "function", "class", "struct", "module"]
-NodeTypes = Annotated[list[NodeType], ONE_OR_MORE]
+CODE_KINDS: tuple[str, ...] = ("file", *get_args(Kind))
+NodeTypes = Annotated[list[Annotated[str, Field(max_length=1000)]], ONE_OR_MORE]  # `Context.kinds` checks them.
 Seq = Annotated[int, Field(ge=0, lt=2**63)]
 
 
@@ -120,7 +121,7 @@ def explain(verb: Verb, given: Mapping[str, Any], invalid: InvalidArguments, exa
         elif error["type"] in ("extra_forbidden", "invalid_key"):
             unused = [known for known in names if known not in given]
             lacking = [known for known in verb.required if known not in given]
-            meant = _closest(str(name), unused) or (lacking[0] if lacking else None)
+            meant = closest(str(name), unused) or (lacking[0] if lacking else None)
             problems.append(
                 f"there is no argument {clipped(str(name), 40)!r}" + f" (did you mean {meant}?)" * bool(meant)
             )
@@ -128,7 +129,7 @@ def explain(verb: Verb, given: Mapping[str, Any], invalid: InvalidArguments, exa
         else:
             problems.append(f"{name} = {shown}: {error['msg'][0].lower()}{error['msg'][1:]}")
             choices = re.findall(r"'([^']*)'", limits.get("expected", ""))
-            repaired = limits.get("le", limits.get("ge", _closest(str(error["input"]), choices)))
+            repaired = limits.get("le", limits.get("ge", closest(str(error["input"]), choices)))
             mended |= {str(name): repaired} if repaired is not None else {}
     step = example
     with suppress(InvalidArguments):
@@ -144,6 +145,6 @@ def explain(verb: Verb, given: Mapping[str, Any], invalid: InvalidArguments, exa
     )
 
 
-def _closest(word: str, choices: list[str]) -> str | None:
+def closest(word: str, choices: list[str]) -> str | None:
     found = process.extractOne(word[:100], choices, scorer=fuzz.WRatio, processor=str.lower, score_cutoff=75)
     return found[0] if found else None

@@ -5,8 +5,8 @@ from importlib import import_module
 from m1nd_lab.verbs.declaration import DECLARED, Verb, public_verbs
 
 _MODULES = {
-    "session": ("ingest", "health", "help"),
-    "reading": ("search", "glob", "view", "metrics", "diagram"),
+    "session": ("ingest", "health", "session_handshake", "trust_selftest", "cross_verify", "persist", "help"),
+    "reading": ("search", "glob", "view", "metrics", "type_trace", "diagram"),
     "retrieval": ("seek", "why"),
     "change": ("impact",),
     "together": ("journal", "attention", "show", "request_status"),

@@ -2,21 +2,25 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from m1nd_lab.analysis.centrality import most_central
 from m1nd_lab.analysis.impact import spread
 from m1nd_lab.graph.lookup import matching_nodes, nearest_nodes
+from m1nd_lab.graph.model import TYPE_KINDS
 from m1nd_lab.graph.snapshot import Snapshot
+from m1nd_lab.graph.stated import NO_LINE
 from m1nd_lab.indexing.indexer import Index
 from m1nd_lab.indexing.update import Progress
 from m1nd_lab.investigation.callers import Caller
 from m1nd_lab.refusal import Call, Refusal, call
 from m1nd_lab.source.decoding import Text, Unreadable
-from m1nd_lab.source.roots import Roots
-from m1nd_lab.text.wording import quoted
+from m1nd_lab.source.roots import Place, Root, Roots
+from m1nd_lab.text.wording import clipped, quoted
+from m1nd_lab.verbs.arguments import CODE_KINDS, closest
 from m1nd_lab.verbs.declaration import Verb
 from m1nd_lab.verbs.engine import Engine
 
@@ -35,8 +39,8 @@ class Context:
 
     @cached_property
     def index(self) -> Index:
-        """Refreshed on first use, and the same from then on."""
-        return self.engine.indexer.refresh(self.progress)
+        """Refreshed on first use, unless the verb judges the graph as it stands. The same from then on."""
+        return self.engine.indexer.refresh(self.progress) if self.verb.refreshes else self.engine.indexer.current
 
     @property
     def snapshot(self) -> Snapshot:
@@ -50,12 +54,12 @@ class Context:
         """This call again, with some arguments changed, or dropped by None."""
         return call(self.verb.name, **{**self.given, **changes})
 
-    def node(self, reference: str, argument: str) -> int:
+    def node(self, reference: str, argument: str, preferred_kinds: Collection[str] = ()) -> int:
         """The one node that a reference means. Otherwise refuse, with this call mended at `argument`."""
-        found = self.nodes_named(reference)
+        snapshot, found = self.snapshot, self.nodes_named(reference)
+        found = [node for node in found if snapshot.nodes[node].kind in preferred_kinds] or found
         if len(found) == 1:
             return found[0]
-        snapshot = self.snapshot
         candidates = [snapshot.nodes[node].id for node in found or nearest_nodes(snapshot, reference)]
         given = self.given.get(argument)
         first = candidates[0] if candidates else None
@@ -64,26 +68,47 @@ class Context:
             code, reason = "ambiguous_node", f"{argument} {quoted(reference)} matches {len(found)} nodes."
             hint = "Pass one of these ids, or path:line."
         else:
-            code, reason = "unknown_node", f"{argument} {quoted(reference)} matches no file, class or function."
+            code, reason = "unknown_node", f"{argument} {quoted(reference)} matches no file, type or function."
             hint = "Use seek to find it by purpose" + (", or one of these nearest names." if first else ".")
         step = self.retry(**{argument: mended}) if first else call("seek", query=reference.strip() or "main")
         raise Refusal(code, reason, hint, step, argument=argument, candidates=candidates[:_MOST_CANDIDATES])
 
     def nodes_named(self, reference: str) -> list[int]:
-        if os.path.isabs(os.path.expanduser(reference)):
+        if os.path.isabs(os.path.expanduser(reference)) and self.snapshot.position(reference) is None:
             path, place = re.split(r"(?=:[:\d])|$", reference, maxsplit=1)
-            reference = self.roots.locate(path).path + place
+            reference = self.locate(path).path + place
         return matching_nodes(self.snapshot, reference)
+
+    def locate(self, given: str) -> Place:
+        """The place of a caller's path: in a root, or the file of a JSON graph that was loaded from outside them."""
+        if os.path.isabs(given) and given in self.snapshot.stated and given not in self.index.closed:
+            file = Path(given)
+            return Place(Root(file.parent, given.removesuffix(file.name)), file.name)
+        return self.roots.locate(given)
+
+    def kinds(self, node_types: list[str] | None) -> list[str]:
+        """The kinds that a `node_types` argument names. Those of JSON graphs are whatever words they use."""
+        wanted, known = [name.strip().lower() for name in node_types or ()], list(CODE_KINDS)
+        if not set(wanted) <= set(known):
+            known += sorted({node.kind for graph in self.snapshot.stated.values() for node in graph.nodes} - set(known))
+        if unknown := [name for name in wanted if name not in known]:
+            mended = [name if name in known else closest(name, known) for name in wanted]
+            step = self.retry(node_types=[name for name in mended if name] or None)
+            hint = f"Use {clipped(', '.join(known), 400)}."
+            raise Refusal("invalid_params", f"node_types: there is no kind {quoted(unknown[0])}.", hint, step)
+        return wanted
 
     def scope(self, given: str | None) -> str | None:
         """A scope as a prefix of graph paths. One that names a folder or a file matches only that."""
         if not given or not given.strip():
             return None
-        place = self.roots.locate(given.strip().removeprefix("file::"))
+        place = self.locate(given.strip().removeprefix("file::"))
         return place.path + "/" * os.path.exists(place.absolute) if place.path else None
 
     def text(self, path: str) -> Text:
         """A file of the graph, as it is on disk now. Raises `Unreadable`."""
+        if path in self.index.closed:
+            raise Unreadable("no loaded root offers it")
         return self.engine.reader.read(self.roots.absolute(path))
 
     def lines(self, path: str, first: int, last: int) -> list[str]:
@@ -99,10 +124,15 @@ class Context:
         return "".join(self.lines(path, number, number))
 
     def read_call(self, node: int, line: int | None = None) -> Call:
-        """The `view` call that shows a node, or the part of a long one that is around a line."""
+        """The `view` call that shows a node, or the part of a long one that is around a line.
+
+        A node whose source cannot be shown is drawn instead.
+        """
         found = self.snapshot.nodes[node]
+        if found.line == NO_LINE or found.file_path in self.index.closed:
+            return call("diagram", center=found.id)
         first, last = found.line_start, found.line_end
-        if line is not None and (last - first >= _LONGEST_READ or found.kind == "file"):
+        if line and first <= line <= last and (last - first >= _LONGEST_READ or found.parent < 0):
             first, last = max(first, line - 15), min(last, line + 25)
         return call("view", file_path=found.file_path, offset=first - 1, limit=min(last - first + 1, _LONGEST_READ))
 
@@ -121,8 +151,9 @@ class Context:
     def _landmarks(self) -> dict[str, str]:
         snapshot, root = self.snapshot, str(self.engine.project or ".")
         if not snapshot.nodes:
-            return {"{root}": root, "{node}": "main", "{caller}": "run", "{name}": "main", "{file}": "README.md"}
-        central = most_central(snapshot, 20, kinds=("function", "class")) or most_central(snapshot, 1)
+            names = {"{node}": "main", "{type}": "Config", "{caller}": "run", "{name}": "main"}
+            return names | {"{root}": root, "{file}": "README.md"}
+        central = most_central(snapshot, 20, kinds=("function", *TYPE_KINDS)) or most_central(snapshot, 1)
         plain = (
             n for n in central if snapshot.nodes[n].parent == 0 and len(snapshot.named(snapshot.nodes[n].name)) == 1
         )
@@ -132,6 +163,7 @@ class Context:
         return {
             "{root}": root,
             "{node}": self.shortest_reference(node),
+            "{type}": self.shortest_reference(next(iter(most_central(snapshot, 1, kinds=TYPE_KINDS)), node)),
             "{caller}": self.shortest_reference(caller),
             "{name}": found.name,
             "{file}": found.file_path,
@@ -139,5 +171,5 @@ class Context:
 
     def shortest_reference(self, node: int) -> str:
         found = self.snapshot.nodes[node]
-        name = found.file_path if found.kind == "file" else found.qualname
+        name = found.file_path if found.parent < 0 else found.qualname
         return name if matching_nodes(self.snapshot, name) == [node] else found.id

@@ -37,6 +37,7 @@ class Verb:
     writes: Writes
     reach: Reach
     needs_graph: bool
+    refreshes: bool
     approval: Approval | None
 
     @property
@@ -88,6 +89,7 @@ def verb(
     writes: Writes = "none",
     reach: Reach = "core",
     needs_graph: bool = True,
+    refreshes: bool = True,
     approval: Approval | None = None,
 ) -> Callable[[_Function], _Function]:
     """Declare `function(context, required, *, optional=default) -> Answer` as a verb.
@@ -95,19 +97,21 @@ def verb(
     The docstring's first line is the question that the verb answers, and its `Args:` describe every argument.
 
     Args:
-        example: The arguments of a minimal call. `{node}`, `{caller}`, `{name}`, `{file}` and `{root}` are
-            filled in from the loaded project.
+        example: The arguments of a minimal call. `{node}`, `{type}`, `{caller}`, `{name}`, `{file}` and `{root}`
+            are filled in from the loaded project.
         stages: The stages of work at which `help` offers it.
         cues: Words that people use when they want it.
         writes: The strongest effect that it can have.
         reach: `core` is in the default tool list, `all` is callable but not listed there, and `widgets` is for
             the owner's clicks alone.
         needs_graph: Whether to refuse while there is no graph.
+        refreshes: Whether the graph first takes in what changed on disk.
         approval: When an agent's call needs the owner.
     """
 
     def declare(function: _Function) -> _Function:
-        DECLARED[function.__name__] = Verb(function, example, stages, cues, writes, reach, needs_graph, approval)
+        declared = Verb(function, example, stages, cues, writes, reach, needs_graph, refreshes, approval)
+        DECLARED[function.__name__] = declared
         return function
 
     return declare

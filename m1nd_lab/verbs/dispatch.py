@@ -164,7 +164,11 @@ def _run(context: Context, arguments: Mapping[str, Any]) -> tuple[Answer, list[s
         raise needs_ingest(context.index)
     answer = context.verb.run(context, **arguments)
     shown = list(mentions(answer.blocks()))
-    files = context.engine.indexer.current.snapshot.files
+    index = context.engine.indexer.current
+    if index.restored_from and context.verb.needs_graph and context.verb.refreshes:
+        pinned = f"The graph is a snapshot of {index.restored_from} until the next ingest; quoted lines are today's."
+        answer = replace(answer, what_is_missing=[*answer.what_is_missing, pinned])
+    files = index.snapshot.files
     cells = {path: list(files[path].cells) for path, _ in shown if path and path in files and files[path].cells}
     node_ids = list(islice(dict.fromkeys(node_id for _, node_id in shown if node_id), _JOURNALED_NODES))
     return replace(answer, notebook_cells=cells | answer.notebook_cells), node_ids

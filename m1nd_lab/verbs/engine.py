@@ -41,7 +41,8 @@ class Engine:
     ) -> None:
         self.state = state
         self.check_command = check_command
-        self.store = Store(state.project(project) / "lab.sqlite")
+        self.folder = state.project(project)
+        self.store = Store(self.folder / "lab.sqlite")
         if exclude is not None:
             self.store.set_setting("exclude", exclude)
         self.exclude: tuple[str, ...] = tuple(self.store.setting("exclude", ()))
@@ -55,6 +56,7 @@ class Engine:
         self.meaning = Meaning(embedder_for(model))
         self.started = time.monotonic()
         self.calls_answered = 0
+        self.persisted_at: float | None = None
         self.is_closed = False
         if project is not None:
             try:

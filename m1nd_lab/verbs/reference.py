@@ -11,6 +11,7 @@ from m1nd_lab.verbs.declaration import Verb, public_verbs
 _KEPT_KEYWORDS = ("type", "enum", "items", "minimum", "maximum", "default")
 _PLACEHOLDERS = {
     "{node}": "Cart.total",
+    "{type}": "Cart",
     "{caller}": "checkout",
     "{name}": "total",
     "{file}": "shop/cart.py",

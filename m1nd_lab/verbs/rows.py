@@ -2,13 +2,16 @@
 
 from collections.abc import Collection, Sequence
 
-from m1nd_lab.analysis.sizes import coverage
+from m1nd_lab.analysis.sizes import coverage, language_and_level
 from m1nd_lab.analysis.steps import site_of
 from m1nd_lab.graph.model import Node
 from m1nd_lab.graph.slice import SliceEdge, SliceNode
 from m1nd_lab.graph.snapshot import Snapshot
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.blocks import Table
+from m1nd_lab.text.wording import counted
+
+_LEVELS = {"calls": "calls resolved", "definitions": "definitions only", "text": "text only", "stated": "as stated"}
 
 
 class NodeRow(Record, frozen=True):
@@ -33,7 +36,10 @@ class EdgeRow(Record, frozen=True):
 
 
 class LanguageCoverage(Record, frozen=True):
-    """`level` is `calls` if calls are resolved across files, or `text` if files can only be searched."""
+    """`level` is `calls` (resolved across files), `definitions` (no edges), `stated` (a JSON graph) or `text`.
+
+    The numbers count call sites, and are null at any level but `calls`.
+    """
 
     language: str
     level: str
@@ -57,8 +63,7 @@ def edge_row(snapshot: Snapshot, row: int) -> EdgeRow:
 
 def coverage_rows(snapshot: Snapshot, nodes: Collection[int] | None = None) -> list[LanguageCoverage]:
     """For every language, or for those of these nodes."""
-    parts = [snapshot.files[snapshot.nodes[node].file_path] for node in nodes or ()]
-    wanted = {(part.language, "calls" if part.parsed else "text") for part in parts}
+    wanted = {language_and_level(snapshot, snapshot.nodes[node].file_path) for node in nodes or ()}
     return [
         LanguageCoverage(*row) if row.level == "calls" else LanguageCoverage(*row[:3], None, None, None)
         for row in coverage(snapshot)
@@ -68,16 +73,25 @@ def coverage_rows(snapshot: Snapshot, nodes: Collection[int] | None = None) -> l
 
 def coverage_gaps(snapshot: Snapshot, nodes: Collection[int]) -> list[str]:
     """What the graph cannot know about these nodes' files."""
-    parts = [snapshot.files[path] for path in dict.fromkeys(snapshot.nodes[node].file_path for node in nodes)]
-    return [
-        f"{part.path} is indexed only in part: {part.problem}."
-        if part.parsed
-        else f"{part.path} is indexed as text only, so the graph holds no use of it or by it."
-        for part in parts
-        if part.problem or not part.parsed
-    ]
+    gaps = []
+    for path in dict.fromkeys(snapshot.nodes[node].file_path for node in nodes):
+        part, level = snapshot.files[path], snapshot.level(path)
+        if level == "text":
+            gaps.append(f"{path} is indexed as text only, so the graph holds no use of it or by it.")
+        elif level == "definitions":
+            gaps.append(f"Of {part.language} only definitions are indexed, so no use in it or of it is in the graph.")
+        if part.parsed and part.problem:
+            gaps.append(f"{path} is indexed only in part: {part.problem}.")
+    # A stated edge may end anywhere, so these concern every node.
+    for path, graph in snapshot.stated.items():
+        if graph.digest != snapshot.files[path].digest:
+            gaps.append(f"{path} is no longer as it was ingested, and its graph is. Ingest it again.")
+        if loose := snapshot.loose_edges[path]:
+            gaps.append(f"Left out: {counted(loose, 'edge')} of {path} with an end that no longer exists.")
+    return gaps
 
 
 def coverage_table(rows: Sequence[LanguageCoverage]) -> Table:
-    columns = ("language", "level", "files", "calls resolved", "external", "unknown")
-    return Table(columns, [(r.language, r.level, r.files, r.resolved, r.external, r.unknown) for r in rows], "Coverage")
+    columns = ("language", "level", "files", "resolved calls", "external", "unknown")
+    cells = [(r.language, _LEVELS.get(r.level, r.level), r.files, r.resolved, r.external, r.unknown) for r in rows]
+    return Table(columns, cells, "Coverage")

@@ -34,15 +34,20 @@ def nodes_frame(snapshot: Snapshot) -> "pandas.DataFrame":
 
 def edges_frame(snapshot: Snapshot) -> "pandas.DataFrame":
     edges, ids, paths = snapshot.edges, _column(snapshot, "id"), _column(snapshot, "file_path")
+    relations = np.array([relation.label for relation in Relation], dtype=object)[edges.relation]
+    resolved_by = np.array([evidence.label for evidence in Evidence], dtype=object)[edges.evidence]
+    written_in = paths[edges.source]
+    for row, (path, edge) in enumerate(snapshot.stated_edges, snapshot.first_stated_row):
+        relations[row], written_in[row], resolved_by[row] = edge.relation, path, Relation.STATED.label
     return _frame(
         {
             "source": ids[edges.source],
             "target": ids[edges.target],
-            "relation": np.array([relation.label for relation in Relation], dtype=object)[edges.relation],
-            "file_path": paths[edges.source],
+            "relation": relations,
+            "file_path": written_in,
             "line": edges.line.astype(np.int64),
             "certainty": np.array([evidence.certainty for evidence in Evidence], dtype=object)[edges.evidence],
-            "resolved_by": np.array([evidence.label for evidence in Evidence], dtype=object)[edges.evidence],
+            "resolved_by": resolved_by,
         }
     )
 

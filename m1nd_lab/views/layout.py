@@ -7,6 +7,7 @@ from itertools import pairwise
 from posixpath import basename
 
 from m1nd_lab.graph.slice import SliceEdge, SliceNode
+from m1nd_lab.graph.stated import is_stated
 from m1nd_lab.text.wording import counted, one_line
 from m1nd_lab.views.folding import Folded, Group
 
@@ -75,12 +76,16 @@ def lay_out(folded: Folded) -> Picture:
 
 def _node_box(node: SliceNode) -> Box:
     owner, _, name = node.label.rpartition(".")
-    if node.kind == "file":
+    if is_stated(node.node_id):
+        name, caption = node.label, node.kind
+    elif node.kind == "file":
         name, caption = node.label, node.file_path.rpartition("/")[0]
     else:
         caption = owner if owner and node.role != "possible" else f"{basename(node.file_path)}:{node.line}"
-    tooltip = one_line(f"{node.label} in {node.file_path}:{node.line}")
-    return Box(node.node_id, one_line(name), one_line(caption), tooltip, node.role, node.kind, node.line)
+    tooltip = one_line(f"{node.kind} {node.label} in {node.file_path}" + f":{node.line}" * bool(node.line))
+    # A stated type is any word, and must not pass for one that the view treats specially.
+    kind = "stated" if is_stated(node.node_id) else node.kind
+    return Box(node.node_id, one_line(name), one_line(caption), tooltip, node.role, kind, node.line)
 
 
 def _group_box(group: Group) -> Box:

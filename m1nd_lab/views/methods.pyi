@@ -11,13 +11,18 @@ from m1nd_lab.verbs.reading.diagram import Drawn
 from m1nd_lab.verbs.reading.glob import Files
 from m1nd_lab.verbs.reading.metrics import Metrics
 from m1nd_lab.verbs.reading.search import Matches
+from m1nd_lab.verbs.reading.type_trace import TypeTraced
 from m1nd_lab.verbs.reading.view import FileView
 from m1nd_lab.verbs.reading.view import FileViews
 from m1nd_lab.verbs.retrieval.seek import Sought
 from m1nd_lab.verbs.retrieval.why import Why
+from m1nd_lab.verbs.session.cross_verify import CrossVerified
 from m1nd_lab.verbs.session.health import Health
 from m1nd_lab.verbs.session.help import Help
-from m1nd_lab.verbs.session.ingest import Ingested
+from m1nd_lab.verbs.session.ingested import Ingested
+from m1nd_lab.verbs.session.persist import Persisted
+from m1nd_lab.verbs.session.session_handshake import Handshake
+from m1nd_lab.verbs.session.trust_selftest import SelfTested
 from m1nd_lab.verbs.together.attention import Attending
 from m1nd_lab.verbs.together.journal import Events
 from m1nd_lab.verbs.together.request_status import RequestStatus
@@ -27,12 +32,17 @@ _Reference = str | PathLike[str] | Record | Mapping[str, Any]
 
 class _Ingested(Result, Ingested): ...
 class _Health(Result, Health): ...
+class _Handshake(Result, Handshake): ...
+class _SelfTested(Result, SelfTested): ...
+class _CrossVerified(Result, CrossVerified): ...
+class _Persisted(Result, Persisted): ...
 class _Help(Result, Help): ...
 class _Matches(Result, Matches): ...
 class _Files(Result, Files): ...
 class _FileView(Result, FileView): ...
 class _FileViews(Result, FileViews): ...
 class _Metrics(Result, Metrics): ...
+class _TypeTraced(Result, TypeTraced): ...
 class _Drawn(Result, Drawn): ...
 class _Sought(Result, Sought): ...
 class _Why(Result, Why): ...
@@ -48,7 +58,7 @@ class VerbMethods:
         self,
         path: _Reference,
         *,
-        adapter: Literal["code"] = "code",
+        adapter: Literal["code", "json"] = "code",
         mode: Literal["replace", "merge", "refresh"] = "replace",
         incremental: bool = False,
         namespace: str | None = None,
@@ -59,17 +69,17 @@ class VerbMethods:
         max_output_chars: int | None = None,
         cursor: str | None = None,
     ) -> _Ingested:
-        r"""Build or refresh the graph from a folder.
+        r"""Build or refresh the graph from a folder, or add a graph from a JSON file.
 
-        Loaded roots follow the disk by themselves, so this is for a further root or for dotfiles. The paths of a further
-        root start with its folder's name. A folder inside a loaded root means that root.
+        Loaded roots follow the disk by themselves, so this is for a further root, dotfiles or a JSON graph. The paths of a
+        further root start with its folder's name. A folder inside a loaded root means that root.
 
         Args:
-            path: The folder.
-            adapter: How to read it.
-            mode: `replace` reads the root with these options, `merge` adds them to its earlier ones, and `refresh` keeps those and refuses a new root.
+            path: The folder, or the JSON file.
+            adapter: `json` reads one object with `nodes` (id, label, type, tags) and `edges` (source, target, relation, weight).
+            mode: `replace` reads the root with these options, `merge` adds them to its earlier ones, and `refresh` keeps those and refuses a new root. For a JSON graph, `merge` keeps what the file no longer states.
             incremental: Parse only files whose content is new to the cache.
-            namespace: For nodes that are not code; it has no effect on code.
+            namespace: Goes before each id of a JSON graph, as `namespace::id`. It has no effect on code.
             include_dotfiles: Index files and folders whose names start with a dot. Git-ignored ones stay out.
             dotfile_patterns: Index only the dotfiles that match these globs.
             agent_id: A name to sign the call with. It confers no authority.
@@ -100,6 +110,130 @@ class VerbMethods:
 
         Example:
             >>> lab.health()
+        """
+    def session_handshake(
+        self,
+        *,
+        scope: _Reference | None = None,
+        observed_tool_count: int | None = None,
+        available_tools: Iterable[str] | None = None,
+        missing_tools: Iterable[str] | None = None,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _Handshake:
+        r"""Is this connection bound to the project I mean?
+
+        It reads no file and repairs nothing. To compare the graph with the disk as well, use trust_selftest.
+
+        Args:
+            scope: The folder or file that you mean to work on, best as an absolute path.
+            observed_tool_count: How many of this server's tools your client shows.
+            available_tools: The names of those tools, with or without the client's prefix.
+            missing_tools: Tools that you expected and do not see.
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.session_handshake(scope='.')
+        """
+    def trust_selftest(
+        self,
+        *,
+        scope: _Reference | None = None,
+        observed_tool_count: int | None = None,
+        available_tools: Iterable[str] | None = None,
+        missing_tools: Iterable[str] | None = None,
+        observed_tool: str | None = None,
+        observed_proof_state: str | None = None,
+        observed_candidates: int | None = None,
+        error_text: str | None = None,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _SelfTested:
+        r"""Can I trust this lab's answers, and if not, how do I recover?
+
+        Does the handshake, then compares every file with the graph as the last call left it. It changes nothing.
+
+        Args:
+            scope: The folder or file that you mean to work on, best as an absolute path.
+            observed_tool_count: How many of this server's tools your client shows.
+            available_tools: The names of those tools, with or without the client's prefix.
+            missing_tools: Tools that you expected and do not see.
+            observed_tool: The verb of an earlier call that made you doubt.
+            observed_proof_state: That call's `proof_state`.
+            observed_candidates: How many results it gave.
+            error_text: Its error, if it had one.
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.trust_selftest(scope='.')
+        """
+    def cross_verify(
+        self,
+        *,
+        scope: _Reference | None = None,
+        check: Iterable[Literal["existence", "loc", "hash", "evidence_freshness"]] | None = None,
+        include_dotfiles: bool = False,
+        dotfile_patterns: Iterable[_Reference] | None = None,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _CrossVerified:
+        r"""Does the graph still match the disk?
+
+        Hashes every file and compares it with the graph as the last call left it, without refreshing that. There are no
+        stored claims yet, so `evidence_freshness` checks nothing and its fields are null.
+
+        Args:
+            scope: A path prefix to stay within.
+            check: The checks to run; all of them by default.
+            include_dotfiles: Also expect dotfiles to be in the graph.
+            dotfile_patterns: Also expect the dotfiles that match these globs.
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.cross_verify()
+        """
+    def persist(
+        self,
+        action: Literal["save", "load", "checkpoint", "status"],
+        *,
+        format: Literal["json", "bin"] = "json",
+        path: _Reference | None = None,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _Persisted:
+        r"""Save the graph to a file, or restore it.
+
+        A snapshot holds names, signatures and docstrings, and opens in every later release. A loaded one pins the graph
+        until the next ingest.
+
+        Args:
+            action: `checkpoint` saves, and also flushes the index cache and the journal. `status` describes the snapshot.
+            format: `bin` is the same JSON, gzipped. Loading tells them apart by content.
+            path: The snapshot's file, instead of the one in the state folder. Saving replaces no other kind of file.
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.persist(action='status')
         """
     def help(
         self,
@@ -278,7 +412,7 @@ class VerbMethods:
         self,
         *,
         scope: _Reference | None = None,
-        node_types: Iterable[Literal["file", "function", "class", "struct", "module"]] = ["file"],
+        node_types: Iterable[str] = ["file"],
         top_k: int = 50,
         sort: Literal["loc_desc", "complexity_desc", "name_asc"] = "loc_desc",
         agent_id: str | None = None,
@@ -288,12 +422,13 @@ class VerbMethods:
     ) -> _Metrics:
         r"""How large, complex and connected is each unit?
 
-        `complexity` is cyclomatic: one, plus each branch, loop, handler and short-circuit; a class or file adds up those
-        of its contents. The degrees count distinct nodes outside the unit. Parsed files come before plain text.
+        `complexity` is cyclomatic: one, plus each branch, loop, handler and short-circuit; a type or file adds up those
+        of its contents, and a type also those of members written elsewhere. The degrees count distinct nodes outside the
+        unit. Parsed files come before plain text.
 
         Args:
             scope: A path prefix to stay within.
-            node_types: The kinds of unit to measure.
+            node_types: The kinds to measure: file, function, class, struct, enum, interface, type (an alias), module, or a JSON graph's own.
             top_k: The most entries to return.
             sort: The order of the entries.
             agent_id: A name to sign the call with. It confers no authority.
@@ -304,6 +439,39 @@ class VerbMethods:
         Example:
             >>> lab.metrics(top_k=10)
         """
+    def type_trace(
+        self,
+        target: _Reference,
+        *,
+        direction: Literal["forward", "reverse", "both"] = "forward",
+        max_hops: int = 4,
+        top_k: int = 50,
+        group_by_file: bool = True,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _TypeTraced:
+        r"""Where is this type used?
+
+        Lists the code that names it: in an annotation or a field (`references`), to construct it (`calls`), as a base or
+        in an import. A further hop passes only through a type whose bases, body or constructor name the last one. For
+        the callers of its methods, use impact.
+
+        Args:
+            target: The type, by name or id.
+            direction: `forward` for its users, `reverse` for the types that it and its members name.
+            max_hops: The most hops from the type.
+            top_k: The most rows to return, nearest first.
+            group_by_file: Also group those rows by the file of their node.
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.type_trace(target='Cart')
+        """
     def diagram(
         self,
         center: _Reference | None = None,
@@ -313,7 +481,7 @@ class VerbMethods:
         format: Literal["mermaid", "dot"] = "mermaid",
         max_nodes: int = 30,
         depth: int = 2,
-        node_types: Iterable[Literal["file", "function", "class", "struct", "module"]] | None = None,
+        node_types: Iterable[str] | None = None,
         show_relations: bool = True,
         show_pagerank: bool = False,
         direction: Literal["TD", "LR"] = "TD",
@@ -333,7 +501,7 @@ class VerbMethods:
             format: The language of the diagram's source.
             max_nodes: The most nodes to draw.
             depth: The most hops from the centre.
-            node_types: The kinds of node to draw.
+            node_types: The kinds to draw: file, function, class, struct, enum, interface, type (an alias), module, or a JSON graph's own.
             show_relations: Label each arrow.
             show_pagerank: Add each node's PageRank to its label.
             direction: Top down, or left to right.
@@ -351,7 +519,7 @@ class VerbMethods:
         *,
         top_k: int = 20,
         scope: _Reference | None = None,
-        node_types: Iterable[Literal["file", "function", "class", "struct", "module"]] | None = None,
+        node_types: Iterable[str] | None = None,
         min_score: float = 0.1,
         graph_rerank: bool = True,
         token_budget: int | None = None,
@@ -370,7 +538,7 @@ class VerbMethods:
             query: A name, a phrase or a whole question.
             top_k: The most results to return.
             scope: A path prefix to stay within.
-            node_types: The kinds of node to return.
+            node_types: The kinds to return: file, function, class, struct, enum, interface, type (an alias), module, or a JSON graph's own.
             min_score: The lowest score to return.
             graph_rerank: Let centrality reorder hits of similar relevance.
             token_budget: Keep the best results whose data fit, at four characters a token.
@@ -424,7 +592,7 @@ class VerbMethods:
     ) -> _Impact:
         r"""What can a change to this node affect?
 
-        Follows calls, references, imports, inheritance and overrides for four hops; a class or file stands for its
+        Follows calls, references, imports, inheritance and overrides for four hops; a type or file stands for its
         contents. Possible callers share only the name, so read them. No dependents never means safe. It keeps 5,000
         direct and 500 further nodes on each side, and gives the true totals.
 

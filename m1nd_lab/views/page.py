@@ -13,6 +13,7 @@ from m1nd_lab.source.notebooks import cell_and_line
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Cell, Code, Diagram, Drawing, Facts, Listing, Row, Table
 from m1nd_lab.text.compact import cell_text
+from m1nd_lab.text.wording import place_of
 from m1nd_lab.views.assets import render, styles
 from m1nd_lab.views.folding import fold
 from m1nd_lab.views.highlighting import highlighted
@@ -65,7 +66,7 @@ class Page:
         cells = self._answer.notebook_cells.get(path)
         if cells and line:
             return "{}, cell {}, line {}".format(path, *cell_and_line(cells, line))
-        return f"{path}:{line}" if line else path
+        return place_of(path, line)
 
     def code(self, code: Code, limit: int = 50) -> Markup:
         lines = highlighted(code, self._answer.notebook_cells.get(code.path, ()), limit)

@@ -131,6 +131,6 @@ class Result:
     def _slice(self) -> Slice:
         graph = self._answer.slice()
         if graph is None:
-            hint = "impact, why and diagram give one. For this result, use to_pandas()."
+            hint = "impact, why, type_trace and diagram give one. For this result, use to_pandas()."
             raise Refusal("no_slice", f"This {self._verb} result holds no slice of the graph.", hint, call("diagram"))
         return graph

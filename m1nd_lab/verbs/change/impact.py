@@ -1,19 +1,19 @@
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import ClassVar, Literal
 
 from m1nd_lab.analysis.impact import MAX_HOPS, Reached, Spread, spread
-from m1nd_lab.analysis.possible import PossibleUse, open_calls_named_like, possible_uses
+from m1nd_lab.analysis.possible import PossibleUse, is_variant, open_calls_named_like, possible_uses
 from m1nd_lab.analysis.steps import site_of
-from m1nd_lab.graph.model import Relation, Trait
+from m1nd_lab.analysis.testing import tests_reached
+from m1nd_lab.graph.model import Trait
 from m1nd_lab.graph.slice import Slice, SliceEdge
 from m1nd_lab.graph.snapshot import Snapshot
+from m1nd_lab.graph.stated import is_stated
 from m1nd_lab.refusal import call
-from m1nd_lab.source.roles import role_of
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Code, Drawing, Listing, Row
-from m1nd_lab.text.wording import clipped, counted, label_of
+from m1nd_lab.text.wording import clipped, counted, label_of, place_of
 from m1nd_lab.verbs.arguments import NodeRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
@@ -28,7 +28,7 @@ _NAMED_TESTS = 3
 
 
 class Affected(NodeRow, frozen=True):
-    """`via` is the node one hop nearer. The site is in the file of whichever of the two depends on the other."""
+    """`via` is the node one hop nearer. The site is where the edge between the two is written."""
 
     side: Side
     signal_strength: float
@@ -38,6 +38,7 @@ class Affected(NodeRow, frozen=True):
     certainty: str
     through: str | None
     site_line: int
+    site_path: str | None = None
 
 
 class PossibleCaller(NodeRow, frozen=True):
@@ -80,15 +81,16 @@ class Impact(Answer, frozen=True, kw_only=True):
     coverage: list[LanguageCoverage]
 
     def blocks(self) -> list[Block]:
+        labels = {row.node_id: row.label for row in (self.source_node, *self.blast_radius)}
         dependents, dependencies = (
-            [_affected_row(row) for row in self.blast_radius if row.side == side]
+            [_affected_row(row, labels) for row in self.blast_radius if row.side == side]
             for side in ("dependent", "dependency")
         )
         tests = [
             Row("", row.file_path, note=f"{counted(row.test_count, 'test')}, from hop {row.hop_distance}")
             for row in self.affected_tests
         ]
-        chains = [Row(" < ".join(map(label_of, chain.path))) for chain in self.causal_chains]
+        chains = [Row(" < ".join(labels.get(n) or label_of(n) for n in chain.path)) for chain in self.causal_chains]
         return [
             Drawing(self._slice()),
             Listing(dependents, f"Certain dependents ({self.total_dependents or 0:,})", folded=True),
@@ -137,7 +139,7 @@ def impact(
 ) -> Impact:
     """What can a change to this node affect?
 
-    Follows calls, references, imports, inheritance and overrides for four hops; a class or file stands for its
+    Follows calls, references, imports, inheritance and overrides for four hops; a type or file stands for its
     contents. Possible callers share only the name, so read them. No dependents never means safe. It keeps 5,000
     direct and 500 further nodes on each side, and gives the true totals.
 
@@ -147,13 +149,13 @@ def impact(
         include_causal_chains: Add the strongest chains of several hops.
     """
     snapshot, node = context.snapshot, context.node(node_id, "node_id")
-    start, nothing = snapshot.contents(node), Spread([], goes_further=False)
+    start, nothing = snapshot.extent(node), Spread([], goes_further=False)
     looks_up, looks_down = direction != "forward", direction != "reverse"
     up = spread(snapshot, start, reverse=True) if looks_up else nothing
     down = spread(snapshot, start, reverse=False) if looks_down else nothing
     possible = possible_uses(snapshot, node, context.line) if looks_up else []
     dependents, dependencies = _rows(snapshot, up, "dependent"), _rows(snapshot, down, "dependency")
-    tests = _tests(snapshot, up.reached)
+    tests = _tests(context, start, up.reached)
     direct, test_count = sum(found.hops == 1 for found in up.reached), sum(row.test_count for row in tests)
     reached, source = up.reached + down.reached, snapshot.nodes[node]
 
@@ -162,10 +164,14 @@ def impact(
         certain = (
             f"{counted(len(up.reached), 'dependent')} ({direct:,} direct)" if direct else "no static dependents found"
         )
-        findings += [certain, counted(len(possible), "possible caller"), f"{counted(test_count, 'test')} found"]
+        findings += [certain]
+        if not is_stated(source.id):
+            findings += [counted(len(possible), "possible caller"), f"{counted(test_count, 'test')} found"]
     findings += [counted(len(down.reached), "dependency", "dependencies")] * looks_down
+    if snapshot.level(source.file_path) == "definitions" and not reached:
+        findings = [f"its impact is unknown, since calls in {source.language} are not resolved"]
     answer = Impact(
-        summary=f"{source.qualname} ({source.file_path}:{source.line}): {', '.join(findings)}.",
+        summary=f"{source.qualname} ({place_of(source.file_path, source.line)}): {', '.join(findings)}.",
         source=source.id,
         source_node=NodeRow(*node_fields(source)),
         blast_radius=dependents + dependencies,
@@ -196,7 +202,7 @@ def impact(
         )
     if down.reached and not looks_up:
         return answer.then(context.read_call(down.reached[0].node), f"Read {dependencies[0].label}", "proving")
-    name = source.name.rpartition(".")[0] or source.name if source.kind == "file" else source.name
+    name = source.name.rpartition(".")[0] or source.name if source.parent < 0 else source.name
     return answer.then(call("search", query=name, case_sensitive=True), "Look for uses in strings and text", "triaging")
 
 
@@ -206,7 +212,7 @@ def _rows(snapshot: Snapshot, found: Spread, side: Side) -> list[Affected]:
     return [
         Affected(
             *node_fields(snapshot.nodes[item.node]), side, round(item.strength, 4), item.hops,
-            snapshot.nodes[item.previous].id, site.relation, site.certainty, site.through, site.line,
+            snapshot.nodes[item.previous].id, site.relation, site.certainty, site.through, site.line, site.file_path,
         )
         for item in kept
         for site in (site_of(snapshot, item.row, item.implied),)
@@ -219,15 +225,10 @@ def _possible(context: Context, use: PossibleUse) -> PossibleCaller:
     return PossibleCaller(node.id, node.qualname, node.kind, node.file_path, use.line, use.relation, use.reason, text)
 
 
-def _tests(snapshot: Snapshot, reached: Sequence[Reached]) -> list[AffectedTests]:
-    by_file: dict[str, list[Reached]] = defaultdict(list)
-    for found in reached:
-        node = snapshot.nodes[found.node]
-        if node.kind == "function" and node.name.lower().startswith("test") and role_of(node.file_path) == "test":
-            by_file[node.file_path].append(found)
+def _tests(context: Context, start: Sequence[int], reached: Sequence[Reached]) -> list[AffectedTests]:
     rows = [
-        AffectedTests(path, tests[0].hops, len(tests), [snapshot.nodes[t.node].qualname for t in tests[:_NAMED_TESTS]])
-        for path, tests in by_file.items()
+        AffectedTests(path, tests[0].hops, len(tests), [test.name for test in tests[:_NAMED_TESTS]])
+        for path, tests in tests_reached(context.snapshot, start, reached, context.line).items()
     ]
     return sorted(rows, key=lambda row: (row.hop_distance, -row.test_count))
 
@@ -241,7 +242,7 @@ def _chains(snapshot: Snapshot, reached: Sequence[Reached]) -> list[Chain]:
         while walk[0].hops > 1:
             walk.insert(0, by_node[walk[0].previous])
         path = [snapshot.nodes[node].id for node in (walk[0].previous, *(found.node for found in walk))]
-        relations = [Relation(snapshot.edges.relation[found.row]).label for found in walk]
+        relations = [site_of(snapshot, found.row, found.implied).relation for found in walk]
         chains.setdefault((walk[0].node, walk[1].node), Chain(path, relations, round(end.strength, 4)))
         if len(chains) == _MOST_CHAINS:
             break
@@ -250,11 +251,13 @@ def _chains(snapshot: Snapshot, reached: Sequence[Reached]) -> list[Chain]:
 
 def _gaps(snapshot: Snapshot, node: int, up: Spread) -> list[str]:
     symbol, gaps = snapshot.nodes[node], coverage_gaps(snapshot, [node])
+    if is_variant(snapshot, node):
+        gaps.append("A Linux build leaves it out, so the callers of its twin there are listed as possible ones.")
     if symbol.traits & Trait.IMPLICIT:
         gaps.append(f"The language calls {symbol.name} without naming it, and such calls are not in the graph.")
     if symbol.traits & Trait.DECORATED:
         gaps.append("It is decorated, so a framework may call it without naming it.")
-    members = [inner for inner in snapshot.contents(node)[1:] if snapshot.nodes[inner].traits & Trait.MEMBER]
+    members = [inner for inner in snapshot.extent(node)[1:] if snapshot.nodes[inner].traits & Trait.MEMBER]
     if members and (open_calls := open_calls_named_like(snapshot, members)):
         gaps.append(f"{counted(open_calls, 'unresolved call')} may mean one of its methods; ask about each.")
     functions = [found.node for found in up.reached if snapshot.nodes[found.node].traits & Trait.MEMBER]
@@ -262,20 +265,21 @@ def _gaps(snapshot: Snapshot, node: int, up: Spread) -> list[str]:
         gaps.append(f"More code and tests may reach it: {counted(open_calls, 'unresolved call')} may mean a dependent.")
     if up.goes_further:
         gaps.append(f"Dependents beyond {MAX_HOPS} hops are not counted.")
-    if not up.reached and snapshot.files[symbol.file_path].parsed:
+    if not up.reached and snapshot.level(symbol.file_path) == "calls":
         gaps.append(f"Coverage of {symbol.language} is at call level, blind to reflection, strings and other projects.")
     return gaps
 
 
-def _affected_row(row: Affected) -> Row:
-    relation = f"{row.relation} {label_of(row.via)}" if row.side == "dependent" else f"from {label_of(row.via)}"
+def _affected_row(row: Affected, labels: Mapping[str, str]) -> Row:
+    via = labels.get(row.via) or label_of(row.via)
+    relation = f"{row.relation} {via}" if row.side == "dependent" else f"from {via}"
     note = (
         relation
         + (f" through {row.through}" if row.through else "")
         + f", hop {row.hop_distance}" * (row.hop_distance > 1)
     )
-    line = row.site_line if row.side == "dependent" else row.line
-    return Row(row.label, row.file_path, line, row.node_id, note, tags=[row.certainty], score=row.signal_strength)
+    place = (row.site_path or row.file_path, row.site_line) if row.side == "dependent" else (row.file_path, row.line)
+    return Row(row.label, *place, row.node_id, note, tags=[row.certainty], score=row.signal_strength)
 
 
 def _possible_row(row: PossibleCaller) -> Row:

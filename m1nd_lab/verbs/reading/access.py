@@ -1,27 +1,42 @@
 """Reading a file that a caller names: who may, what can go wrong, and indexing it on demand."""
 
+import hashlib
 import os
 from collections.abc import Iterable
+from pathlib import Path
 
 from m1nd_lab.graph.lookup import nearest_paths
 from m1nd_lab.investigation.authority import Need
 from m1nd_lab.refusal import Refusal, call
-from m1nd_lab.source.decoding import Text, Unreadable, digest
-from m1nd_lab.source.reading import read_bytes
-from m1nd_lab.source.roots import Place
+from m1nd_lab.source.decoding import Text, Unreadable
+from m1nd_lab.source.roots import Place, Roots
 from m1nd_lab.verbs.context import Context
 
 
 def need_to_read(context: Context, place: Place) -> Need | None:
-    """What an agent needs in order to read a file. A fresh graph holds no private file."""
-    is_indexed = context.engine.indexer.auto_refresh and place.path in context.snapshot.files
+    """What an agent needs in order to read a file. A fresh graph holds no private file that was not let in."""
+    is_indexed = not context.engine.indexer.is_pinned and place.path in context.snapshot.files
+    is_indexed = is_indexed and place.path not in context.index.closed
     if is_indexed or not os.path.isfile(place.absolute) or not place.is_private():
         return None
+    return Need("scoped", f"Reading the ignored file {place.path}", {place.path: fingerprint(place.absolute)})
+
+
+def fingerprint(file: Path) -> str:
+    """What changes when a file does, so that an approval holds only for what the owner saw."""
+    if not os.path.isfile(file):
+        return "no file"
     try:
-        fingerprint = digest(read_bytes(place.absolute)[0])
-    except Unreadable as error:
-        fingerprint = str(error)
-    return Need("scoped", f"Reading the ignored file {place.path}", {place.path: fingerprint})
+        with file.open("rb") as stream:
+            return hashlib.file_digest(stream, "sha256").hexdigest()
+    except OSError as error:
+        return f"unreadable: {error.strerror}"
+
+
+def spelled(roots: Roots, file: Path) -> str:
+    """A resolved path as the graph and grants spell it: from its root, or absolute outside them."""
+    place = roots.find(file)
+    return place.path if place else str(file)
 
 
 def read_text(context: Context, place: Place) -> Text:

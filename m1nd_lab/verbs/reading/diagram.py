@@ -82,12 +82,13 @@ def diagram(
         format: The language of the diagram's source.
         max_nodes: The most nodes to draw.
         depth: The most hops from the centre.
-        node_types: The kinds of node to draw.
+        node_types: The kinds to draw: file, function, class, struct, enum, interface, type (an alias), module, or a
+            JSON graph's own.
         show_relations: Label each arrow.
         show_pagerank: Add each node's PageRank to its label.
         direction: Top down, or left to right.
     """
-    snapshot, prefix, kinds = context.snapshot, context.scope(scope), tuple(node_types or ())
+    snapshot, prefix, kinds = context.snapshot, context.scope(scope), tuple(context.kinds(node_types))
 
     def wanted(node: int) -> bool:
         return in_scope(snapshot.nodes[node].file_path, prefix) and (not kinds or snapshot.nodes[node].kind in kinds)

@@ -1,14 +1,18 @@
+from collections import Counter
 from typing import Annotated, ClassVar, Literal
 
+from msgspec.structs import replace
 from pydantic import Field
 
 from m1nd_lab.analysis.sizes import connections_of, kinds_among
+from m1nd_lab.graph.model import TYPE_KINDS, file_id
 from m1nd_lab.graph.snapshot import Snapshot
+from m1nd_lab.graph.stated import is_stated
 from m1nd_lab.refusal import call
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Table
-from m1nd_lab.text.wording import counted
+from m1nd_lab.text.wording import counted, place_of
 from m1nd_lab.verbs.arguments import NodeTypes, PathRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
@@ -16,7 +20,7 @@ from m1nd_lab.verbs.rows import NodeRow, node_fields
 
 
 class Measures(NodeRow, frozen=True):
-    """What needs a parser is null for a file that is only text."""
+    """Counts are null for a file that is only text; degrees and complexity also where calls are not resolved."""
 
     loc: int
     function_count: int | None = None
@@ -28,6 +32,8 @@ class Measures(NodeRow, frozen=True):
     pagerank: float | None = None
     density: float | None = None
     complexity: int | None = None
+    interface_count: int | None = None
+    type_count: int | None = None  # Of every kind, aliases too.
 
 
 class Totals(Record, frozen=True):
@@ -37,6 +43,7 @@ class Totals(Record, frozen=True):
     classes: int
     avg_loc_per_file: float | None
     max_loc_file: str | None
+    types: int | None = None  # Of every kind, classes too.
 
 
 class Metrics(Answer, frozen=True, kw_only=True):
@@ -48,11 +55,12 @@ class Metrics(Answer, frozen=True, kw_only=True):
 
     def blocks(self) -> list[Block]:
         rows = [
-            (e.file_path if e.kind == "file" else f"{e.file_path}:{e.line} {e.label}", e.loc, e.complexity,
-             e.function_count, e.class_count, e.in_degree, e.out_degree)
+            (e.file_path if e.node_id == file_id(e.file_path) else f"{place_of(e.file_path, e.line)} {e.label}", e.loc,
+             e.complexity, e.function_count, e.class_count if e.type_count is None else e.type_count,
+             e.in_degree, e.out_degree)
             for e in self.entries
         ]  # fmt: skip
-        columns = ("unit", "lines", "complexity", "functions", "classes", "dependents", "dependencies")
+        columns = ("unit", "lines", "complexity", "functions", "types", "dependents", "dependencies")
         return [Table(columns, rows, node_ids=[entry.node_id for entry in self.entries])]
 
 
@@ -72,19 +80,21 @@ def metrics(
 ) -> Metrics:
     """How large, complex and connected is each unit?
 
-    `complexity` is cyclomatic: one, plus each branch, loop, handler and short-circuit; a class or file adds up those
-    of its contents. The degrees count distinct nodes outside the unit. Parsed files come before plain text.
+    `complexity` is cyclomatic: one, plus each branch, loop, handler and short-circuit; a type or file adds up those
+    of its contents, and a type also those of members written elsewhere. The degrees count distinct nodes outside the
+    unit. Parsed files come before plain text.
 
     Args:
         scope: A path prefix to stay within.
-        node_types: The kinds of unit to measure.
+        node_types: The kinds to measure: file, function, class, struct, enum, interface, type (an alias), module, or a
+            JSON graph's own.
         top_k: The most entries to return.
         sort: The order of the entries.
     """
-    snapshot, prefix = context.snapshot, context.scope(scope)
+    snapshot, prefix, wanted = context.snapshot, context.scope(scope), context.kinds(node_types) or ["file"]
     parts = [snapshot.files[path] for path in snapshot.paths_under(prefix)]
     nodes = [node for part in parts for node in snapshot.in_file(part.path)]
-    units = [node for node in nodes if snapshot.nodes[node].kind in (node_types or ["file"])]
+    units = [node for node in nodes if snapshot.nodes[node].kind in wanted]
     if sort == "name_asc":
         units.sort(key=lambda node: snapshot.nodes[node].qualname.casefold())
     else:
@@ -93,16 +103,17 @@ def metrics(
     kinds, lines = kinds_among(snapshot, nodes), sum(part.line_count for part in parts)
     longest = max(parts, key=lambda part: part.line_count).path if parts else None
     average = round(lines / len(parts), 1) if parts else None
-    totals = Totals(len(parts), lines, kinds["function"], kinds["class"], average, longest)
+    totals = Totals(len(parts), lines, kinds["function"], kinds["class"], average, longest, _types(kinds))
     entries = [_measure(snapshot, node) for node in units[:top_k]]
     where = prefix or "The project"
+    types = counted(totals.classes, "class", "classes") if totals.classes == totals.types else None
     summary = (
         f"{where} has {counted(len(parts), 'file')}, {counted(lines, 'line')}, "
-        f"{counted(totals.classes, 'class', 'classes')} and {counted(totals.functions, 'function')}."
+        f"{types or counted(_types(kinds), 'type')} and {counted(totals.functions, 'function')}."
     )
     if not entries:
-        present = ", ".join(kinds) or "no indexed file"
-        summary = f"{where} has no {' or '.join(node_types)}; it has {present}."
+        present = ", ".join(dict.fromkeys(snapshot.nodes[node].kind for node in nodes)) or "no indexed file"
+        summary = f"{where} has no {' or '.join(wanted)}; it has {present}."
     answer = Metrics(summary=summary, entries=entries, total_entries=len(units), totals=totals)
     if not entries:
         return answer.then(context.retry(node_types=None, scope=scope if parts else None), "Measure files", "blocked")
@@ -110,29 +121,43 @@ def metrics(
     return answer.capped((len(entries), len(units), "units")).then(step, "See what depends on the first", "triaging")
 
 
+def _types(kinds: Counter[str]) -> int:
+    return sum(kinds[kind] for kind in TYPE_KINDS)
+
+
 def _lines(snapshot: Snapshot, node: int) -> int:
     unit = snapshot.nodes[node]
-    return snapshot.files[unit.file_path].line_count if unit.kind == "file" else unit.line_end - unit.line_start + 1
+    return snapshot.files[unit.file_path].line_count if unit.parent < 0 else unit.line_end - unit.line_start + 1
 
 
 def _complexity(snapshot: Snapshot, node: int) -> int | None:
-    if snapshot.nodes[node].kind in ("file", "function"):
-        return snapshot.nodes[node].complexity
-    return 1 + sum((snapshot.nodes[inner].complexity or 1) - 1 for inner in snapshot.contents(node))
+    unit = snapshot.nodes[node]
+    if is_stated(unit.id) or snapshot.level(unit.file_path) != "calls":
+        return None
+    if unit.kind in ("file", "function"):
+        return unit.complexity
+    return 1 + sum((snapshot.nodes[inner].complexity or 1) - 1 for inner in snapshot.extent(node))
 
 
 def _measure(snapshot: Snapshot, node: int) -> Measures:
     unit = snapshot.nodes[node]
-    if not snapshot.files[unit.file_path].parsed:
-        return Measures(*node_fields(unit), _lines(snapshot, node))
-    kinds, links = kinds_among(snapshot, snapshot.contents(node)[1:]), connections_of(snapshot, node)
-    return Measures(
-        *node_fields(unit),
-        _lines(snapshot, node),
-        function_count=kinds["function"],
-        class_count=kinds["class"],
-        struct_count=kinds["struct"],
-        enum_count=kinds["enum"],
+    measures = Measures(*node_fields(unit), _lines(snapshot, node))
+    if snapshot.files[unit.file_path].parsed and not is_stated(unit.id):
+        kinds = kinds_among(snapshot, snapshot.extent(node)[1:])
+        measures = replace(
+            measures,
+            function_count=kinds["function"],
+            class_count=kinds["class"],
+            struct_count=kinds["struct"],
+            enum_count=kinds["enum"],
+            interface_count=kinds["interface"],
+            type_count=_types(kinds),
+        )
+    if snapshot.level(unit.file_path) != "calls" and not is_stated(unit.id):
+        return measures
+    links = connections_of(snapshot, node)
+    return replace(
+        measures,
         in_degree=links.dependents,
         out_degree=links.dependencies,
         pagerank=round(links.pagerank, 8),

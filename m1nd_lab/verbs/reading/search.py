@@ -234,7 +234,7 @@ def _match(context: Context, path: str, first: int, last: int, around: int, matc
     ]
     matched = "\n".join([shown, *lines(first + 1, last)])
     before, after = lines(first - around, first - 1), lines(last + 1, last + around)
-    return Match(path, first, matched, before, after, node.id, node.qualname, node.kind != "file", spans)
+    return Match(path, first, matched, before, after, node.id, node.qualname, node.parent >= 0, spans)
 
 
 def _row(match: Match, *, code_in_text: bool) -> Row:

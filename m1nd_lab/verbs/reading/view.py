@@ -6,6 +6,7 @@ from typing import Annotated, Any, ClassVar, Self
 from msgspec.structs import replace
 from pydantic import Field
 
+from m1nd_lab.graph.stated import NO_LINE
 from m1nd_lab.investigation.authority import Need
 from m1nd_lab.refusal import Refusal, call
 from m1nd_lab.source.decoding import Text
@@ -220,27 +221,27 @@ def batch_view(
 
 def _part_named(context: Context, reference: str) -> tuple[Place, tuple[int, int | None]]:
     """The file that a reference names, with the offset and limit of its node if it is no path."""
-    place = context.roots.locate(reference)
+    place = context.locate(reference)
     found = [] if os.path.exists(place.absolute) else context.nodes_named(reference)
-    if not found or (":" not in reference and context.snapshot.nodes[found[0]].kind == "file"):
+    if not found or (":" not in reference and context.snapshot.nodes[found[0]].parent < 0):
         return place, (0, None)
     node = context.snapshot.nodes[context.node(reference, "file_path")]
+    if node.line == NO_LINE or node.file_path in context.index.closed:
+        return context.locate(node.file_path), (0, None)
     at_line = re.search(r":(\d+)(?:[:-]\d+)?$", reference)
     if not at_line:
-        return context.roots.locate(node.file_path), (node.line_start - 1, node.line_end - node.line_start + 1)
+        return context.locate(node.file_path), (node.line_start - 1, node.line_end - node.line_start + 1)
     span = context.read_call(found[0], int(at_line[1]))["arguments"]
-    return context.roots.locate(node.file_path), (span["offset"], span["limit"])
+    return context.locate(node.file_path), (span["offset"], span["limit"])
 
 
 def _expand(context: Context, requested: str) -> Sequence[Place | str]:
     """The files that an item means, or the reason why it means none."""
     try:
-        place = context.roots.locate(requested.removeprefix("file::"))
+        place = context.locate(requested.removeprefix("file::"))
         if os.path.lexists(place.absolute) or not is_glob(requested):
             return [place]
-        return [context.roots.locate(path) for path in matching_paths(context, requested)] or [
-            "No indexed file matches."
-        ]
+        return [context.locate(path) for path in matching_paths(context, requested)] or ["No indexed file matches."]
     except ValueError as error:
         return [f"The pattern is malformed: {error}."]
     except Refusal as refusal:

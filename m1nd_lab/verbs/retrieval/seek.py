@@ -6,7 +6,7 @@ import msgspec
 import numpy as np
 from pydantic import Field
 
-from m1nd_lab.graph.model import Relation
+from m1nd_lab.graph.model import Relation, file_id
 from m1nd_lab.refusal import Refusal, call
 from m1nd_lab.retrieval.ranking import Hit, Ranking, rank
 from m1nd_lab.store.record import Record
@@ -106,7 +106,8 @@ def seek(
         query: A name, a phrase or a whole question.
         top_k: The most results to return.
         scope: A path prefix to stay within.
-        node_types: The kinds of node to return.
+        node_types: The kinds to return: file, function, class, struct, enum, interface, type (an alias), module, or a
+            JSON graph's own.
         min_score: The lowest score to return.
         graph_rerank: Let centrality reorder hits of similar relevance.
         token_budget: Keep the best results whose data fit, at four characters a token.
@@ -118,7 +119,7 @@ def seek(
         )
     snapshot, embedder = context.snapshot, context.engine.meaning.embedder
     paths = list(snapshot.paths_under(context.scope(scope)))
-    ranking = ranked(context, query, paths, node_types or (), use_graph=graph_rerank)
+    ranking = ranked(context, query, paths, context.kinds(node_types), use_graph=graph_rerank)
     good = [hit for hit in ranking.hits if hit.score >= min_score]
     results = [_hit(context, hit) for hit in good[:top_k]]
     fitting = _within(results, token_budget)
@@ -188,7 +189,7 @@ def _row(hit: SeekHit) -> Row:
     is_signature = hit.label.rpartition(".")[2] in hit.intent_summary.partition("(")[0].split()[1:3]
     doc = "" if is_signature else clipped(hit.intent_summary.partition(". ")[0], 100)
     code = Code(hit.file_path, hit.line, hit.excerpt.rstrip().split("\n")) if hit.excerpt.strip() else None
-    line = None if hit.node_type == "file" else hit.line
+    line = None if hit.node_id == file_id(hit.file_path) else hit.line
     return Row(hit.label, hit.file_path, line, hit.node_id, quote=doc, tags=[hit.node_type], score=hit.score, code=code)
 
 

@@ -10,7 +10,7 @@ from m1nd_lab.refusal import call
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Code, Drawing, Listing, Row
-from m1nd_lab.text.wording import clipped, counted, label_of
+from m1nd_lab.text.wording import clipped, counted
 from m1nd_lab.verbs.arguments import NodeRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
@@ -62,8 +62,11 @@ class Why(Answer, frozen=True, kw_only=True):
         ends = {node_id for route in self.paths for node_id in (route.nodes[0], route.nodes[-1])}
         on_paths = {node_id for route in self.paths for node_id in route.nodes}
         nodes = (n.drawn("focus" if n.node_id in ends else "neighbour") for n in self.nodes if n.node_id in on_paths)
+        labels = {node.node_id: node.label for node in self.nodes}
         listings = [
-            Listing([_row(step) for step in route.steps], "Another path" if number else "Path", folded=number > 0)
+            Listing(
+                [_row(step, labels) for step in route.steps], "Another path" if number else "Path", folded=number > 0
+            )
             for number, route in enumerate(self.paths)
         ]
         return [Drawing(Slice(tuple(nodes), tuple(edges))), *listings] if self.paths else []
@@ -144,10 +147,10 @@ def _route(context: Context, path: list[connection.Hop], start_id: str) -> Route
     return Route(node_ids, [step.relation for step in steps], len(steps), steps)
 
 
-def _row(step: Step) -> Row:
+def _row(step: Step, labels: dict[str, str]) -> Row:
     edge = step.drawn()
-    note = f"{step.relation} {label_of(edge.target)}" + (f" through {step.through}" if step.through else "")
-    code = Code(step.file_path, step.line, [step.text])
+    note = f"{step.relation} {labels[edge.target]}" + (f" through {step.through}" if step.through else "")
+    code = Code(step.file_path, step.line, [step.text]) if step.text else None
     return Row(
-        label_of(edge.source), step.file_path, step.line, edge.source, note, step.text, [step.certainty], code=code
+        labels[edge.source], step.file_path, step.line, edge.source, note, step.text, [step.certainty], code=code
     )

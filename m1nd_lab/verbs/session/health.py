@@ -61,12 +61,16 @@ def health(context: Context) -> Health:
     Gives the roots, the size of the graph, how many calls of each language are resolved, and who is here.
     """
     engine, snapshot, project = context.engine, context.snapshot, context.engine.project
-    head, saved_at = head_of(project) if project else None, engine.indexer.saved_at
+    head = head_of(project) if project else None
+    saved_at = max(engine.indexer.saved_at or 0, engine.persisted_at or 0)
     sizes = len(snapshot.files), len(snapshot.nodes), len(snapshot.edges.source)
     empty = None if snapshot.files else needs_ingest(context.index)
     files, nodes, edges = map(counted, sizes, ("file", "node", "edge"))
+    subject = project.name if project else "A graph"
+    if restored_from := context.index.restored_from:
+        subject = f"A snapshot of {restored_from}"
     answer = Health(
-        summary=empty.reason if empty else f"{project and project.name} is loaded: {files}, {nodes} and {edges}.",
+        summary=empty.reason if empty else f"{subject} is loaded: {files}, {nodes} and {edges}.",
         status="empty" if empty else "ok",
         roots=[str(root.path) for root in context.roots.loaded],
         file_count=sizes[0],

@@ -29,6 +29,7 @@ RECOVERY = {
     "invalid_params": ("Send the refusal's corrected call, or look up the verb's arguments.", "help"),
     "path_not_found": ("Take one of the nearest paths, or list the files.", "glob"),
     "outside_root": ("Use a path inside a loaded root, or ask to load the other folder.", "health"),
+    "newer_snapshot": ("A later release saved that snapshot. Upgrade, or read the project anew.", "ingest"),
     "protected_state": ("m1nd Lab's own state is closed to verbs. Choose a source file.", "glob"),
     "generic_action_authority_required": (
         "The owner has been asked. Do not retry: pass the request_id to request_status.",
@@ -50,7 +51,7 @@ _WORKFLOWS: dict[Stage | None, Sequence[str]] = {
     "plan": ("seek", "impact", "batch_view"),
     "edit": ("impact", "view"),
     "review": ("impact", "why", "show"),
-    "operate": ("health", "ingest"),
+    "operate": ("health", "trust_selftest", "ingest"),
     "handoff": ("journal", "show"),
 }
 

@@ -3,68 +3,44 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any, Literal
 
-from m1nd_lab.graph.snapshot import Snapshot
+from pydantic import Field
+
+from m1nd_lab.graph.model import EDGE
+from m1nd_lab.graph.stated import is_stated
 from m1nd_lab.indexing.indexer import Index, Loaded
 from m1nd_lab.investigation.authority import Need
 from m1nd_lab.refusal import Refusal, call
 from m1nd_lab.source.globs import compile_name_glob
-from m1nd_lab.source.listing import nothing_in, tally
+from m1nd_lab.source.listing import nothing_in
 from m1nd_lab.source.roots import Root, Roots, require_folder
-from m1nd_lab.store.record import Record
-from m1nd_lab.text.answer import Answer
-from m1nd_lab.text.blocks import Block, Listing, Row
 from m1nd_lab.text.wording import counted
 from m1nd_lab.verbs.arguments import ONE_OR_MORE, PathRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import Approval, verb
-from m1nd_lab.verbs.rows import LanguageCoverage, coverage_rows, coverage_table
+from m1nd_lab.verbs.rows import coverage_rows
+from m1nd_lab.verbs.session.ingested import FileNote, Ingested
+from m1nd_lab.verbs.session.json_adapter import ingest_graph, need_for_graph
 
 
-class FileNote(Record, frozen=True):
-    file_path: str
-    reason: str
-
-
-class Ingested(Answer, frozen=True, kw_only=True):
-    paged: ClassVar = {"skipped": 1, "partial": 1}
-
-    root: str
-    path_prefix: str
-    files_scanned: int
-    files_parsed: int
-    nodes_created: int
-    edges_created: int
-    node_count: int
-    edge_count: int
-    unresolved_count: int
-    coverage: list[LanguageCoverage]
-    skipped_by_reason: dict[str, int]
-    skipped: list[FileNote]
-    partial: list[FileNote]
-
-    def blocks(self) -> list[Block]:
-        return [
-            coverage_table(self.coverage),
-            Listing([Row(note.file_path, note=note.reason) for note in self.partial], "Indexed in part"),
-            Listing(
-                [Row(note.file_path, note=note.reason) for note in self.skipped],
-                f"Skipped ({tally(self.skipped_by_reason)})",
-                folded=True,
-            ),
-        ]
-
-
-def folder_meant(context: Context, path: str) -> Path:
+def _path_meant(context: Context, path: str) -> Path:
     """A relative path is taken from the project's root or, if nothing is there, from the current folder."""
     real = context.engine.indexer.current.roots.resolve(path)
     if not os.path.exists(real) and context.caller.is_owner and os.path.exists(path):
-        real = Path(path).resolve()
+        return Path(path).resolve()
+    return real
+
+
+def folder_meant(context: Context, path: str) -> Path:
+    real = _path_meant(context, path)
     try:
         return require_folder(real)
     except Refusal as refusal:
         if context.caller.is_owner or context.engine.indexer.current.roots.find(real):
+            if refusal.code == "not_a_folder" and real.suffix.lower() == ".json":
+                hint = f"For a graph, pass adapter='json'. {refusal.hint}"
+                raise Refusal(refusal.code, refusal.reason, hint, context.retry(adapter="json")) from None
             raise
         # An agent learns nothing of what lies around a path outside the roots.
         step = call("ingest", path=str(context.engine.project or "."), incremental=True)
@@ -78,6 +54,8 @@ def need_for_folder(context: Context, folder: Path) -> Need | None:
 
 
 def _need(context: Context, arguments: Mapping[str, Any]) -> Need | None:
+    if arguments["adapter"] == "json":
+        return need_for_graph(context, _path_meant(context, arguments["path"]))
     return need_for_folder(context, folder_meant(context, arguments["path"]))
 
 
@@ -87,43 +65,38 @@ def _need(context: Context, arguments: Mapping[str, Any]) -> Need | None:
     cues="load index reindex add another repository project folder dotfiles rebuild stale",
     writes="store",
     needs_graph=False,
-    approval=Approval("a new root", _need),
+    approval=Approval("a new root, or a graph that is ignored or outside the roots", _need),
 )
 def ingest(
     context: Context,
     path: PathRef,
     *,
-    adapter: Literal["code"] = "code",
+    adapter: Literal["code", "json"] = "code",
     mode: Literal["replace", "merge", "refresh"] = "replace",
     incremental: bool = False,
-    namespace: str | None = None,
+    namespace: Annotated[str, Field(pattern=r"^[^\x00-\x1f]{0,100}$")] | None = None,
     include_dotfiles: bool = False,
     dotfile_patterns: Annotated[list[PathRef], ONE_OR_MORE] | None = None,
 ) -> Ingested:
-    """Build or refresh the graph from a folder.
+    """Build or refresh the graph from a folder, or add a graph from a JSON file.
 
-    Loaded roots follow the disk by themselves, so this is for a further root or for dotfiles. The paths of a further
-    root start with its folder's name. A folder inside a loaded root means that root.
+    Loaded roots follow the disk by themselves, so this is for a further root, dotfiles or a JSON graph. The paths of a
+    further root start with its folder's name. A folder inside a loaded root means that root.
 
     Args:
-        path: The folder.
-        adapter: How to read it.
+        path: The folder, or the JSON file.
+        adapter: `json` reads one object with `nodes` (id, label, type, tags) and `edges` (source, target, relation,
+            weight).
         mode: `replace` reads the root with these options, `merge` adds them to its earlier ones, and `refresh`
-            keeps those and refuses a new root.
+            keeps those and refuses a new root. For a JSON graph, `merge` keeps what the file no longer states.
         incremental: Parse only files whose content is new to the cache.
-        namespace: For nodes that are not code; it has no effect on code.
+        namespace: Goes before each id of a JSON graph, as `namespace::id`. It has no effect on code.
         include_dotfiles: Index files and folders whose names start with a dot. Git-ignored ones stay out.
         dotfile_patterns: Index only the dotfiles that match these globs.
     """
-    folder, patterns = folder_meant(context, path), tuple(dotfile_patterns or ())
-    for pattern in patterns:
-        try:
-            compile_name_glob(pattern)
-        except ValueError as error:
-            reason = f"The dotfile pattern {pattern!r} is malformed: {error}."
-            raise Refusal(
-                "invalid_params", reason, "Use one like '.github/**'.", context.retry(dotfile_patterns=None)
-            ) from None
+    if adapter == "json":
+        return ingest_graph(context, _path_meant(context, path), mode, namespace)
+    folder, patterns = folder_meant(context, path), checked_dotfile_patterns(context, dotfile_patterns)
 
     def make_root(roots: Roots) -> Root:
         place = roots.find(folder)
@@ -137,6 +110,18 @@ def ingest(
         return replace(known, include_dotfiles=known.include_dotfiles or include_dotfiles, dotfile_patterns=merged)
 
     return _report(context.engine.indexer.load(make_root, context.progress, reparse=not incremental))
+
+
+def checked_dotfile_patterns(context: Context, patterns: list[str] | None) -> tuple[str, ...]:
+    for pattern in patterns or ():
+        try:
+            compile_name_glob(pattern)
+        except ValueError as error:
+            reason = f"The dotfile pattern {pattern!r} is malformed: {error}."
+            raise Refusal(
+                "invalid_params", reason, "Use one like '.github/**'.", context.retry(dotfile_patterns=None)
+            ) from None
+    return tuple(patterns or ())
 
 
 def needs_ingest(index: Index) -> Refusal:
@@ -156,9 +141,11 @@ def _report(loaded: Loaded) -> Ingested:
     root, snapshot = loaded.root, loaded.after.snapshot
     current = snapshot if loaded.adopted else loaded.before.snapshot
     parts = [part for path, part in snapshot.files.items() if loaded.after.roots.owner_of(path) == root]
+    parts = [part for part in parts if not os.path.isabs(part.path)]  # A JSON graph may lie outside every root.
     skipped = {path: reason for path, reason in snapshot.skipped.items() if loaded.after.roots.owner_of(path) == root}
     reasons = Counter(skipped.values())
-    nodes, edges = sum(len(part.nodes) for part in parts), _edges_from(snapshot, [part.path for part in parts])
+    nodes = sum(not is_stated(node.id) for part in parts for node in part.nodes)
+    edges = sum(len(part.links.edges) for part in parts) // EDGE.itemsize
     summary = f"{root.path.name}: {counted(len(parts), 'file')}, {counted(nodes, 'node')} and {counted(edges, 'edge')}."
     if root.prefix:
         summary += f" Its paths start with {root.prefix}"
@@ -184,8 +171,3 @@ def _report(loaded: Loaded) -> Ingested:
     if "dotfile" in reasons and not root.include_dotfiles:
         return answer.then(call("ingest", path=str(root.path), include_dotfiles=True), "Index the dotfiles", "blocked")
     return answer.then(call("help", tool_name="ingest"), "See how to load another folder", "blocked")
-
-
-def _edges_from(snapshot: Snapshot, paths: list[str]) -> int:
-    counts = dict(zip(snapshot.files, snapshot.count_by_file(snapshot.edges.source).tolist(), strict=True))
-    return sum(counts[path] for path in paths)

@@ -4,6 +4,7 @@ from pydantic import Field
 
 from m1nd_lab.analysis.impact import role_ranks
 from m1nd_lab.analysis.steps import site_of, steps_from
+from m1nd_lab.graph.stated import NO_LINE
 from m1nd_lab.investigation.attention import Selected
 from m1nd_lab.investigation.callers import OWNER_NAME
 from m1nd_lab.investigation.journal import Event
@@ -75,6 +76,8 @@ def attention(context: Context) -> Attending:
     if not selection:
         return answer.then(call("journal", author=OWNER_NAME, limit=10), "See what the person has done")
     last = selection[-1]
+    if last.line_start == NO_LINE:
+        return answer.then(call("impact", node_id=last.node_id), f"See what depends on {last.label}", "proving")
     step = call("view", file_path=last.file_path, offset=last.line_start - 1, limit=last.line_end - last.line_start + 1)
     return answer.then(step, f"Read {last.label}", "proving")
 

@@ -1,0 +1,194 @@
+import os
+import re
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from m1nd_lab.refusal import Call, call
+from m1nd_lab.store.record import Record
+from m1nd_lab.text.answer import Answer
+from m1nd_lab.text.blocks import Block, Facts
+from m1nd_lab.text.wording import counted
+from m1nd_lab.verbs.arguments import ONE_OR_MORE, PathRef
+from m1nd_lab.verbs.context import Context
+from m1nd_lab.verbs.declaration import public_verbs, verb
+from m1nd_lab.verbs.session.ingest import needs_ingest
+
+TrustMode = Literal[
+    "full_trust", "needs_ingest", "orientation_only", "degraded_host_tool_surface", "wrong_workspace_binding"
+]
+ToolName = Annotated[str, Field(max_length=200)]
+ToolNames = Annotated[list[ToolName], Field(max_length=2000), ONE_OR_MORE]
+ToolCount = Annotated[int, Field(ge=0)]
+
+
+class ToolSurface(Record, frozen=True):
+    """`missing_tools` is null unless the caller named what its client has or lacks."""
+
+    status: Literal["complete", "degraded", "unreported"]
+    core_tools: list[str]
+    observed_tool_count: int | None
+    missing_tools: list[str] | None
+
+    def offers(self, *tools: str) -> bool:
+        return not set(tools) & set(self.missing_tools or ())
+
+    def described(self) -> str:
+        if self.missing_tools:
+            return f"the client lacks {', '.join(self.missing_tools)}"
+        if self.status == "degraded":
+            return f"the client shows {self.observed_tool_count} of {len(self.core_tools)} core tools"
+        return "the client has the core tools" if self.status == "complete" else "the client's tools were not given"
+
+
+class GraphState(Record, frozen=True):
+    roots: list[str]
+    file_count: int
+    node_count: int
+    edge_count: int
+    graph_generation: int
+    freshness: str
+    restored_from: str | None
+
+
+class BindingFingerprint(Record, frozen=True):
+    """Two replies with another process id or runtime root come from two different labs."""
+
+    process_id: int
+    runtime_root: str
+    graph_generation: int
+    node_count: int
+
+
+class Handshake(Answer, frozen=True, kw_only=True):
+    schema: str = "m1nd-session-handshake-v0"
+    trust_mode: TrustMode
+    can_ingest: bool
+    can_retrieve: bool
+    can_recover: bool
+    next_action: str
+    requested_scope: str | None
+    tool_surface: ToolSurface
+    graph_state: GraphState
+    binding_fingerprint: BindingFingerprint
+    agent_memory: None = None
+
+    def blocks(self) -> list[Block]:
+        graph, abilities = self.graph_state, (self.can_ingest, self.can_retrieve, self.can_recover)
+        able = [name for name, can in zip(("ingest", "retrieve", "recover"), abilities, strict=True) if can]
+        facts = {
+            "trust": self.trust_mode,
+            "roots": ", ".join(graph.roots) or "none",
+            "graph": f"{counted(graph.node_count, 'node')}, generation {graph.graph_generation}",
+            "freshness": graph.freshness,
+            "tools": self.tool_surface.status,
+            "can": ", ".join(able) or "nothing",
+            "process": str(self.binding_fingerprint.process_id),
+        }
+        return [Facts(facts)]
+
+
+@verb(
+    example={"scope": "{root}"},
+    stages=("orient", "operate"),
+    cues="handshake bound binding connection workspace right wrong",
+    reach="all",
+    needs_graph=False,
+    refreshes=False,
+)
+def session_handshake(
+    context: Context,
+    *,
+    scope: PathRef | None = None,
+    observed_tool_count: ToolCount | None = None,
+    available_tools: ToolNames | None = None,
+    missing_tools: ToolNames | None = None,
+) -> Handshake:
+    """Is this connection bound to the project I mean?
+
+    It reads no file and repairs nothing. To compare the graph with the disk as well, use trust_selftest.
+
+    Args:
+        scope: The folder or file that you mean to work on, best as an absolute path.
+        observed_tool_count: How many of this server's tools your client shows.
+        available_tools: The names of those tools, with or without the client's prefix.
+        missing_tools: Tools that you expected and do not see.
+    """
+    engine, snapshot, roots = context.engine, context.snapshot, context.roots
+    surface = _surface(observed_tool_count, available_tools, missing_tools)
+    folders = [str(root.path) for root in roots.loaded]
+    meant = roots.resolve(scope.strip()) if scope and scope.strip() else None
+    place, loaded = meant and roots.find(meant), ", ".join([*folders, *filter(os.path.isabs, snapshot.stated)])
+    mode: TrustMode
+    gaps = []
+    if meant and not place and (folders or snapshot.files) and str(meant) not in snapshot.stated:
+        mode, summary = "wrong_workspace_binding", f"{meant} is outside what this lab holds: {loaded or 'a snapshot'}."
+        step, action = _loading(meant), "Load that project, or attach to its own lab"
+    elif not snapshot.files:
+        empty = needs_ingest(context.index)
+        mode, summary = "needs_ingest" if surface.offers("ingest") else "orientation_only", empty.reason
+        step, action = _loading(meant) if meant and not place else empty.next_call or call("help"), "Load a project"
+        if mode == "orientation_only":
+            summary += " The client lacks ingest."
+            step, action = call("help"), "Have the owner load a project"
+    elif surface.status == "degraded":
+        mode, summary = "degraded_host_tool_surface", f"The graph is loaded, but {surface.described()}."
+        step, action = call("help"), "Reconnect the client, or send the missing verbs through call"
+    else:
+        mode, summary = "full_trust", f"Bound to {loaded or 'a snapshot'}, with {counted(len(snapshot.nodes), 'node')}."
+        step, action = call("help"), "See what you can ask"
+    if place and snapshot.files and not any(snapshot.paths_under(place.path and f"{place.path}/")):
+        gaps.append(f"{meant} lies inside a root, but the graph holds no file there.")
+    if not meant and snapshot.files:
+        gaps.append("No scope was given, so check that these roots are the project that you mean.")
+    sizes = len(snapshot.files), len(snapshot.nodes), len(snapshot.edges.source)
+    return Handshake(
+        summary=summary,
+        trust_mode=mode,
+        can_ingest=surface.offers("ingest"),
+        can_retrieve=mode in ("full_trust", "degraded_host_tool_surface") and surface.offers("seek"),
+        can_recover=surface.offers("ingest") or surface.offers("call"),
+        next_action=action,
+        requested_scope=str(meant) if meant else None,
+        tool_surface=surface,
+        graph_state=GraphState(
+            folders, *sizes, snapshot.generation, engine.indexer.freshness, context.index.restored_from
+        ),
+        binding_fingerprint=BindingFingerprint(os.getpid(), str(engine.folder), snapshot.generation, sizes[1]),
+        what_is_missing=gaps,
+    ).then(as_offered(step, surface), action, None if mode == "full_trust" else "blocked")
+
+
+def as_offered(step: Call, surface: ToolSurface) -> Call:
+    """A call in the form that the client can send."""
+    if surface.offers(step["tool"]) or not surface.offers("call"):
+        return step
+    return call("call", verb=step["tool"], arguments=step["arguments"])
+
+
+def _surface(count: int | None, available: list[str] | None, missing: list[str] | None) -> ToolSurface:
+    core = [*(known.name for known in public_verbs() if known.reach == "core"), "call"]
+    has, lacks = (_verbs_among(names or []) for names in (available, missing))
+    # Clients send an empty list for "not given".
+    lacking = [name for name in core if name in lacks or (available and name not in has)]
+    if lacking or (not available and count is not None and count < len(core)):
+        return ToolSurface("degraded", core, count, lacking or None)
+    is_reported = bool(available or missing) or count is not None
+    return ToolSurface("complete" if is_reported else "unreported", core, count, [] if available or missing else None)
+
+
+def _verbs_among(names: list[str]) -> set[str]:
+    """Clients put the server's name before a tool's, as in `mcp__m1nd-lab__seek` or `m1nd_seek`."""
+    longest_first = sorted((*(known.name for known in public_verbs()), "call"), key=len, reverse=True)
+    ending = re.compile(rf"(?:^|[^a-zA-Z0-9])({'|'.join(longest_first)})$")
+    return {match[1] for name in names if (match := ending.search(name.strip()))}
+
+
+def _loading(meant: Path) -> Call:
+    if os.path.isdir(meant):
+        return call("ingest", path=str(meant))
+    if os.path.isfile(meant):
+        checkout = next((parent for parent in meant.parents if os.path.exists(parent / ".git")), meant.parent)
+        return call("ingest", path=str(checkout))
+    return call("help", tool_name="ingest")
