@@ -88,6 +88,20 @@ def test_an_edited_file_is_reported_and_never_misquoted(bakery):
     assert bakery.trust_selftest().ok
 
 
+def test_a_deleted_file_keeps_its_graph_until_it_is_refreshed(bakery):
+    bakery.file.unlink()
+    assert len(bakery.impact("mill", direction="reverse")) == 2
+    step = bakery.trust_selftest().next_call
+    bakery.call(step["tool"], step["arguments"])
+    assert not any(path.endswith("map.json") for path in bakery.nodes().file_path)
+
+
+def test_a_label_is_found_however_it_was_typed(shop):
+    write(shop.root, {"g.json": json.dumps({"nodes": [{"id": "a", "label": " Cafe\u0301\u00a0Nord\n"}]})})
+    shop.ingest("g.json", adapter="json")
+    assert shop.impact("café nord").source == "a"
+
+
 def test_it_survives_code_refreshes_and_may_point_at_code(shop):
     write(shop.root, {"map.json": graph(["vat"], ("vat", RATE, "implements"), (RATE, "vat", "obeys"))})
     shop.ingest("map.json", adapter="json")
@@ -165,7 +179,7 @@ def test_it_is_read_however_it_was_saved(shop, encoding):
         ('{"nodes": ["a"]}', 'must be an object, and is "a"'),
         ('{"nodes": [{"id": 7}]}', 'has 7 as its "id"'),
         ('{"nodes": [{"id": " "}]}', 'an empty "id"'),
-        ('{"nodes": [{"id": "\\ud800"}]}', "not plain text"),
+        ('{"nodes": [{"id": "\\ud800"}]}', "no character of text"),
         ('{"nodes": [{"id": "a", "tags": "x"}]}', "array of strings"),
         ('{"nodes": [{"id": "file::a.py"}]}', "starts with file::"),
         ('{"edges": [{"source": "a"}]}', 'edges[0] (line 1, column 12) has no "target"'),

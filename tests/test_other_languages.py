@@ -181,7 +181,7 @@ def test_a_types_name_means_the_type_and_not_its_constructor(given):
 def test_definitions_only_is_never_taken_for_no_callers(given):
     lab = given({"a.lua": "function add() end"}, ["a.lua function add 1 1"], definitions_only=["lua"])
     impact = lab.impact("add")
-    assert "impact is unknown" in impact.summary
+    assert ("impact is unknown" in impact.summary, impact.total_dependents) == (True, None)
     assert "only definitions" in lab.why("add", "a.lua").what_is_missing[0]
     assert [(row.level, row.resolved, row.unknown) for row in impact.coverage] == [("definitions", None, None)]
     assert "lua | definitions only | 1 | - | - | -" in str(lab.health())

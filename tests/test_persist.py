@@ -53,6 +53,16 @@ def test_ingest_ends_the_pin_even_if_no_file_has_changed(shop):
     assert "till" in set(nodes.id)
 
 
+def test_words_are_read_once_a_snapshots_files_can_be(open_lab, tmp_path):
+    first = open_lab(SHOP)
+    first.persist("save", path=tmp_path / "shop.json")
+    with Lab(None) as lab:
+        lab.persist("load", path=tmp_path / "shop.json")
+        assert not lab.seek("rounded")
+        lab.ingest(first.root)
+        assert lab.seek("rounded")[0].file_path == "README.md"
+
+
 def test_format_1_opens():
     with Lab(None) as lab:
         loaded = lab.persist("load", path=FORMAT_1)

@@ -60,7 +60,8 @@ def read_json_graph(
     repeated, edges, loose = [], [], []
     for entry in document.arrays["nodes"]:
         given, kind = entry.text("id"), entry.text("type", "custom").strip().lower()
-        node = StatedNode(prefix + given, entry.text("label", given), kind, entry.tags(), entry.line, entry.last_line)
+        label = " ".join(entry.text("label", given).split())
+        node = StatedNode(prefix + given, label, kind, entry.tags(), entry.line, entry.last_line)
         if not is_stated(node.id):
             raise entry.error("has an id that starts with file::, as only those of code may", ReservedId)
         if node.id in nodes:
@@ -122,8 +123,10 @@ class _Entry:
     def _string(self, value: Any, name: str) -> str:
         if not isinstance(value, str):
             raise self.error(f'has {_shown(value)} as its "{name}", which must be a string')
-        if len(value) > _LONGEST_TEXT or _NOT_TEXT.search(value):
-            raise self.error(f'has a "{name}" that is not plain text of at most {_LONGEST_TEXT:,} characters')
+        if len(value) > _LONGEST_TEXT:
+            raise self.error(f'has more than {_LONGEST_TEXT:,} characters in its "{name}"')
+        if odd := _NOT_TEXT.search(value):
+            raise self.error(f'has {_shown(odd[0])} in its "{name}", which is no character of text')
         return value
 
 

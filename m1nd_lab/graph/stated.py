@@ -1,5 +1,6 @@
 """Graphs that a person states in a file, as opposed to those that are read from code."""
 
+import unicodedata
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -99,4 +100,4 @@ def is_stated(node_id: str) -> bool:
 
 def stated_name(label: str) -> str:
     """The name that a stated node is filed under. No name in code equals it, so no call is taken to mean the node."""
-    return f"\0{label.casefold()}"
+    return "\0" + " ".join(unicodedata.normalize("NFKC", label).casefold().split())

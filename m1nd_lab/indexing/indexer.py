@@ -8,7 +8,6 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from m1nd_lab.graph.snapshot import Snapshot
-from m1nd_lab.graph.stated import StatedGraph
 from m1nd_lab.indexing import entries as saving
 from m1nd_lab.indexing.stated_files import StatedFiles, text_part
 from m1nd_lab.indexing.tracking import ChangeTracker, Disk
@@ -112,14 +111,14 @@ class Indexer:
             self._adopt(*self._build(roots, self._tracker.sweep(roots), progress))
             return self.current
 
-    def state(self, make_graph: Callable[[Index], StatedGraph | None], progress: Progress) -> Index:
-        """Add or replace a stated graph, which is made against the code as it is now. None changes nothing."""
+    def state(self, change: Callable[[Index], StatedFiles | None], progress: Progress) -> Index:
+        """Change the stated graphs, given the index with the code as it is now. None changes nothing."""
         with self._lock:
             roots = self.current.roots
             disk = self._tracker.sweep(roots)
             index = self._build(roots, disk, progress)[0]
-            if graph := make_graph(index):
-                self._adopt(*self._build(roots, disk, progress, stated=index.stated.with_graph(graph)))
+            if stated := change(index):
+                self._adopt(*self._build(roots, disk, progress, stated=stated))
             return self.current
 
     def restore(self, make_snapshot: Callable[[int], Snapshot], saved_at: str) -> Index:

@@ -22,6 +22,9 @@ class StatedFiles:
     def with_graph(self, graph: StatedGraph) -> "StatedFiles":
         return StatedFiles({**self.graphs, graph.path: graph}, self.closed - {graph.path})
 
+    def without(self, path: str) -> "StatedFiles":
+        return StatedFiles({other: g for other, g in self.graphs.items() if other != path}, self.closed - {path})
+
     def under(self, roots: Roots) -> "StatedFiles":
         """Respell the path of each file that was outside the roots, and is now inside one."""
         moved = {p: place.path for p in self.graphs if os.path.isabs(p) and (place := roots.find(Path(p)))}

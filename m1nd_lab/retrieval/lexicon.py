@@ -55,6 +55,7 @@ class Lexicon:
         self._forms: dict[str, list[int]] = {}
         self._stemmed = 0
         self._counts: dict[tuple[str, str], tuple[np.ndarray, np.ndarray]] = {}
+        self._provisional: set[tuple[str, str]] = set()  # Counted from another text than the one that was indexed.
         self._tables: WordTables | None = None
 
     def tables(self, snapshot: Snapshot, read: Callable[[str], Text], progress: Progress) -> WordTables:
@@ -65,6 +66,8 @@ class Lexicon:
             return self._tables
 
     def _count(self, snapshot: Snapshot, read: Callable[[str], Text], progress: Progress) -> None:
+        while self._provisional:
+            self._counts.pop(self._provisional.pop(), None)
         missing = [part for part in snapshot.files.values() if _version(part) not in self._counts]
         cached, fresh = self._cache.get(map(_cache_key, missing)), {}
         for done, part in enumerate(missing):
@@ -76,6 +79,8 @@ class Lexicon:
                 own, is_current = _file_words(part, read)
                 if is_current:
                     fresh[key] = msgspec.msgpack.encode(own)
+                else:
+                    self._provisional.add(_version(part))
             counts = np.frombuffer(own.counts, dtype=_COUNTS).copy()
             counts["word"] = self._columns_of(own.words)[counts["word"]]
             self._counts[_version(part)] = counts, self._columns_of(list(count_words(splitext(part.path)[0])))

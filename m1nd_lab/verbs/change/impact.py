@@ -165,10 +165,11 @@ def impact(
             f"{counted(len(up.reached), 'dependent')} ({direct:,} direct)" if direct else "no static dependents found"
         )
         findings += [certain]
-        if not is_stated(source.id):
+        if tests or not is_stated(source.id):
             findings += [counted(len(possible), "possible caller"), f"{counted(test_count, 'test')} found"]
     findings += [counted(len(down.reached), "dependency", "dependencies")] * looks_down
-    if snapshot.level(source.file_path) == "definitions" and not reached:
+    is_known = bool(reached) or snapshot.level(source.file_path) != "definitions"
+    if not is_known:
         findings = [f"its impact is unknown, since calls in {source.language} are not resolved"]
     answer = Impact(
         summary=f"{source.qualname} ({place_of(source.file_path, source.line)}): {', '.join(findings)}.",
@@ -178,11 +179,11 @@ def impact(
         possible_callers=[_possible(context, use) for use in possible[:MOST_ROWS]],
         affected_tests=tests[:MOST_ROWS],
         causal_chains=_chains(snapshot, (up if looks_up else down).reached) if include_causal_chains else [],
-        total_dependents=len(up.reached) if looks_up else None,
-        direct_dependents=direct if looks_up else None,
-        total_dependencies=len(down.reached) if looks_down else None,
+        total_dependents=len(up.reached) if looks_up and is_known else None,
+        direct_dependents=direct if looks_up and is_known else None,
+        total_dependencies=len(down.reached) if looks_down and is_known else None,
         total_possible_callers=len(possible) if looks_up else None,
-        total_affected_tests=test_count if looks_up else None,
+        total_affected_tests=test_count if looks_up and is_known else None,
         total_energy=round(sum(found.strength for found in reached), 3),
         max_hops_reached=max((found.hops for found in reached), default=0),
         coverage=coverage_rows(snapshot, [node]),
@@ -252,7 +253,7 @@ def _chains(snapshot: Snapshot, reached: Sequence[Reached]) -> list[Chain]:
 def _gaps(snapshot: Snapshot, node: int, up: Spread) -> list[str]:
     symbol, gaps = snapshot.nodes[node], coverage_gaps(snapshot, [node])
     if is_variant(snapshot, node):
-        gaps.append("A Linux build leaves it out, so the callers of its twin there are listed as possible ones.")
+        gaps.append("A Linux build leaves it out. The callers of any twin that is built count as possible ones.")
     if symbol.traits & Trait.IMPLICIT:
         gaps.append(f"The language calls {symbol.name} without naming it, and such calls are not in the graph.")
     if symbol.traits & Trait.DECORATED:

@@ -133,7 +133,7 @@ def cross_verify(
 
 def catching_up(index: Index, differences: Sequence[Difference], **options: object) -> list[Call]:
     """The calls that take these differences into the graph, or say what is loaded if none can."""
-    graphs = [d.path for d in differences if d.path in index.snapshot.stated and d.change == "changed"]
+    graphs = [d.path for d in differences if d.path in index.snapshot.stated]
     code = [d.path for d in differences if d.path not in graphs and index.roots.loaded]
     folders = dict.fromkeys(str(index.roots.owner_of(path).path) for path in code)
     return [

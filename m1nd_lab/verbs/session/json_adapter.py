@@ -4,9 +4,13 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
+import msgspec
+
 from m1nd_lab.graph.json_graph import MalformedGraph, Reading, ReservedId, read_json_graph
+from m1nd_lab.graph.snapshot import Snapshot
 from m1nd_lab.graph.stated import StatedGraph, is_stated
 from m1nd_lab.indexing.indexer import Index
+from m1nd_lab.indexing.stated_files import StatedFiles
 from m1nd_lab.investigation.authority import Need
 from m1nd_lab.refusal import Refusal, call
 from m1nd_lab.source.decoding import Text, Unreadable
@@ -33,9 +37,13 @@ def need_for_graph(context: Context, file: Path) -> Need | None:
 
 def ingest_graph(context: Context, file: Path, mode: str, namespace: str | None) -> Ingested:
     path, namespace = spelled(context.engine.indexer.current.roots, file), (namespace or "").strip() or None
+    if mode == "refresh" and path in context.engine.indexer.current.stated.graphs and not os.path.lexists(file):
+        snapshot = context.engine.indexer.state(lambda index: index.stated.without(path), context.progress).snapshot
+        answer = _ingested(f"{file.name} is gone, and now so is its graph.", file, path, snapshot)
+        return answer.then(call("health"), "See what is loaded")
     text, readings = _text_of(context, file), []
 
-    def make_graph(index: Index) -> StatedGraph | None:
+    def change(index: Index) -> StatedFiles | None:
         earlier = index.stated.graphs.get(path)
         if mode == "refresh" and earlier is None:
             reason = f"{path} is not loaded as a graph, so there is nothing to refresh."
@@ -44,9 +52,9 @@ def ingest_graph(context: Context, file: Path, mode: str, namespace: str | None)
         kept = earlier if mode == "merge" else None
         readings.append(_read(context, index, path, text, space, kept))
         graph = readings[0].graph
-        return None if not (graph.nodes or graph.edges) else _merged(kept, graph) if kept else graph
+        return index.stated.with_graph(_merged(kept, graph) if kept else graph) if graph.nodes or graph.edges else None
 
-    snapshot = context.engine.indexer.state(make_graph, context.progress).snapshot
+    snapshot = context.engine.indexer.state(change, context.progress).snapshot
     (reading,) = readings
     graph, repeated, loose = reading.graph, reading.repeated_nodes, reading.loose_edges
     summary = f"{file.name}: {counted(len(graph.nodes), 'node')} and {counted(len(graph.edges), 'edge')}."
@@ -55,18 +63,12 @@ def ingest_graph(context: Context, file: Path, mode: str, namespace: str | None)
     if repeated or loose:
         summary += f" Skipped: {counted(len(repeated), 'node')} and {counted(len(loose), 'edge')}."
     ignored = f"These fields mean nothing to the format, and were ignored ({tally(reading.ignored_fields)}). {_FORMAT}."
-    answer = Ingested(
-        summary=summary,
-        root=str(file),
-        path_prefix=path,
+    answer = msgspec.structs.replace(
+        _ingested(summary, file, path, snapshot),
         files_scanned=1,
         files_parsed=1,
         nodes_created=len(graph.nodes),
         edges_created=len(graph.edges),
-        node_count=len(snapshot.nodes),
-        edge_count=len(snapshot.edges.source),
-        unresolved_count=len(snapshot.unresolved_calls),
-        coverage=coverage_rows(snapshot),
         duplicate_nodes=[SkippedEntry(*entry) for entry in repeated[:_MOST_SKIPPED]],
         skipped_edges=[SkippedEntry(*entry) for entry in loose[:_MOST_SKIPPED]],
         what_is_missing=[ignored] if reading.ignored_fields else [],
@@ -80,6 +82,23 @@ def ingest_graph(context: Context, file: Path, mode: str, namespace: str | None)
     if repeated:
         return answer.then(context.retry(namespace=f"{namespace or file.stem}-2"), "Give it ids of its own", "blocked")
     return answer.then(call("help", tool_name="ingest"), "See how to load a graph", "blocked")
+
+
+def _ingested(summary: str, file: Path, path: str, snapshot: Snapshot) -> Ingested:
+    """An answer for a file that added nothing."""
+    return Ingested(
+        summary=summary,
+        root=str(file),
+        path_prefix=path,
+        files_scanned=0,
+        files_parsed=0,
+        nodes_created=0,
+        edges_created=0,
+        node_count=len(snapshot.nodes),
+        edge_count=len(snapshot.edges.source),
+        unresolved_count=len(snapshot.unresolved_calls),
+        coverage=coverage_rows(snapshot),
+    )
 
 
 def _text_of(context: Context, file: Path) -> Text:

@@ -129,7 +129,7 @@ def trust_selftest(
         verdict = "stale_binding_suspected"
         summary = f"No fault shows here, yet {earlier.detail}: it had no match, or it went to another lab."
     elif verdict == "full_trust" and drift.unchecked:
-        verdict, summary = "stale_binding_suspected", f"The graph is a saved snapshot, and {disk.detail}."
+        verdict, summary = "stale_binding_suspected", f"The graph holds a snapshot, and {disk.detail}."
         steps.append((call("help", tool_name="ingest"), "Load its project"))
     elif verdict == "full_trust":
         summary += " The graph matches the disk."
