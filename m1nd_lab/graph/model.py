@@ -38,6 +38,7 @@ class Evidence(IntEnum):
     SUPER = 5
     TYPE = 6
     VALUE = 7
+    USAGE = 8
 
     @property
     def label(self) -> str:

@@ -184,10 +184,17 @@ class Widest(_Expression, frozen=True, tag=25):
     operands: tuple[int, ...]
 
 
+class Untyped(_Expression, frozen=True, tag=26):
+    """A value of which the file says nothing, but which is one and the same wherever this expression stands."""
+
+    scope: int
+    name: str
+
+
 Expression = (
     Opaque | Nothing | Name | Defined | Import | Member | Call | Subscript | Element | Part | Operated | InstanceOf
     | Either | Builtin | Receiver | Super | Carried | Narrowed | Applied | TypeParameter | TypeOf | Contents
-    | Namespace | Argument | Parameter | Widest
+    | Namespace | Argument | Parameter | Widest | Untyped
 )  # fmt: skip
 
 
@@ -255,6 +262,7 @@ class Facts(Struct, array_like=True, gc=False):
     exported: int = MODULE_SCOPE  # The scope that importers see.
     exports: list[str] | None = None  # What a wildcard import takes from this file, if the file says.
     includes: list[str] = []  # Files whose text becomes part of this one, spelled as modules.
+    usage: dict[int, tuple[str, ...]] = {}  # The members that are used on an expression, if they may tell its type.
     is_built: bool = True  # False if the file says that it is for another platform.
     complexity: int = 1  # Of the code outside any definition.
     doc: str = ""

@@ -70,6 +70,8 @@ class Library:
     promotions: Sequence[str] = ()  # Widest first.
 
     has_extensions: bool = False  # Members can be added to a type outside its body.
+    # Whether no standard type has this member. If given, types are also inferred from `Facts.usage`.
+    is_telling: Callable[[str], bool] | None = None
     is_structural: bool = False  # A type implements every interface whose methods it has.
     dereferences: bool = False  # A member that a value lacks is looked for in what it points to.
     next_is_optional: bool = False  # An iterator wraps each item that it gives.

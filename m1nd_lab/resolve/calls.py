@@ -23,6 +23,7 @@ from m1nd_lab.resolve.values import (
     Symbol,
     Value,
     Values,
+    by_usage,
     each,
     holding,
     plain,
@@ -67,6 +68,10 @@ class Calls:
         return choose(self._operations, values, arguments)
 
     def result(self, callee: Value, arguments: Arguments) -> Values:
+        found = self._result(callee, arguments)
+        return by_usage(found) if type(callee) is Symbol and callee.evidence is Evidence.USAGE else found
+
+    def _result(self, callee: Value, arguments: Arguments) -> Values:
         if type(callee) is Symbol:
             definition = self._resolver.definition(callee)
             if definition.kind != "function":

@@ -34,6 +34,10 @@ def requirement_key(family: str, method: str) -> int:
     return key_of(f"requires {family} {method}")
 
 
+def member_key(family: str, name: str) -> int:
+    return key_of(f"declares {family} {name}")
+
+
 def input_of(key: int) -> int:
     return key & 0xFFFFFFFF
 
@@ -49,9 +53,12 @@ class Catalog:
         paths, _, owners = self._table
         return [paths[owner] for owner in owners[self._span(key)].tolist()]
 
-    def has(self, key: int) -> bool:
+    def count(self, key: int) -> int:
         span = self._span(key)
-        return bool(span.stop > span.start)
+        return int(span.stop - span.start)
+
+    def has(self, key: int) -> bool:
+        return self.count(key) > 0
 
     def _span(self, key: int) -> slice:
         keys, wanted = self._table[1], np.uint64(key)

@@ -34,20 +34,24 @@ if TYPE_CHECKING:
 class Evaluation:
     """Evaluates expressions for one question. Its memory is its own, so that the question records every input."""
 
-    __slots__ = ("_expressions", "_known", "_resolver", "_unit", "operations")
+    __slots__ = ("_expressions", "_known", "_resolver", "_unit", "_usage", "operations")
 
     def __init__(self, resolver: "Resolver", unit: Unit) -> None:
         self.operations = resolver.operations(unit)
         self._resolver = resolver
         self._unit = unit
         self._expressions = unit.facts.expressions
+        self._usage = unit.facts.usage if unit.infers_from_usage else {}
         self._known: dict[int, Values] = {f.UNKNOWN: ANYTHING}
 
     def value(self, position: int) -> Values:
         known = self._known.get(position)
         if known is None:
             expression = self._expressions[position]
-            known = self._known[position] = self._RULES[type(expression)](self, expression, position)
+            known = self._RULES[type(expression)](self, expression, position)
+            if position in self._usage and (not known or known == ANYTHING):
+                known = self._resolver.usage.type_with(self._unit, self._usage[position])
+            self._known[position] = known
         return known
 
     def arguments(self, call: int) -> Arguments:
@@ -157,6 +161,7 @@ class Evaluation:
         f.Carried: _carried,
         f.Narrowed: _narrowed,
         f.Widest: _widest,
+        f.Untyped: lambda self, e, _: ANYTHING,
         f.Nothing: lambda self, e, _: (),
         f.Import: lambda self, e, _: self._resolver.names.imported(self._unit, e.module, e.name),
         f.Either: lambda self, e, _: union(map(self.value, e.options)),

@@ -167,7 +167,7 @@ class _Linker:
         is_partial = has_rivals and UNKNOWN_VALUE in values
         evidence = Evidence.VALUE if is_partial and target.evidence <= Evidence.IMPORT else target.evidence
         self._rows.edge(site.owner, target, site.line, relation, evidence)
-        if is_partial:
+        if is_partial or evidence is Evidence.USAGE:
             self._leave_open(site, relation, site.name, Doubt.PARTIAL)
 
     def _common_declaration(self, symbols: Sequence[Symbol]) -> Symbol | None:

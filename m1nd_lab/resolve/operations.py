@@ -27,6 +27,7 @@ from m1nd_lab.resolve.values import (
     Type,
     Value,
     Values,
+    by_usage,
     each,
     plain,
     seen_from,
@@ -190,7 +191,8 @@ class Operations:
         return ANYTHING
 
     def _instance_member(self, of: Instance, name: str) -> Values:
-        return self._bound(self._hierarchy.member(of, name, fields=True), of, _SELF if of.is_self else _TYPE)
+        found = self._bound(self._hierarchy.member(of, name, fields=True), of, _SELF if of.is_self else _TYPE)
+        return by_usage(found) if of.is_by_usage else found
 
     def _added_member(self, of: Foreign, name: str) -> Values:
         if self.standard.has_member(of.type, name):

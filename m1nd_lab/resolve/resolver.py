@@ -14,6 +14,7 @@ from m1nd_lab.resolve.names import Names
 from m1nd_lab.resolve.namespaces import Namespaces
 from m1nd_lab.resolve.operations import Operations
 from m1nd_lab.resolve.units import ITSELF, Unit
+from m1nd_lab.resolve.usage import Usage
 from m1nd_lab.resolve.values import ANYTHING, Generic, Instance, Symbol, Values, plain, with_evidence
 
 
@@ -28,6 +29,7 @@ class Resolver:
         self.names: Names = Names(self)
         self.namespaces = Namespaces(self)
         self.hierarchy = Hierarchy(self)
+        self.usage: Usage = Usage(self)
         self._operations: dict[Library, Operations] = {}
 
     def operations(self, unit: Unit) -> Operations:

@@ -10,8 +10,17 @@ from msgspec.structs import astuple
 from m1nd_lab.languages import facts as f
 from m1nd_lab.languages.language import Language, Platform
 from m1nd_lab.languages.library import Library
-from m1nd_lab.resolve.catalog import BASES, extension_key, input_of, namespace_key, namespace_keys, requirement_key
+from m1nd_lab.resolve.catalog import (
+    BASES,
+    extension_key,
+    input_of,
+    member_key,
+    namespace_key,
+    namespace_keys,
+    requirement_key,
+)
 from m1nd_lab.resolve.memo import input_key
+from m1nd_lab.source.roles import role_of
 
 ITSELF = ""  # In place of a name: all that a scope and its definition say, but for its bindings.
 
@@ -27,6 +36,7 @@ class Unit:
 
     def __post_init__(self) -> None:
         self.library = self.language.library or _NO_LIBRARY
+        self.infers_from_usage = self.library.is_telling is not None and role_of(self.path) == "product"
         self.family = self.language.family or self.language.name
 
     def key(self, definition: int) -> int:
@@ -66,6 +76,8 @@ class Unit:
             if self.library.is_structural and scope.definition != f.FILE:
                 is_interface = self.facts.definitions[scope.definition].kind == "interface"
                 keys += [requirement_key(self.family, name) for name in scope.bindings if is_interface]
+            if self.infers_from_usage and scope.fields is not None:
+                keys += [member_key(self.family, name) for name in {**scope.bindings, **scope.fields}]
             for key in keys:
                 published[key].append(position)
         return dict(published)
@@ -120,7 +132,7 @@ def _surface(unit: Unit | None) -> dict[int | tuple[str, str, str], Hashable]:
 
 def _fingerprints(unit: Unit) -> list[int]:
     """A hash of each expression that does not depend on positions in the table."""
-    expressions = unit.facts.expressions
+    expressions, usage = unit.facts.expressions, unit.facts.usage
     prints = [0] * len(expressions)
     # Only variables refer forwards, so a first pass leaves that out, and the second adds it for the whole file.
     forward = {p: e for p, e in enumerate(expressions) if type(e) is f.Carried and max(e.before, e.after) >= p}
@@ -132,6 +144,8 @@ def _fingerprints(unit: Unit) -> list[int]:
                 prints[position] = hash((variables, numbers[position]))
             else:
                 prints[position] = hash((type(expression).__name__, *_parts(unit, expression, prints)))
+            if position in usage:
+                prints[position] = hash((prints[position], usage[position]))
 
     fill(0)
     if forward:
@@ -154,5 +168,5 @@ def _parts(unit: Unit, expression: f.Expression, prints: list[int]) -> tuple[Has
     return tuple(map(printed, parts))
 
 
-_ON_A_SCOPE = f.Name, f.Receiver, f.Super, f.TypeParameter, f.Contents
+_ON_A_SCOPE = f.Name, f.Receiver, f.Super, f.TypeParameter, f.Contents, f.Untyped
 _WITH_A_POSITION = f.Part, f.Argument, f.Parameter

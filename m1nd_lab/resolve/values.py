@@ -37,6 +37,7 @@ class Instance(_Value, frozen=True):
     is_self: bool = False
     items: tuple["Values", ...] = ()
     depth: int = 0
+    is_by_usage: bool = False  # Its type was told from the members that are used on it, or on what gave it.
 
 
 class Symbol(_Value, frozen=True):
@@ -158,6 +159,11 @@ def with_evidence(values: Values, evidence: Evidence) -> Values:
     return tuple(
         [replace(v, evidence=evidence) if type(v) is Symbol and v.evidence < evidence else v for v in values],
     )
+
+
+def by_usage(values: Values) -> Values:
+    marked = [replace(value, is_by_usage=True) if type(value) is Instance else value for value in values]
+    return with_evidence(tuple(marked), Evidence.USAGE)
 
 
 def seen_from(values: Values, receiver: Instance) -> Values:

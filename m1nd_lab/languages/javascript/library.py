@@ -7,8 +7,8 @@ from m1nd_lab.languages.library import Library, Shape, each
 _GLOBALS = """
     Array ArrayBuffer BigInt Boolean DataView Date Error EvalError Function Intl JSON Map Math Number Object Promise
     Proxy RangeError ReferenceError Reflect RegExp Set String Symbol SyntaxError TypeError URIError Uint8Array
-    Uint16Array Uint32Array Int8Array Int16Array Int32Array Float32Array Float64Array WeakMap WeakRef WeakSet AggregateError
-    decodeURI decodeURIComponent encodeURI encodeURIComponent eval isFinite isNaN parseFloat parseInt
+    Uint16Array Uint32Array Int8Array Int16Array Int32Array Float32Array Float64Array WeakMap WeakRef WeakSet
+    AggregateError decodeURI decodeURIComponent encodeURI encodeURIComponent eval isFinite isNaN parseFloat parseInt
     AbortController AbortSignal Blob Buffer CustomEvent Event EventTarget File FileReader FormData Headers Request
     Response ReadableStream WritableStream TransformStream TextDecoder TextEncoder URL URLSearchParams WebSocket Worker
     XMLHttpRequest Element HTMLElement Node MutationObserver alert atob btoa cancelAnimationFrame clearImmediate

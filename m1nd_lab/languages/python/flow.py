@@ -16,7 +16,9 @@ from m1nd_lab.languages.facts import (
     Facts,
     Name,
     Narrowed,
+    Untyped,
 )
+from m1nd_lab.languages.python.usage import usage_in
 
 # What each variable holds at one point of the code. None where the code cannot be reached.
 Variables = dict[str, int]
@@ -76,6 +78,8 @@ class FlowBuilder(FactsBuilder):
 
     def bind(self, name: str, value: int, *, symbol: bool = False) -> None:
         frame = self.frame
+        if not value and frame.kind == "function":
+            value = self.add(Untyped(frame.scope, f"{name} {len(frame.assigned[name])}"))
         frame.variables[name] = value = frame.declared.get(name, value)
         if symbol:
             frame.symbols.add(name)
@@ -163,6 +167,7 @@ class FlowBuilder(FactsBuilder):
 
     def finish(self) -> Facts:
         self._close(self.frames[0])
+        self.facts.usage = usage_in(self.facts)
         return super().finish()
 
     def _carried(self, loop: _Loop, name: str, value: int) -> int:

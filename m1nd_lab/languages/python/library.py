@@ -5,6 +5,7 @@ import re
 
 from m1nd_lab.languages.facts import CALL, EACH, ENTER, INDEX, NEW, NEXT, READ, TUPLE
 from m1nd_lab.languages.library import Library, Shape, each
+from m1nd_lab.languages.python.usage import is_telling
 
 STR, BYTES, NUMBER, BOOL = "builtins.str", "builtins.bytes", "builtins.int", "builtins.bool"
 LIST, SET, DICT = "builtins.list", "builtins.set", "builtins.dict"
@@ -111,5 +112,6 @@ LIBRARY = Library(
         NEXT: ("__next__", "__anext__"),
     },
     conversions=dict.fromkeys((STR, BYTES, NUMBER, BOOL, TUPLE, "re.Pattern", "re.Match"), ()),
+    is_telling=is_telling,
     class_member="__class__",
 )
