@@ -1,11 +1,11 @@
-"""How verbs treat what only other languages have. The graphs are given, so that no grammar is under test here."""
+"""How verbs treat what only other languages have."""
 
 import json
 
 import pytest
 from repos import write
 
-LANGUAGES = {"rs": "rust", "cs": "csharp", "js": "javascript", "rb": "ruby", "kt": "kotlin"}
+LANGUAGES = {"rs": "rust", "cs": "csharp", "rb": "ruby"}
 
 
 @pytest.fixture
@@ -47,18 +47,6 @@ def _line(file, number):
 
 
 TESTS = {
-    "go": (
-        {"a.go": "func add() {}", "a_test.go": "func TestAdd() {}\nfunc BenchmarkAdd() {}\nfunc testHelper() {}"},
-        ["a_test.go function TestAdd 1 1", "a_test.go function BenchmarkAdd 2 2", "a_test.go function testHelper 3 3"],
-        ["TestAdd calls add 1", "BenchmarkAdd calls add 2", "testHelper calls add 3"],
-        ["TestAdd", "BenchmarkAdd"],
-    ),
-    "junit": (
-        {"A.java": "int add() {}", "m/ATest.java": "@Test\nvoid sums() {}\n@BeforeEach\nvoid fill() {}"},
-        ["m/ATest.java function sums 1 2", "m/ATest.java function fill 3 4"],
-        ["sums calls add 2", "fill calls add 4"],
-        ["sums"],
-    ),
     "xunit": (
         {"A.cs": "int add() {}", "A.Tests/Sums.cs": "[Theory, InlineData(1)]\nvoid Sums() {}\nvoid TestData() {}"},
         ["A.Tests/Sums.cs function Sums 1 2", "A.Tests/Sums.cs function TestData 3 3"],
@@ -70,26 +58,6 @@ TESTS = {
         ["a.rs module tests 2 7", "a.rs function tests.sums 5 5", "a.rs function tests.test_data 6 6"],
         ["tests.sums calls add 5", "tests.test_data calls add 6"],
         ["tests.sums"],
-    ),
-    "describe and it": (
-        {
-            "a.js": "function add() {}",
-            "a.test.js": """
-                import { add } from "./a";
-                describe("add", () => {
-                  it("sums", () => {
-                    add(1);
-                    add(2);
-                  });
-                  it("is unrelated", () => {});
-                  test.skip('carries', () => add(9));
-                });
-            """,
-            "b.test.js": 'import { add } from "./a";',
-        },
-        [],
-        ["a.test.js imports add 1", "b.test.js imports add 1", *(f"a.test.js calls add {line}" for line in (4, 5, 8))],
-        ["sums", "carries"],
     ),
     "rspec": (
         {
@@ -107,6 +75,82 @@ TESTS = {
 def test_impact_finds_tests_by_the_languages_conventions(given, files, nodes, edges, expected):
     impact = given(files, [f"{next(iter(files))} function add 1 1", *nodes], edges).impact("add")
     assert ([row.nearest for row in impact.affected_tests], impact.total_affected_tests) == ([expected], len(expected))
+
+
+SUITES = {
+    "go": {
+        "a.go": "package a\nfunc add() {}",
+        "a_test.go": """
+            package a
+            func TestSums(t *T) { add() }
+            func BenchmarkCarries(b *B) { testData() }
+            func testData() { add() }
+        """,
+    },
+    "junit": {
+        "m/A.java": "class A { static void add() {} }",
+        "m/ATest.java": """
+            class ATest {
+                @Test
+                void sums() { A.add(); }
+                @BeforeEach
+                void fill() { A.add(); }
+                @ParameterizedTest(name = "x") void carries() { fill(); }
+            }
+        """,
+    },
+    "describe and it": {
+        "a.js": "export function add() {}",
+        "a.test.js": """
+            import { add } from "./a";
+            function twice() { add(); add(); }
+            describe("add", () => {
+              it("sums", () => {
+                add(1);
+                add(2);
+              });
+              it("is unrelated", () => {});
+              test.skip('carries', () => twice());
+            });
+        """,
+        "b.test.js": 'import { add } from "./a";',
+    },
+}
+
+
+@pytest.mark.parametrize("files", SUITES.values(), ids=SUITES)
+def test_impact_counts_tests_and_not_their_helpers(open_lab, files):
+    (found,) = open_lab(files).impact("add").affected_tests
+    assert [name.lower()[-4:] for name in found.nearest] == ["sums", "ries"]
+
+
+def test_a_go_file_for_windows_has_possible_callers(open_lab):
+    poll = "package io\nfunc poll() {}"
+    lab = open_lab({"p_windows.go": poll, "p_linux.go": poll, "run.go": "package io\nfunc run() { poll() }"})
+    assert [row.label for row in lab.impact("p_windows.go::poll").possible_callers] == ["run"]
+
+
+def test_a_call_on_an_outside_interface_may_reach_its_implementation(open_lab):
+    job = "class Job implements Runnable { @Override public void run() {} }"
+    pool = "class Pool { void start(Runnable task) { task.run(); } }"
+    impact = open_lab({"Job.java": job, "Pool.java": pool}).impact("Job.run")
+    assert [row.label for row in impact.possible_callers] == ["Pool.start"]
+    assert "Runnable.run" in impact.possible_callers[0].reason
+    assert "outside code may call it" in impact.what_is_missing[0]
+
+
+def test_any_part_of_a_partial_type_means_the_whole(given):
+    lab = given(
+        {"Cart.cs": "partial class Cart {}", "More.cs": "partial class Cart { Sum() {} }", "Pay.cs": "Pay(Cart c) {}"},
+        [
+            "Cart.cs class Cart 1 1 partial",
+            "More.cs class Cart 1 1 partial",
+            "More.cs function Cart.Sum 1 1 member",
+            "Pay.cs function Pay 1 1",
+        ],
+        ["Cart.Sum member_of Cart.cs:Cart 1", "Pay references Cart.cs:Cart 1"],
+    )
+    assert [lab.type_trace(name)[0].label for name in ("Cart", "More.cs::Cart")] == ["Pay", "Pay"]
 
 
 def test_a_variant_has_the_callers_of_its_nearest_built_twin_as_possible_ones(given):
@@ -134,33 +178,27 @@ def test_a_variant_has_the_callers_of_its_nearest_built_twin_as_possible_ones(gi
 
 
 @pytest.fixture
-def cart(given):
-    return given(
+def cart(open_lab):
+    return open_lab(
         {
-            "cart.go": "type Cart struct{}\ntype Priced interface{}\ntype Cents = int",
-            "total.go": "func (c Cart) Total() Cents {}",
-            "pay.go": "func Pay() { load().Total() }",
-        },
-        [
-            "cart.go struct Cart 1 1",
-            "cart.go interface Priced 2 2",
-            "cart.go type Cents 3 3",
-            "total.go function Cart.Total 1 1 member",
-            "pay.go function Pay 1 1",
-        ],
-        ["Cart.Total member_of Cart 1", "Cart.Total references Cents 1", "Pay calls Cart.Total 1"],
+            "go.mod": "module shop",
+            "cart.go": "package shop\ntype Cart struct{}\ntype Priced interface{}\ntype Cents = int",
+            "total.go": "package shop\nfunc (c Cart) Total() Cents { if true { return 1 }; return 0 }",
+            "pay.go": "package shop\nvar cart Cart\nfunc Pay() { cart.Total() }",
+        }
     )
 
 
 def test_a_type_stands_for_members_that_are_written_elsewhere(cart):
     assert [(row.label, row.side, row.hop_distance) for row in cart.impact("Cart")] == [
         ("Pay", "dependent", 1),
+        ("pay.go", "dependent", 1),
         ("Cents", "dependency", 1),
     ]
     assert cart.why("Pay", "Cart")[0].relations == ["calls"]
-    assert [row.label for row in cart.type_trace("Cart", direction="both")] == ["Cents"]
+    assert [row.label for row in cart.type_trace("Cart", direction="reverse")] == ["Cents"]
     (struct,) = cart.metrics(node_types="struct")
-    assert (struct.function_count, struct.in_degree, struct.out_degree, struct.complexity) == (1, 1, 1, 3)
+    assert (struct.function_count, struct.in_degree, struct.out_degree, struct.complexity) == (1, 2, 1, 2)
 
 
 def test_every_kind_of_type_is_counted_and_can_be_asked_for(cart):
@@ -172,10 +210,9 @@ def test_every_kind_of_type_is_counted_and_can_be_asked_for(cart):
     assert cart.help("type_trace").next_call["arguments"]["target"] in ("Cart", "Cents")
 
 
-def test_a_types_name_means_the_type_and_not_its_constructor(given):
-    nodes = ["A.java class Cart 1 3", "A.java function Cart.Cart 2 2 member constructor"]
-    lab = given({"A.java": "class Cart {\n  Cart() {}\n}"}, nodes)
-    assert [lab.impact(name).source_node.kind for name in ("Cart", "Cart.Cart")] == ["class", "function"]
+def test_a_types_name_means_the_type_and_not_its_constructor(open_lab):
+    lab = open_lab({"A.java": "class Cart {\n  Cart() {}\n}"})
+    assert [lab.impact(name).source_node.kind for name in ("Cart", "Cart::Cart")] == ["class", "function"]
 
 
 def test_definitions_only_is_never_taken_for_no_callers(given):

@@ -9,7 +9,7 @@ import numpy as np
 
 from m1nd_lab.analysis.impact import role_ranks
 from m1nd_lab.analysis.steps import constructed_by, dispatched_uses, member_named, steps_from
-from m1nd_lab.graph.model import ASSIGNED, Doubt, Node, Relation, Trait
+from m1nd_lab.graph.model import ASSIGNED, Doubt, Node, Relation, Trait, key_of
 from m1nd_lab.graph.snapshot import Snapshot
 
 _MOST_LINES_READ = 300
@@ -38,7 +38,8 @@ def possible_uses(snapshot: Snapshot, node: int, line_at: Callable[[str, int], s
     uses = {
         (use.source, use.line): use
         for target in targets
-        for use in (*_through_mixins(snapshot, target), *_by_name(snapshot, target), *_of_twins(snapshot, target))
+        for find in (_through_outside_types, _through_mixins, _by_name, _of_twins)
+        for use in find(snapshot, target)
         if use.source not in inside or snapshot.nodes[node].kind == "function"
     }
     ranked = sorted(uses.values(), key=_order)
@@ -50,6 +51,13 @@ def is_variant(snapshot: Snapshot, node: int) -> bool:
     """Whether the build configuration leaves out a node, or what it is written in."""
     parent = snapshot.parent(node)
     return bool(snapshot.nodes[node].traits & Trait.VARIANT) or (parent is not None and is_variant(snapshot, parent))
+
+
+def outside_methods(snapshot: Snapshot, method: int) -> list[str]:
+    """The methods of types from outside that a method may implement, each as `type.method`."""
+    sites = snapshot.outside_type_sites
+    own = sites[(sites["source"] == method) & (sites["relation"] == Relation.OVERRIDES)]
+    return [snapshot.open_names[name] for name in own["name"].tolist()]
 
 
 def open_calls_named_like(snapshot: Snapshot, nodes: Sequence[int]) -> int:
@@ -102,6 +110,17 @@ def _through_mixins(snapshot: Snapshot, method: int) -> Iterator[PossibleUse]:
                 reason = f"a subclass combines {snapshot.nodes[receiver].name} with {snapshot.nodes[owner].name}"
                 relation = Relation(edges.relation[row]).label
                 yield PossibleUse(int(edges.source[row]), int(edges.line[row]), method, relation, reason, 16)
+
+
+def _through_outside_types(snapshot: Snapshot, method: int) -> Iterator[PossibleUse]:
+    """Calls on a type from outside, where the object may be one of this method's own type."""
+    sites, roles = snapshot.outside_type_sites, role_ranks(snapshot)
+    for name in outside_methods(snapshot, method):
+        calls = sites[(sites["name"] == np.uint64(key_of(name))) & (sites["relation"] == Relation.CALLS)]
+        for source, line, arguments in calls[["source", "line", "arguments"]].tolist():
+            if _accepts(snapshot.nodes[method], arguments):
+                points = 3 + 3 * int(roles[source] <= roles[method])
+                yield PossibleUse(source, line, method, "calls", f"calls {name}, which it may implement", points)
 
 
 def _of_twins(snapshot: Snapshot, variant: int) -> Iterator[PossibleUse]:

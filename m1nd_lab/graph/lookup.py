@@ -16,7 +16,7 @@ _LONGEST_COMPARED = 200
 def matching_nodes(snapshot: Snapshot, reference: str) -> list[int]:
     """Every node that a reference may mean, product code first.
 
-    A reference is an id, a path or its tail, `path:line`, `path::name`, a name, or a dotted name
+    A reference is an id, a path or its tail, `path:line`, `path::name`, a name, or a name with dots or `::`
     that may begin with its module. A stated node also answers to its label, and to its id without the namespace.
     """
     exact = snapshot.position(reference)
@@ -28,7 +28,7 @@ def matching_nodes(snapshot: Snapshot, reference: str) -> list[int]:
         _files(snapshot, reference)
         or _at_line(snapshot, reference)
         or _in_named_file(snapshot, reference)
-        or _symbols(snapshot, reference)
+        or [snapshot.whole(node) for node in _symbols(snapshot, reference.replace("::", "."))]
         or _modules(snapshot, reference)
     )
     # A property's setter bears its name, but the name means the property.

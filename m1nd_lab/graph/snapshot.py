@@ -142,6 +142,12 @@ class Snapshot:
         """What is defined in a type's body, and what is added to it elsewhere."""
         return [*self.children(node), *self._hierarchy[Relation.MEMBER_OF, True].get(node, ())]
 
+    def whole(self, node: int) -> int:
+        """For one part of a type that is written in several, the part that its uses lead to. Else the node itself."""
+        if not self.nodes[node].traits & Trait.PARTIAL:
+            return node
+        return next((owner for owner in map(self.owner, self.children(node)) if owner is not None), node)
+
     def extent(self, node: int) -> list[int]:
         """A node and its contents, with the members that are written elsewhere and theirs."""
         found, elsewhere = dict.fromkeys(self.contents(node)), self._hierarchy[Relation.MEMBER_OF, True]
@@ -184,8 +190,15 @@ class Snapshot:
         sites = self._all_open_sites
         # What no symbol of the project is named must be inherited from outside, or be plain data.
         certain_call = (sites["relation"] == Relation.CALLS) & (sites["doubt"] <= Doubt.AMBIGUOUS)
-        kept: NDArray[np.void] = sites[certain_call | np.isin(sites["name"], self.name_keys)]
+        is_named = np.isin(sites["name"], self.name_keys) & (sites["doubt"] != Doubt.OUTSIDE_TYPE)
+        kept: NDArray[np.void] = sites[certain_call | is_named]
         return kept
+
+    @cached_property
+    def outside_type_sites(self) -> NDArray[np.void]:
+        """Calls of methods of types from outside, and the project's methods that may implement those."""
+        sites: NDArray[np.void] = self._all_open_sites[self._all_open_sites["doubt"] == Doubt.OUTSIDE_TYPE]
+        return sites
 
     @cached_property
     def unresolved_calls(self) -> NDArray[np.void]:
@@ -247,7 +260,7 @@ class Snapshot:
             self.stated_strengths = np.concatenate([self.stated_strengths, graph.strengths[kept]])
             self.loose_edges[path] = len(ends) - len(kept)
             lines = [graph.edges[number].line for number in kept.tolist()]
-            added = ends[kept, 0], ends[kept, 1], -1, lines, Relation.STATED, Evidence.SYNTAX
+            added: tuple[Any, ...] = ends[kept, 0], ends[kept, 1], -1, lines, Relation.STATED, Evidence.SYNTAX
             edges = Edges(
                 *(
                     np.concatenate([column, np.broadcast_to(values, len(kept)).astype(column.dtype)])

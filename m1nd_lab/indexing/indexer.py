@@ -12,6 +12,7 @@ from m1nd_lab.indexing import entries as saving
 from m1nd_lab.indexing.stated_files import StatedFiles, text_part
 from m1nd_lab.indexing.tracking import ChangeTracker, Disk
 from m1nd_lab.indexing.update import Progress, Update
+from m1nd_lab.languages.registry import LANGUAGES
 from m1nd_lab.resolve.layout import Paths
 from m1nd_lab.source.decoding import Text
 from m1nd_lab.source.listing import list_files
@@ -21,6 +22,7 @@ from m1nd_lab.store.cache import Cache
 from m1nd_lab.store.folders import StateFolder, project_key
 
 _CHANGES_WORTH_SAVING = 100
+_DEFINITIONS_ONLY = [name for name, language in LANGUAGES.items() if not language.resolves_calls]
 
 
 @dataclass(frozen=True)
@@ -175,7 +177,7 @@ class Indexer:
         if update.changed or is_other or skipped != snapshot.skipped or _differ(texts, snapshot):
             graphs = {path: entry.graph for path, entry in update.entries.items() if entry.graph}
             graphs |= {path: text_part(path, text) for path, text in texts.items()}
-            snapshot = Snapshot(graphs, skipped, snapshot.generation + 1, stated.graphs.values())
+            snapshot = Snapshot(graphs, skipped, snapshot.generation + 1, stated.graphs.values(), _DEFINITIONS_ONLY)
         return Index(roots, snapshot, stated, stated.closed), update, paths
 
     def _adopt(self, index: Index, update: Update, paths: Paths) -> None:

@@ -2,7 +2,7 @@ from collections.abc import Mapping, Sequence
 from typing import ClassVar, Literal
 
 from m1nd_lab.analysis.impact import MAX_HOPS, Reached, Spread, spread
-from m1nd_lab.analysis.possible import PossibleUse, is_variant, open_calls_named_like, possible_uses
+from m1nd_lab.analysis.possible import PossibleUse, is_variant, open_calls_named_like, outside_methods, possible_uses
 from m1nd_lab.analysis.steps import site_of
 from m1nd_lab.analysis.testing import tests_reached
 from m1nd_lab.graph.model import Trait
@@ -148,7 +148,7 @@ def impact(
         direction: `reverse` for its dependents, `forward` for what it depends on.
         include_causal_chains: Add the strongest chains of several hops.
     """
-    snapshot, node = context.snapshot, context.node(node_id, "node_id")
+    snapshot, node = context.snapshot, context.snapshot.whole(context.node(node_id, "node_id"))
     start, nothing = snapshot.extent(node), Spread([], goes_further=False)
     looks_up, looks_down = direction != "forward", direction != "reverse"
     up = spread(snapshot, start, reverse=True) if looks_up else nothing
@@ -256,6 +256,8 @@ def _gaps(snapshot: Snapshot, node: int, up: Spread) -> list[str]:
         gaps.append("A Linux build leaves it out. The callers of any twin that is built count as possible ones.")
     if symbol.traits & Trait.IMPLICIT:
         gaps.append(f"The language calls {symbol.name} without naming it, and such calls are not in the graph.")
+    if symbol.traits & Trait.OVERRIDING and outside_methods(snapshot, node):
+        gaps.append("It may override a method from outside the project, so outside code may call it.")
     if symbol.traits & Trait.DECORATED:
         gaps.append("It is decorated, so a framework may call it without naming it.")
     members = [inner for inner in snapshot.extent(node)[1:] if snapshot.nodes[inner].traits & Trait.MEMBER]

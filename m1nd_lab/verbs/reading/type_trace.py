@@ -76,11 +76,12 @@ class TypeTraced(Answer, frozen=True, kw_only=True):
         is_forward = usage.direction == "forward"
         used_kind = usage.kind if not is_forward else self.target_type if usage.hops == 1 else "type"
         relation = "constructs" if usage.relation == "calls" and used_kind in TYPE_KINDS else usage.relation
+        site = place_of(usage.site_path, usage.site_line)
         via = self.target_label if usage.hops == 1 else label_of(usage.via)
-        note = f"{relation} {via}" if is_forward else f"{via} {relation} it"
+        note = f"{relation} {via}" if is_forward else f"{via} {relation} it at {site}"
         note += f", hop {usage.hops}" * (usage.hops > 1) + f", {usage.site_count} sites" * (usage.site_count > 1)
         code = Code(usage.site_path, usage.site_line, [usage.text]) if usage.text else None
-        place = usage.site_path, usage.site_line
+        place = (usage.site_path, usage.site_line) if is_forward else (usage.file_path, usage.line)
         return Row(usage.label, *place, usage.node_id, note, usage.text, [usage.certainty], code=code)
 
     def _slice(self) -> Slice:
@@ -123,7 +124,8 @@ def type_trace(
         top_k: The most rows to return, nearest first.
         group_by_file: Also group those rows by the file of their node.
     """
-    snapshot, node = context.snapshot, context.node(target, "target", preferred_kinds=TYPE_KINDS)
+    snapshot = context.snapshot
+    node = snapshot.whole(context.node(target, "target", preferred_kinds=TYPE_KINDS))
     symbol = snapshot.nodes[node]
     ways: list[Direction] = ["forward", "reverse"] if direction == "both" else [direction]
     traces = {way: trace_type(snapshot, node, max_hops, users=way == "forward") for way in ways}

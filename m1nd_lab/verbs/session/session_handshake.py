@@ -85,6 +85,7 @@ class Handshake(Answer, frozen=True, kw_only=True):
             "tools": self.tool_surface.status,
             "can": ", ".join(able) or "nothing",
             "process": str(self.binding_fingerprint.process_id),
+            "to do": None if self.trust_mode == "full_trust" else self.next_action,
         }
         return [Facts(facts)]
 
@@ -142,6 +143,7 @@ def session_handshake(
         gaps.append(f"{meant} lies inside a root, but the graph holds no file there.")
     if not meant and snapshot.files:
         gaps.append("No scope was given, so check that these roots are the project that you mean.")
+    hint = action if step["tool"] == "ingest" else "See what you can ask"
     sizes = len(snapshot.files), len(snapshot.nodes), len(snapshot.edges.source)
     return Handshake(
         summary=summary,
@@ -157,7 +159,7 @@ def session_handshake(
         ),
         binding_fingerprint=BindingFingerprint(os.getpid(), str(engine.folder), snapshot.generation, sizes[1]),
         what_is_missing=gaps,
-    ).then(as_offered(step, surface), action, None if mode == "full_trust" else "blocked")
+    ).then(as_offered(step, surface), hint, None if mode == "full_trust" else "blocked")
 
 
 def as_offered(step: Call, surface: ToolSurface) -> Call:

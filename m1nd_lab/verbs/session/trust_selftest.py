@@ -153,7 +153,7 @@ def trust_selftest(
         what_is_missing=handshake.what_is_missing,
     )
     if playbook:
-        return answer.then(call(playbook[0].tool, **playbook[0].arguments), playbook[0].why, "blocked")
+        return answer.then(call(playbook[0].tool, **playbook[0].arguments), "Take the first step", "blocked")
     return answer.then(call("help"), "See what you can ask")
 
 
