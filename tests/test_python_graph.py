@@ -6,6 +6,68 @@ from repos import edges, notebook
 AB = "class A:\n    def run(self): pass\nclass B:\n    def go(self): pass\n"
 
 CALLS = {
+    "two telling members give an untyped object its class": (
+        {
+            "m.py": """
+                class Cart:
+                    def total(self): pass
+                    def empty(self): pass
+                    def close(self): pass
+                class Gift(Cart):
+                    def total(self): pass
+                def both(x): x.total(); x.empty()
+                def one(x): x.total()
+                def common(x): x.total(); x.close()
+                def foreign(x): x.total(); x.empty(); x.other()
+                def apart(x, y): x.total(); y.empty()
+            """
+        },
+        {"both > Cart.total", "both > Cart.empty"},
+    ),
+    "usage that two classes fit, or that a wrapper passes on, gives nothing": (
+        {
+            "m.py": """
+                class A:
+                    def push(self): pass
+                    def peel(self): pass
+                class B:
+                    def push(self): pass
+                    def peel(self): pass
+                class Wrapper:
+                    def __init__(self, inner): self.inner = inner
+                    def load(self): self.inner.load()
+                    def store(self): self.inner.store()
+                def f(x): x.push(); x.peel()
+            """
+        },
+        set(),
+    ),
+    "generic classes and functions": (
+        {
+            "m.py": AB
+            + "from typing import Generic, TypeVar\nT = TypeVar('T')\n"
+            + "class Box(Generic[T]):\n    def get(self) -> T: pass\nclass Crate(Box[A]): pass\n"
+            + "def first[U](items: list[U]) -> U: pass\n"
+            + "def f(crate: Crate): crate.get().run()\ndef g(items: list[B]): first(items).go()"
+        },
+        {"f > Box.get", "f > A.run", "g > first", "g > B.go"},
+    ),
+    "a script's own imports do not hide its classes": (
+        {
+            "p/__init__.py": "",
+            "p/a.py": "class Live: pass\nif __name__ == '__main__':\n    from .a import Live as Live",
+            "p/b.py": "from .a import Live\ndef f(): Live()",
+        },
+        {"f > Live"},
+    ),
+    "a field that may hold an outside object": (
+        {
+            "m.py": AB
+            + "import asyncio\nclass K:\n    def __init__(self, loop: asyncio.Runner, flag):\n"
+            + "        self.loop = A() if flag else loop\n    def f(self): self.loop.run()"
+        },
+        {"K.__init__ > A"},
+    ),
     "aliases and re-exports": (
         {
             "src/pkg/__init__.py": "from .core import work as job\nfrom . import core",

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from m1nd_lab.indexing.entries import Entry, engine_version, file_graph
 from m1nd_lab.indexing.extraction import NOTEBOOK, Extraction, extract, unpack
 from m1nd_lab.indexing.tracking import Disk
-from m1nd_lab.indexing.workers import run_jobs
+from m1nd_lab.indexing.workers import collector_paused, run_jobs
 from m1nd_lab.languages.registry import LANGUAGES, is_settings, language_of
 from m1nd_lab.resolve.catalog import Catalog, input_of
 from m1nd_lab.resolve.layout import Paths
@@ -47,6 +47,7 @@ class Update:
         self._progress = progress
         self._units: dict[str, Unit] = {}
 
+    @collector_paused()
     def read(self, roots: Roots, disk: Disk, reparse: Callable[[str], bool] | None) -> None:
         """Bring `entries` up to date with the disk, but for their links. `reparse` picks files that skip the cache."""
         stale = []
@@ -79,6 +80,7 @@ class Update:
                     self.parsed += len(waiting[key])
                 self._progress("Parsing", self.parsed, total)
 
+    @collector_paused()
     def link(self, before: Paths, after: Paths) -> None:
         """Link the changed files, and those whose links rest on something that changed."""
         parsed = {path for path, entry in self.entries.items() if entry.graph and entry.graph.parsed}

@@ -65,6 +65,18 @@ def _run_on(
 
 
 @contextmanager
+def collector_paused() -> Iterator[None]:
+    """Indexing makes millions of objects that all stay alive, and the collector would walk them again and again."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@contextmanager
 def _pool(most_workers: int) -> Iterator[Executor]:
     import loky
 
@@ -85,6 +97,7 @@ def _pool(most_workers: int) -> Iterator[Executor]:
 def _prepare_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # An interrupt reaches the whole process group; the parent acts on it.
     gc.freeze()
+    gc.set_threshold(100_000)
 
 
 @contextmanager

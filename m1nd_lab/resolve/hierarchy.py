@@ -167,6 +167,9 @@ class Hierarchy:
         found = () if skip_own else self._own_member(owner, name, fields)
         if found and not (gathers and self._are_functions(found)):
             return self._enumerated(owner, found) if standard(library).has_enumerations else found
+        bases = self.bases(owner)
+        if len(bases) == 1 and type(base := bases[0]) is Instance and not (found or skip_own):
+            return substituted(self.member(base, name, fields=fields), self.bindings(base))
         doubt: Values = ()
         outside: Foreign | None = None
         for ancestor in self.ancestors(owner)[1:]:

@@ -54,13 +54,13 @@ def _link_method(resolver: Resolver, unit: Unit, method: Symbol, owner: Instance
         is_for_a_trait = holder.bases and library.overloading is Overloading.NEAREST
         bases = hierarchy.written_bases(unit, holder.bases) if is_for_a_trait else hierarchy.bases(owner)
         evidence = Evidence.HIERARCHY
-        outside = list(_foreign_types(resolver, unit, owner)) if bases else []
+        outside = list(_foreign_types(resolver, unit, owner)) if bases and unit.is_product else []
     overridden = [found for base in bases if type(base) is Instance for found in _overridden(resolver, method, base)]
     for target in dict.fromkeys(map(plain, overridden)):
         rows.edge(method.definition, target, definition.line, Relation.OVERRIDES, evidence)
-    for type_name in dict.fromkeys(outside):
+    for type_name in dict.fromkeys(outside) if unit.is_product else ():
         name = outside_name(library, type_name, definition.name)
-        rows.open(method.definition, name, definition.line, -1, Relation.OVERRIDES, Doubt.OUTSIDE_TYPE)
+        rows.open(method.definition, name, definition.line, Relation.OVERRIDES, Doubt.OUTSIDE_TYPE)
 
 
 def _foreign_types(resolver: Resolver, unit: Unit, owner: Instance) -> Iterator[str]:

@@ -8,6 +8,8 @@ from m1nd_lab.languages.language import folder_of
 from m1nd_lab.languages.registry import is_settings, resolves_calls
 from m1nd_lab.resolve.memo import Memo, input_key
 
+_PATH = input_key("path", "")
+
 
 class Paths:
     """Every file, every folder that holds source files, and each root's name by its prefix."""
@@ -51,7 +53,7 @@ class RecordedLayout:
         self._memo = memo
 
     def has(self, path: str) -> bool:
-        self._memo.read("path", path)
+        self._memo.read_after(_PATH, path)
         return path in self._paths.entries
 
     def named(self, stem: str, near: str) -> Sequence[str]:

@@ -5,10 +5,11 @@ from contextlib import suppress
 
 from m1nd_lab.graph.model import ASSIGNED, Doubt, Evidence, Links, Relation, Trait
 from m1nd_lab.languages import facts as f
+from m1nd_lab.languages.library import Overloading
 from m1nd_lab.resolve.evaluation import Evaluation
 from m1nd_lab.resolve.inheritance import link_definition
 from m1nd_lab.resolve.resolver import Resolver
-from m1nd_lab.resolve.rows import Rows, outside_name
+from m1nd_lab.resolve.rows import Outcome, Rows, outside_name
 from m1nd_lab.resolve.units import Unit
 from m1nd_lab.resolve.values import (
     ANYTHING,
@@ -41,25 +42,27 @@ class _Linker:
         self._evaluation = Evaluation(resolver, unit)
         self._operations = self._evaluation.operations
         self._rows = Rows(resolver)
+        self._outcome = Outcome()
 
     def run(self) -> Links:
-        facts, rows = self._unit.facts, self._rows
-        for position, definition in enumerate(facts.definitions):
-            rows.edge(
-                definition.parent,
-                Symbol(self._unit.path, position),
-                definition.line,
-                Relation.CONTAINS,
-                Evidence.SYNTAX,
-            )
-        for site in facts.sites:
-            try:
-                self._link(site)
-            except RecursionError:
-                self._leave_open(site, site.relation, site.name, Doubt.UNKNOWN)
-        for position in range(len(facts.definitions)):
+        resolver, unit, rows = self._resolver, self._unit, self._rows
+        rows.contain(unit)
+        # A file says the same thing many times over, and each is worked out once.
+        outcomes: dict[tuple[int, int, str, int, int], Outcome] = {}
+        has_overloads = unit.library.overloading is not Overloading.NONE
+        for site in unit.facts.sites:
+            use = site.expression, site.relation, site.name, min(site.arguments, 2), has_overloads and site.call
+            outcome = outcomes.get(use)
+            if outcome is None:
+                outcome = self._outcome = outcomes[use] = Outcome()
+                try:
+                    self._link(site)
+                except RecursionError:
+                    self._leave_open(site.relation, site.name, Doubt.UNKNOWN)
+            rows.add(site, outcome)
+        for position in range(len(unit.facts.definitions)):
             with suppress(RecursionError):
-                link_definition(self._resolver, self._unit, position, rows)
+                link_definition(resolver, unit, position, rows)
         return rows.links()
 
     def _link(self, site: f.Site) -> None:
@@ -68,7 +71,7 @@ class _Linker:
         if type(expression) is f.Member:
             holders = evaluation.value(expression.of) or ANYTHING
             if holders == ANYTHING and relation in (_CALLS, _REFERENCES):
-                self._leave_open(site, relation, site.name, Doubt.UNKNOWN)
+                self._leave_open(relation, site.name, Doubt.UNKNOWN)
                 return
             values = operations.members(holders, expression.name)
             if relation == _REFERENCES:
@@ -111,7 +114,7 @@ class _Linker:
         elif UNKNOWN_VALUE in holders or (
             UNKNOWN_VALUE in members and site.arguments != ASSIGNED and not self._is_own_data(site)
         ):
-            self._leave_open(site, _REFERENCES, site.name, Doubt.UNKNOWN)
+            self._leave_open(_REFERENCES, site.name, Doubt.UNKNOWN)
 
     def _is_own_data(self, site: f.Site) -> bool:
         """Whether this is a field of the method's own class, whose value is unknown but whose meaning is not."""
@@ -129,29 +132,25 @@ class _Linker:
             is_conversion = site.arguments == 1 and self._resolver.definition(symbols[0]).kind in _ONLY_TYPES
             self._connect(site, _REFERENCES if is_conversion else _CALLS, symbols, values)
         elif not all(isinstance(value, Outside | ForeignMember) for value in values):
-            self._leave_open(site, _CALLS, site.name, Doubt.UNKNOWN)
+            self._leave_open(_CALLS, site.name, Doubt.UNKNOWN)
         elif any(type(value) is ForeignMember and value.assumed for value in values):
-            self._leave_open(site, _CALLS, site.name, Doubt.OUTSIDE_BASE)
+            self._leave_open(_CALLS, site.name, Doubt.OUTSIDE_BASE)
         else:
-            self._rows.external_calls += 1
+            self._outcome.is_external = True
             for value in values:
                 if type(value) is ForeignMember and value.owner.type not in self._unit.library.conversions:
                     name = outside_name(self._unit.library, value.owner.type, site.name)
-                    self._leave_open(site, _CALLS, name, Doubt.OUTSIDE_TYPE)
+                    self._leave_open(_CALLS, name, Doubt.OUTSIDE_TYPE)
 
     def _import(self, site: f.Site, values: Values) -> None:
         if len(values) == 1 and isinstance(module := values[0], Module | Package):
             if module.file and module.file != self._unit.path:
-                self._rows.edge(site.owner, Symbol(module.file, f.FILE), site.line, _IMPORTS, Evidence.IMPORT)
+                self._outcome.edges.append((*self._rows.ends(Symbol(module.file, f.FILE)), _IMPORTS, Evidence.IMPORT))
             return
         # One import brings in every overload of a name, and a type along with its namesake.
         named = [symbol for symbol in symbols_in(values) if symbol.evidence <= Evidence.IMPORT]
-        together = len({(symbol.path, self._resolver.definition(symbol).name) for symbol in named}) == 1
-        for symbols in (
-            ([symbol] for symbol in named)
-            if together and len(values) == len(named) and self._unit.library.has_extensions
-            else [named]
-        ):
+        forms = {(definition.kind, definition.takes) for definition in map(self._resolver.definition, named)}
+        for symbols in [[symbol] for symbol in named] if len(forms) == len(named) else [named]:
             self._connect(site, _IMPORTS, symbols, values)
 
     def _connect(self, site: f.Site, relation: int, symbols: Sequence[Symbol], values: Values) -> None:
@@ -162,27 +161,24 @@ class _Linker:
         has_rivals = len(values) > len(symbols)
         if target is None or (has_rivals and any(type(value) in rival_types for value in values)):
             for name in dict.fromkeys(self._resolver.definition(symbol).name for symbol in symbols):
-                self._leave_open(site, relation, name, Doubt.AMBIGUOUS)
+                self._leave_open(relation, name, Doubt.AMBIGUOUS)
             return
         is_partial = has_rivals and UNKNOWN_VALUE in values
         evidence = Evidence.VALUE if is_partial and target.evidence <= Evidence.IMPORT else target.evidence
-        self._rows.edge(site.owner, target, site.line, relation, evidence)
+        self._outcome.edges.append((*self._rows.ends(target), relation, evidence))
         if is_partial or evidence is Evidence.USAGE:
-            self._leave_open(site, relation, site.name, Doubt.PARTIAL)
+            self._leave_open(relation, site.name, Doubt.PARTIAL)
 
     def _common_declaration(self, symbols: Sequence[Symbol]) -> Symbol | None:
         """The one symbol that these all are, or all override."""
         resolver = self._resolver
+        definitions = [resolver.definition(symbol) for symbol in symbols]
         owners = [resolver.hierarchy.owner(symbol) for symbol in symbols]
 
         def covers(position: int, other: int) -> bool:
             if plain(symbols[position]) == plain(symbols[other]):
                 return True
-            first, second, heir = (
-                resolver.definition(symbols[position]),
-                resolver.definition(symbols[other]),
-                owners[other],
-            )
+            first, second, heir = definitions[position], definitions[other], owners[other]
             if heir is None or (first.name, first.takes) != (second.name, second.takes) or first.traits & Trait.FINAL:
                 return False
             return any(
@@ -196,6 +192,6 @@ class _Linker:
                 return Symbol(symbol.path, symbol.definition, max(other.evidence for other in symbols), receiver)
         return None
 
-    def _leave_open(self, site: f.Site, relation: int, name: str, doubt: Doubt) -> None:
+    def _leave_open(self, relation: int, name: str, doubt: Doubt) -> None:
         if name:
-            self._rows.open(site.owner, name, site.line, site.arguments, relation, doubt)
+            self._outcome.open.append((self._rows.name_key(name), relation, doubt))

@@ -38,6 +38,10 @@ class Memo:
     def read(self, *parts: str) -> None:
         self._current.inputs.append(input_key(*parts))
 
+    def read_after(self, prefix: int, last_part: str) -> None:
+        """As `read`, given the key of the other parts followed by an empty one."""
+        self._current.inputs.append(zlib.crc32(last_part.encode(errors="replace"), prefix))
+
     def read_key(self, key: int) -> None:
         self._current.inputs.append(key)
 

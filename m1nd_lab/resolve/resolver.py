@@ -51,7 +51,7 @@ class Resolver:
 
     def read_scope(self, unit: Unit, scope: int, name: str = ITSELF) -> Scope:
         """A scope, of which the caller looks at one name, or at what is not a name."""
-        self.memo.read(unit.path, unit.labels[scope], name)
+        self.memo.read_after(unit.input_prefixes[scope], name)
         return unit.facts.scopes[scope]
 
     def publishers(self, key: int) -> list[tuple[Unit, int]]:

@@ -36,11 +36,9 @@ class Unit:
 
     def __post_init__(self) -> None:
         self.library = self.language.library or _NO_LIBRARY
-        self.infers_from_usage = self.library.is_telling is not None and role_of(self.path) == "product"
+        self.is_product = role_of(self.path) == "product"
+        self.infers_from_usage = self.is_product and self.library.is_telling is not None
         self.family = self.language.family or self.language.name
-
-    def key(self, definition: int) -> int:
-        return self.keys[definition + 1]
 
     def namespace(self, scope: f.Scope) -> str:
         return self.language.place_namespace(self.path, scope.namespace or "")
@@ -61,6 +59,10 @@ class Unit:
                 definition = self.facts.definitions[scope.definition]
                 labels.append(f"{definition.kind} {definition.qualname} {definition.suffix}")
         return labels
+
+    @cached_property
+    def input_prefixes(self) -> list[int]:
+        return [input_key(self.path, label, "") for label in self.labels]
 
     @cached_property
     def published(self) -> dict[int, list[int]]:

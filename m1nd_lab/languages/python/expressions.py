@@ -47,8 +47,8 @@ class Expressions:
         """A method named `_on_x` visits nodes of type `x`; any other node is searched for what it holds."""
         cls.visitors = {name.removeprefix("_on_"): getattr(cls, name) for name in dir(cls) if name.startswith("_on_")}
 
-    def __init__(self) -> None:
-        self.builder = FlowBuilder()
+    def __init__(self, builder: FlowBuilder) -> None:
+        self.builder = builder
         self._add = self.builder.add
         self._line_shift = 0  # Where the quoted annotation being visited stands in the file.
 

@@ -1,7 +1,7 @@
 """What Python's variables hold at each point, through branches and loops."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Literal
@@ -44,6 +44,7 @@ class Frame:
     assigned: dict[str, list[int]] = field(default_factory=lambda: defaultdict(list))
     symbols: set[str] = field(default_factory=set)  # Names bound by a definition or an import.
     declared: dict[str, int] = field(default_factory=dict)
+    taken_as_global: set[str] = field(default_factory=set)
     outer: dict[str, "Frame"] = field(default_factory=dict)  # Names that belong to an enclosing frame.
     assigned_from_within: dict[str, list[int]] = field(default_factory=lambda: defaultdict(list))
     fields: dict[str, list[int]] = field(default_factory=lambda: defaultdict(list))
@@ -54,8 +55,15 @@ class Frame:
 
 
 class FlowBuilder(FactsBuilder):
-    def __init__(self) -> None:
+    """A name that a function has not bound yet is taken to be the module's, so that all its uses share an expression.
+
+    If the function binds it after all, it is added to `bound_late`. Walk the file again, knowing those names.
+    """
+
+    def __init__(self, bound_late: Collection[str]) -> None:
         super().__init__()
+        self.bound_late: set[str] = set()
+        self._bound_late = bound_late
         self.frame = Frame("module", MODULE_SCOPE, FILE)
         self.frames = [self.frame]
         self.is_variant = False  # In a branch that the build configuration does not take.
@@ -96,7 +104,11 @@ class FlowBuilder(FactsBuilder):
         frame = self.frame
         value = frame.variables.get(name)
         if value is None:
-            return self.add(Name(self.facts.scopes[frame.scope].parent if frame.kind == "type" else frame.scope, name))
+            scope = self.facts.scopes[frame.scope].parent if frame.kind == "type" else frame.scope
+            if scope and not self.facts.scopes[scope].parent and name not in self._bound_late:
+                frame.taken_as_global.add(name)
+                scope = MODULE_SCOPE
+            return self.add(Name(scope, name))
         if frame.loops:
             for loop in frame.loops:
                 if loop.before.get(name) == frame.variables[name] and name not in frame.symbols:
@@ -191,5 +203,8 @@ class FlowBuilder(FactsBuilder):
                 values = [frame.variables[name]]
             if values := values + frame.assigned_from_within[name]:
                 scope.bindings[name] = frame.declared.get(name) or self.either(values)
+        if frame.kind == "function":
+            self.bound_late |= frame.taken_as_global & scope.bindings.keys()
         if frame.kind == "type":
+            self.frame.taken_as_global |= frame.taken_as_global
             scope.fields = {name: self.either(values) for name, values in frame.fields.items()} | frame.declared_fields

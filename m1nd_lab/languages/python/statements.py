@@ -7,7 +7,7 @@ from tree_sitter import Node
 from m1nd_lab.graph.model import Relation
 from m1nd_lab.languages.facts import ENTER, MODULE_SCOPE, UNKNOWN, Element, Facts, Import, InstanceOf, Member, Operated
 from m1nd_lab.languages.python.definitions import Definitions, docstring_of
-from m1nd_lab.languages.python.flow import Flow
+from m1nd_lab.languages.python.flow import Flow, FlowBuilder
 from m1nd_lab.languages.python.platform import decided, is_main_guard
 from m1nd_lab.languages.trees import first_error_line, line_of, parse, parts_of, text_of
 
@@ -16,8 +16,13 @@ _LITERAL_NAMES = re.compile(r"[\[(](?:\s|,|#[^\n]*\n|'\w+'|\"\w+\")*+[\])]")
 
 def extract(content: str) -> Facts:
     root = parse("python", content.encode(errors="replace"))
-    walker = _Statements()
-    facts = walker.builder.facts
+    first = FlowBuilder(bound_late=())
+    facts = _walk(root, first)
+    return _walk(root, FlowBuilder(first.bound_late)) if first.bound_late else facts
+
+
+def _walk(root: Node, builder: FlowBuilder) -> Facts:
+    walker, facts = _Statements(builder), builder.facts
     facts.doc = docstring_of(root)
     if line := first_error_line(root):
         facts.problem = f"syntax error at line {line}"
@@ -26,7 +31,7 @@ def extract(content: str) -> Facts:
             walker.visit(statement)
         except RecursionError:
             facts.problem = f"nested too deeply at line {line_of(statement)}"
-    return walker.builder.finish()
+    return builder.finish()
 
 
 class _Statements(Definitions):
