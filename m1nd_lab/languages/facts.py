@@ -191,10 +191,22 @@ class Untyped(_Expression, frozen=True, tag=26):
     name: str
 
 
+class Extensible(_Expression, frozen=True, tag=40):
+    """A callee: `method` of the value `of` or, if that does not fit, a function that takes `of` as its first argument.
+
+    `function` is a `Name`, which every namespace in sight may bind. `types` are the explicit type arguments.
+    """
+
+    method: int
+    of: int
+    function: int
+    types: tuple[int, ...] = ()
+
+
 Expression = (
     Opaque | Nothing | Name | Defined | Import | Member | Call | Subscript | Element | Part | Operated | InstanceOf
     | Either | Builtin | Receiver | Super | Carried | Narrowed | Applied | TypeParameter | TypeOf | Contents
-    | Namespace | Argument | Parameter | Widest | Untyped
+    | Namespace | Argument | Parameter | Widest | Untyped | Extensible
 )  # fmt: skip
 
 

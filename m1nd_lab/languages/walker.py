@@ -168,15 +168,21 @@ class Walker(Scoping):
     ) -> int:
         """Visit a call's arguments, record it at its callee's name if it has one, and return its result."""
         labels = tuple(names) if any(names) else ()
-        values = [self.builtin(f.FUNCTION) if node.type in self._closures else self.visit(node) for node in arguments]
+        stand_ins = [self.stand_in(node) for node in arguments]
+        values = [self.visit(node) if v is None else v for node, v in zip(arguments, stand_ins, strict=True)]
         for position, node in enumerate(arguments):
-            if node.type in self._closures:
+            if stand_ins[position] is not None:
                 so_far = self.add(f.Call(callee, tuple(values), labels, is_spread))
-                values[position] = self.visit_expecting(node, self.add(f.Argument(so_far, position)))
+                value = self.visit_expecting(node, self.add(f.Argument(so_far, position)))
+                values[position] = value if stand_ins[position] else UNKNOWN
         call = self.add(f.Call(callee, tuple(values), labels, is_spread))
         if name is not None:
             self.site(Relation.CALLS, callee, text_of(name), line_of(name), -1 if is_spread else len(values), call)
         return call
+
+    def stand_in(self, argument: Node) -> int | None:
+        """For an argument that takes its type from the callee: its value until then. `UNKNOWN` stays so."""
+        return self.builtin(f.FUNCTION) if argument.type in self._closures else None
 
     def operands(self, node: Node) -> Iterator[tuple[str, Node | None]]:
         """Unroll `a + b - c`, which can be very long, into each operand with the operator before it."""

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, cast
 
 from m1nd_lab.graph.model import Evidence, Trait
 from m1nd_lab.languages import facts as f
+from m1nd_lab.resolve.extending import extension_call
 from m1nd_lab.resolve.overloads import Arguments
 from m1nd_lab.resolve.units import Unit
 from m1nd_lab.resolve.values import (
@@ -57,6 +58,14 @@ class Evaluation:
     def arguments(self, call: int) -> Arguments:
         return Arguments(cast(f.Call, self._expressions[call]) if call else _ANY_CALL, self.value)
 
+    def dispatch(self, values: Values, arguments: Arguments) -> tuple[Values, Arguments]:
+        """What a call of these values runs, and the arguments that it is given."""
+        callee = self._expressions[arguments.call.callee]
+        extended = type(callee) is f.Extensible and extension_call(
+            self.operations, self._unit, callee, values, arguments
+        )
+        return extended or (self.operations.calls.callees(values, arguments), arguments)
+
     def _name(self, name: f.Name, _: int) -> Values:
         found = self._resolver.names.lookup(self._unit, name.scope, name.name)
         first = found[0] if found else None
@@ -76,15 +85,16 @@ class Evaluation:
 
     def _call(self, call: f.Call, _: int) -> Values:
         callees = self.value(call.callee)
-        if callees == ANYTHING:
+        if callees == ANYTHING and type(self._expressions[call.callee]) is not f.Extensible:
             return callees
-        calls, arguments = self.operations.calls, Arguments(call, self.value)
-        return each(calls.callees(callees, arguments), lambda callee: calls.result(callee, arguments)) or ANYTHING
+        callees, arguments = self.dispatch(callees, Arguments(call, self.value))
+        return each(callees, lambda callee: self.operations.calls.result(callee, arguments)) or ANYTHING
 
     def _argument(self, argument: f.Argument, _: int) -> Values:
-        calls, arguments = self.operations.calls, self.arguments(argument.call)
-        callees = calls.callees(self.value(arguments.call.callee), arguments)
-        return each(callees, lambda callee: calls.expected(callee, arguments, argument.position)) or ANYTHING
+        calls, written = self.operations.calls, self.arguments(argument.call)
+        callees, arguments = self.dispatch(self.value(written.call.callee), written)
+        position = argument.position + len(arguments.call.arguments) - len(written.call.arguments)
+        return each(callees, lambda callee: calls.expected(callee, arguments, position)) or ANYTHING
 
     def _parameter(self, parameter: f.Parameter, _: int) -> Values:
         functions = self.operations.concrete(self.value(parameter.function))
@@ -162,6 +172,7 @@ class Evaluation:
         f.Narrowed: _narrowed,
         f.Widest: _widest,
         f.Untyped: lambda self, e, _: ANYTHING,
+        f.Extensible: lambda self, e, _: self.value(e.method),
         f.Nothing: lambda self, e, _: (),
         f.Import: lambda self, e, _: self._resolver.names.imported(self._unit, e.module, e.name),
         f.Either: lambda self, e, _: union(map(self.value, e.options)),

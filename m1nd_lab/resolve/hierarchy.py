@@ -240,7 +240,9 @@ class Hierarchy:
         return (owner,) if Shape.ENUMERATION in shapes else members
 
     def _are_functions(self, values: Values) -> bool:
-        return all(type(v) is Symbol and self._resolver.definition(v).kind == "function" for v in values)
+        """Whether these can be overloaded, as a property cannot."""
+        definitions = (self._resolver.definition(v) if type(v) is Symbol else None for v in values)
+        return all(d and d.kind == "function" and not d.traits & Trait.PROPERTY for d in definitions)
 
     def _are_variants(self, values: Values) -> bool:
         return all(type(v) is Symbol and self._resolver.definition(v).traits & Trait.VARIANT for v in values)

@@ -52,7 +52,8 @@ def _link_method(resolver: Resolver, unit: Unit, method: Symbol, owner: Instance
         return
     else:
         is_for_a_trait = holder.bases and library.overloading is Overloading.NEAREST
-        bases = hierarchy.written_bases(unit, holder.bases) if is_for_a_trait else hierarchy.bases(owner)
+        named = holder.bases if is_for_a_trait else definition.bases  # A method may name the type that it implements.
+        bases = hierarchy.written_bases(unit, named) if named else hierarchy.bases(owner)
         evidence = Evidence.HIERARCHY
         outside = list(_foreign_types(resolver, unit, owner)) if bases and unit.is_product else []
     overridden = [found for base in bases if type(base) is Instance for found in _overridden(resolver, method, base)]

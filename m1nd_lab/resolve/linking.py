@@ -127,7 +127,7 @@ class _Linker:
         return site.name in (scope.fields or ()) or site.name in scope.bindings
 
     def _call(self, site: f.Site, values: Values) -> None:
-        values = self._operations.calls.callees(values, self._evaluation.arguments(site.call)) or ANYTHING
+        values = self._evaluation.dispatch(values, self._evaluation.arguments(site.call))[0] or ANYTHING
         if symbols := symbols_in(values):
             is_conversion = site.arguments == 1 and self._resolver.definition(symbols[0]).kind in _ONLY_TYPES
             self._connect(site, _REFERENCES if is_conversion else _CALLS, symbols, values)

@@ -1,5 +1,6 @@
 """What a name stands for: through scopes, imports and wildcards."""
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -20,6 +21,7 @@ from m1nd_lab.resolve.values import (
     Symbol,
     Value,
     Values,
+    union,
     with_evidence,
 )
 
@@ -46,6 +48,12 @@ class Names:
             self._resolver.read_scope(unit, scope, name)
             scope = inner.parent
         return self._ask(ANYTHING, self._name, unit.path, scope, name)
+
+    def in_sight(self, unit: Unit, scope: int, name: str) -> tuple[Values, ...]:
+        """All that a name stands for in the namespaces around a scope and in what they import, nearest first."""
+        while scope and unit.facts.scopes[scope].namespace is None:
+            scope = self._resolver.read_scope(unit, scope).parent
+        return self._ask((), self._in_sight, unit.path, scope, name)
 
     def module(self, importer: str, module: str) -> Values:
         return self._ask(ANYTHING, self._module, importer, module)
@@ -95,6 +103,23 @@ class Names:
             return found
         builtin = unit.library.builtin(name.removesuffix("()"))
         return (Outside(builtin),) if builtin else ANYTHING
+
+    def _in_sight(self, path: str, position: int, name: str) -> tuple[Values, ...]:
+        unit = self._resolver.unit(path)
+        scope = self._resolver.read_scope(unit, position)
+        own = self._resolver.namespaces.definitions(Package(unit.namespace(scope), path), name)
+        imported = union(self._from_each_wildcard(unit, position, name, {(path, position)}))
+        outer = self.in_sight(unit, scope.parent, name) if position else ()
+        return tuple(found for found in (own, imported, *outer) if found)
+
+    def _from_each_wildcard(self, unit: Unit, scope: int, name: str, visited: _Visited) -> Iterator[Values]:
+        for number in range(len(self._resolver.read_scope(unit, scope).wildcards)):
+            for source in self._ask(ANYTHING, self._wildcard, unit.path, scope, number):
+                if type(source) is not Space:
+                    yield self._taken_from(unit, source, name, visited)
+                elif (source.path, source.scope) not in visited:
+                    visited.add((source.path, source.scope))
+                    yield from self._from_each_wildcard(self._resolver.unit(source.path), source.scope, name, visited)
 
     def _is_type(self, unit: Unit, scope: int) -> bool:
         definition = unit.facts.scopes[scope].definition

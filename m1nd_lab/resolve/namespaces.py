@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from posixpath import basename, commonprefix
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 from m1nd_lab.graph.model import Evidence, Trait
 from m1nd_lab.languages.facts import MODULE_SCOPE
@@ -63,7 +63,7 @@ class Namespaces:
         return union(
             with_evidence((chosen.value,), Evidence.SCOPE if chosen.unit is viewer else Evidence.IMPORT)
             for rivals in groups.values()
-            for chosen in self._chosen(viewer, rivals, name)
+            for chosen in self._chosen(viewer, rivals)
         )
 
     def _sees(self, viewer: Unit, unit: Unit, *, is_private: bool, is_global: bool) -> bool:
@@ -73,11 +73,12 @@ class Namespaces:
         is_apart = is_global and role_of(unit.path) in _TEST_ROLES and role_of(viewer.path) not in _TEST_ROLES
         return not (is_private or is_apart) or unit.path in self._included(viewer)
 
-    def _chosen(self, viewer: Unit, rivals: list[_Candidate], name: str) -> list[_Candidate]:
+    def _chosen(self, viewer: Unit, rivals: list[_Candidate]) -> list[_Candidate]:
         if len(rivals) == 1:
             return rivals
         if all(rival.traits & Trait.PARTIAL for rival in rivals):
-            return [min(rivals, key=lambda rival: home_rank(rival.unit.path, name))]
+            written = self._resolver.definition(cast(Symbol, rivals[0].value)).name
+            return [min(rivals, key=lambda rival: home_rank(rival.unit.path, written))]
         included = self._included(viewer)
 
         def rank(rival: _Candidate) -> tuple[int, ...]:

@@ -83,6 +83,17 @@ def choose(operations: "Operations", values: Values, arguments: Arguments) -> Va
     return tuple(fit.symbol for fit in fits if fit not in beaten) or ANYTHING
 
 
+def costs_of(operations: "Operations", function: Symbol, arguments: Arguments) -> Sequence[Cost] | None:
+    """How well each argument fits a function, if the function can take them."""
+    is_counted = _takes_count(operations.resolver.definition(function), arguments.call)
+    fit = _fit(operations, function, arguments) if is_counted else None
+    return fit.costs if fit else None
+
+
+def is_certain(cost: Cost) -> bool:
+    return cost[1] < _UNKNOWN[1]
+
+
 def _takes_count(definition: f.Definition, call: f.Call) -> bool:
     if definition.arity is None or call.is_spread:
         return True
