@@ -11,18 +11,18 @@ CALLS = {
             "m.py": """
                 class Cart:
                     def total(self): pass
-                    def empty(self): pass
+                    def refill(self): pass
                     def close(self): pass
                 class Gift(Cart):
                     def total(self): pass
-                def both(x): x.total(); x.empty()
+                def both(x): x.total(); x.refill()
                 def one(x): x.total()
                 def common(x): x.total(); x.close()
-                def foreign(x): x.total(); x.empty(); x.other()
-                def apart(x, y): x.total(); y.empty()
+                def foreign(x): x.total(); x.refill(); x.other()
+                def apart(x, y): x.total(); y.refill()
             """
         },
-        {"both > Cart.total", "both > Cart.empty"},
+        {"both > Cart.total", "both > Cart.refill"},
     ),
     "usage that two classes fit, or that a wrapper passes on, gives nothing": (
         {

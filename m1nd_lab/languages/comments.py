@@ -23,6 +23,8 @@ def comment_before(node: Node) -> str:
         if above is not None and "comment" not in above.type and node.type == above.type:
             return ""
         node, above = parent, parent.prev_named_sibling
+    if above is not None and above.start_byte and (above.text or b"").startswith(b"/**"):
+        return _MARKERS.sub("", text_of(above))  # It documents what follows, even after an empty line.
     comments = []
     while above is not None and last_line_of(above) >= line - 1 and ("comment" in above.type or above.type in _BETWEEN):
         line, before = line_of(above), above.prev_named_sibling

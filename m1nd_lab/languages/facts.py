@@ -15,6 +15,7 @@ WHOLE = "="  # The export that stands for its whole module.
 FUNCTION = "function"  # The `Builtin` type of a function value. It holds the result, and then the parameters.
 TUPLE = "tuple"
 ARRAY = "array"
+GUARD = "<guard>"  # A truth value that holds the type it proves. As an operator it gives that type, or nothing.
 
 # Operators. Each is looked for as a member of this name, and as the methods that the library's `operators` list.
 CALL, INDEX, EACH, NEXT, NEW, READ = "<call>", "<index>", "<each>", "<next>", "<new>", "<read>"

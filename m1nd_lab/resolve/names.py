@@ -153,7 +153,11 @@ class Names:
         if module.file is None:
             return (module,)
         unit, scope = self._exports(module.file)
-        return self._own(unit, scope, name) or self._own(unit, scope, WHOLE) or (module,)
+        if found := name != WHOLE and self._own(unit, scope, name):
+            return found
+        whole = self._own(unit, scope, WHOLE)
+        # A function that is the module may have further exports assigned to it.
+        return (*whole, module) if all(type(value) is Symbol for value in whole) else whole
 
     def _module_member(self, module: Module, name: str) -> Values:
         found: Values = ()

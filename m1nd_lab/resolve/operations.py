@@ -76,6 +76,8 @@ class Operations:
         if type(member) is ForeignMember and (typed := self.standard.member(member.owner, member.name)):
             first = typed[0][0]
             return (member,) if type(first) is Foreign and first.type == f.FUNCTION else substituted(*typed)
+        if type(member) is Outside and (constant := self.standard.functions.get(member.name)):
+            return (member,) if type(constant[0]) is Foreign and constant[0].type == f.FUNCTION else constant
         return (member,)
 
     def is_property(self, value: Value) -> bool:
@@ -103,6 +105,9 @@ class Operations:
         return ()
 
     def operated(self, values: Values, operator: str) -> Values:
+        if operator == f.GUARD:
+            proved = union(v.items[0] for v in values if type(v) is Foreign and v.type == f.GUARD and v.items)
+            return () if UNKNOWN_VALUE in proved else proved
         return each(self.concrete(values), lambda value: self._operated(value, operator)) or ANYTHING
 
     def part(self, of: Value, position: int) -> Values:
@@ -141,6 +146,8 @@ class Operations:
 
     def narrowed(self, values: Values, types: Values) -> Values:
         """Keep what is known to pass the check, since it says more than the checked type does."""
+        if not types:
+            return values
         names = {type_.type for type_ in types if type(type_) is Foreign}
         classes = {plain(type_) for type_ in types if type(type_) is Instance}
 
@@ -183,6 +190,8 @@ class Operations:
             return substituted(resolver.names.space_member(of, name), dict(of.bindings))
         if type(of) is Generic:
             found = self.find_members(resolver.bound(of), name)
+            if not found and library.root_type and self.standard.has_member(library.root_type, name):
+                return (ForeignMember(Foreign(library.root_type), name),)
             return tuple(member for member in found if type(member) is not ForeignMember) or found
         if type(of) is Type:
             return each(self.concrete(of.instances), lambda value: self._static_member(value, name)) or ANYTHING

@@ -110,6 +110,38 @@ CASES = {
         inherits=["Store > Sink", "Items > Store"],
         overrides=["Store.put > Sink.put", "Items.put > Store.put"],
     ),
+    "JSDoc types, type guards and syntax that the grammar lacks": Case(
+        {
+            "item.ts": """
+                export interface Maker<out T> {
+                  <U>(value: U): U
+                  <U extends T>(value: U, more: U): U
+                }
+                export class Item { a() {} b() {} c() {} }
+                export function isItem(x: unknown): x is Item {}
+                function guarded(x: any) { if (!isItem(x)) return; x.a() }
+            """,
+            "use.js": """
+                /** @typedef {import("./item").Item} Thing */
+                class Shelf {
+                  constructor() {
+                    /** @type {?Thing[]} */
+                    this.items = []
+                  }
+                  /** @param {Map<string, Thing>} byName */
+                  go(byName) { this.items.forEach(item => item.b()); byName.get("").c() }
+                }
+            """,
+        },
+        calls=["guarded > isItem", "guarded > Item.a", "Shelf.go > Item.b", "Shelf.go > Item.c"],
+    ),
+    "exports that are added to an exported function": Case(
+        {
+            "reply.js": "function reply() {}\nmodule.exports = reply\nmodule.exports.build = function () { exports.done() }\nexports.done = () => {}",
+            "use.js": 'const reply = require("./reply")\nfunction use() { reply(); reply.build() }',
+        },
+        calls=["use > reply", "use > build", "build > done"],
+    ),
     "JSX calls components": Case(
         {
             "button.tsx": 'import { memo } from "react"\nexport const Button = memo((props: {}) => <button />)',

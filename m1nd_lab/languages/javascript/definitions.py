@@ -10,11 +10,11 @@ from m1nd_lab.languages import facts as f
 from m1nd_lab.languages.comments import comment_before
 from m1nd_lab.languages.facts import UNKNOWN
 from m1nd_lab.languages.javascript.expressions import FUNCTIONS, key_of, names_in
+from m1nd_lab.languages.javascript.jsdoc import TYPE_TAG, documented_value
 from m1nd_lab.languages.javascript.types import Types
 from m1nd_lab.languages.trees import child_of, field_parts, parts_of, text_of
 
 _HOISTED = ("function_declaration", "generator_function_declaration", "class_declaration")
-_DOCUMENTED_TYPE = re.compile(r"@(param|returns?|type)\s+\{[?!]?([A-Z]\w*)=?\}(?:[ \t]+\[?(\w+)(?![\w.]))?")
 _COMPONENT_WRAPPERS = re.compile(rb"(React\.)?(memo|forwardRef|useCallback)")
 
 
@@ -22,7 +22,11 @@ class Definitions(Types):
     def __init__(self, content: str) -> None:
         super().__init__()
         self._with_prototypes = set(re.findall(r"([\w$]+)\.prototype\b", content)) if ".prototype" in content else set()
-        self._has_documented_types = bool(_DOCUMENTED_TYPE.search(content))
+        self._has_documented_types = bool(tags := TYPE_TAG.findall(content))
+        for tag, type_, name in tags:
+            if tag == "typedef" and name and type_.startswith("import("):
+                self.bind_import(name, self.add(f.TypeOf(documented_value(self, type_))))
+        self._uses_react = "react" in content
         self._typed_globals: set[str] = set()
         self._declares_types = False
 
@@ -45,7 +49,7 @@ class Definitions(Types):
 
     def named_value(self, name: Node | str, value: Node, extent: Node, expected: int = UNKNOWN, traits: int = 0) -> int:
         """Visit a value that is being given a name. A function or a class becomes a definition of that name."""
-        inner = _unwrapped(value)
+        inner = self._unwrapped(value)
         if inner.type in FUNCTIONS:
             return self.function(name, inner, extent, expected=expected, traits=traits)
         if inner.type == "class":
@@ -88,6 +92,20 @@ class Definitions(Types):
             self._parameters_and_body(node, extent)
         return value
 
+    def _unwrapped(self, value: Node) -> Node:
+        """The function inside parentheses, or inside a React helper that gives it back."""
+        inner = value
+        while inner.type == "parenthesized_expression" or (
+            self._uses_react
+            and inner.type == "call_expression"
+            and _COMPONENT_WRAPPERS.fullmatch(inner.children[0].text or b"")
+        ):
+            parts = parts_of(inner) if inner.type == "parenthesized_expression" else field_parts(inner, "arguments")
+            if not parts:
+                break
+            inner = parts[0]
+        return inner if inner.type in (*FUNCTIONS, "class", "object") else value
+
     def _on_arrow_function(self, node: Node) -> int:
         if name := node.child_by_field_name("name"):
             return self.use(self.function(name, node, node, expected=self.expected(node)), name)
@@ -104,7 +122,7 @@ class Definitions(Types):
         return self.function_value(function)
 
     def _parameters_and_body(self, node: Node, extent: Node) -> None:
-        documented = self._documented_types(extent)
+        documented = self.documented_types(extent)
         for parameter in node.children_by_field_name("parameter") or field_parts(node, "parameters"):
             self._parameter(parameter, documented)
         declared = self.visit(node.child_by_field_name("return_type") or node.child_by_field_name("type"))
@@ -133,13 +151,13 @@ class Definitions(Types):
         if child_of(node, "accessibility_modifier", "readonly") and self.frame.type_scope is not None:
             self.bind(text_of(pattern), value, scope=self.frame.type_scope)
 
-    def _documented_types(self, node: Node) -> dict[str, int]:
+    def documented_types(self, node: Node) -> dict[str, int]:
         """The types that JSDoc gives to parameters, and under "" to the result or the variable."""
-        tags = _DOCUMENTED_TYPE.findall(comment_before(node)) if self._has_documented_types else ()
+        tags = TYPE_TAG.findall(comment_before(node)) if self._has_documented_types else ()
         return {
-            name * (tag == "param"): self.instance(self.lookup(type_))
+            name * (tag == "param"): documented_value(self, type_)
             for tag, type_, name in tags
-            if name or tag != "param"
+            if tag != "typedef" and (name or tag != "param")
         }
 
     def _on_function_declaration(self, node: Node) -> int:
@@ -165,8 +183,8 @@ class Definitions(Types):
         for declarator in parts_of(node):
             pattern, written = declarator.child_by_field_name("name"), declarator.child_by_field_name("value")
             type_ = declarator.child_by_field_name("type")
-            declared = self.visit(type_) or self._documented_types(node).get("", UNKNOWN)
-            is_function = written is not None and _unwrapped(written).type in FUNCTIONS
+            declared = self.visit(type_) or self.documented_types(node).get("", UNKNOWN)
+            is_function = written is not None and self._unwrapped(written).type in FUNCTIONS
             if pattern is not None and pattern.type == "identifier" and written is not None:
                 value = self.named_value(
                     pattern, written, node if node.named_child_count == 1 else declarator, declared
@@ -227,7 +245,7 @@ class Definitions(Types):
     _on_method_signature = _on_abstract_method_signature = _on_method_definition
     _on_call_signature = _on_construct_signature = _on_method_definition
 
-    def _method(self, name: Node, function: Node, extent: Node, expected: int = UNKNOWN) -> None:
+    def _method(self, name: Node, function: Node, extent: Node, expected: int = UNKNOWN) -> int:
         key = key_of(name)
         is_constructor = key == "constructor" and self.frame.holds_members
         traits = (
@@ -248,6 +266,7 @@ class Definitions(Types):
             binding, definition.suffix = f.setter_name(binding), "setter"
         definition.binding = f.static_name(binding) if traits & Trait.STATIC else binding
         self.bind(definition.binding, value)
+        return value
 
     def _on_field_definition(self, node: Node) -> int:
         name = node.child_by_field_name("name") or node.child_by_field_name("property") or node
@@ -255,14 +274,14 @@ class Definitions(Types):
         self._declares_types = self._declares_types or type_ is not None
         self.visit_all(node.children_by_field_name("decorator"))
         signature = type_.named_child(0) if type_ and node.type == "property_signature" else None
-        if written is not None and _unwrapped(written).type in FUNCTIONS:
-            self._method(name, _unwrapped(written), node, self.visit(type_))
+        if written is not None and self._unwrapped(written).type in FUNCTIONS:
+            self._method(name, self._unwrapped(written), node, self.visit(type_))
         elif signature is not None and signature.type == "function_type" and self.frame.holds_members:
             self._method(name, signature, node)
         elif key := key_of(name):
-            declared = self.visit(type_)
+            declared = self.visit(type_) or self.documented_types(node).get("", UNKNOWN)
             value = self.visit_expecting(written, declared) if written else self.add(f.Nothing())
-            self.bind(f.static_name(key) if child_of(node, "static") else key, declared if type_ else value)
+            self.bind(f.static_name(key) if child_of(node, "static") else key, declared if type_ or declared else value)
         return UNKNOWN
 
     _on_public_field_definition = _on_property_signature = _on_field_definition
@@ -273,7 +292,7 @@ class Definitions(Types):
         return value
 
     def _on_object(self, node: Node) -> int:
-        """Its functions become definitions, unless it is only an argument in some function's body."""
+        """Its functions become definitions, but for the callbacks of an argument in some function's body."""
         expected, prefix = self.expected(node), self.frame.prefix
         is_passing = self.frame.function is not None and type(self.facts.expressions[expected]) is f.Argument
         with self.contents() as value:
@@ -292,11 +311,13 @@ class Definitions(Types):
                 elif name is None or not held.child_by_field_name("body") or held.type == "class":
                     self.visit(name if not key else None)
                     self.bind(key, self.named_value(key, held, part, wanted))
-                elif is_passing or not key:
+                elif not key or (is_passing and part.type == "pair"):
                     self.expect(held, wanted)
                     self.bind(key, self._closure(held, self.frame.this))
                 else:
-                    self._method(name, held, part, wanted)
+                    method = self._method(name, held, part, wanted)
+                    if self.frame.function is not None:  # Whatever calls it, the function around it has handed it on.
+                        self.use(method, name)
         return value
 
     def _on_type_alias_declaration(self, node: Node) -> int:
@@ -333,19 +354,6 @@ def declared_names(statement: Node) -> list[str]:
     if statement.type in ("lexical_declaration", "variable_declaration"):
         return [name for part in parts_of(statement) for name in names_in(part.child_by_field_name("name"))]
     return [text_of(name) for name in statement.children_by_field_name("name")]
-
-
-def _unwrapped(value: Node) -> Node:
-    """The function inside parentheses, or inside a React helper that gives it back."""
-    inner = value
-    while inner.type == "parenthesized_expression" or (
-        inner.type == "call_expression" and _COMPONENT_WRAPPERS.fullmatch(inner.children[0].text or b"")
-    ):
-        parts = parts_of(inner) if inner.type == "parenthesized_expression" else field_parts(inner, "arguments")
-        if not parts:
-            break
-        inner = parts[0]
-    return inner if inner.type in (*FUNCTIONS, "class", "object") else value
 
 
 def _last_name(type_: Node) -> Node:

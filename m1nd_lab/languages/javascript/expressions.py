@@ -1,5 +1,6 @@
 """JavaScript's expressions and patterns, as facts."""
 
+import re
 from collections.abc import Callable, Iterator
 from typing import ClassVar
 
@@ -14,6 +15,8 @@ from m1nd_lab.languages.walker import Walker
 FUNCTIONS = ("arrow_function", "function_expression", "generator_function")
 
 _NAMES = ("identifier", "shorthand_property_identifier_pattern")
+_GUARD_CALL = re.compile(rb"(?:is|has)[A-Z]\w*\([a-zA-Z_$][\w$]*\)")
+_MAY_NARROW = re.compile(rb"instanceof|" + _GUARD_CALL.pattern)
 _EXITS = ("return_statement", "throw_statement", "continue_statement", "break_statement")
 
 
@@ -205,8 +208,8 @@ class Expressions(Walker):
         return values
 
     def _narrow(self, condition: Node | None, *, holds: bool) -> None:
-        """Apply what `instanceof` proves when a condition holds, or fails."""
-        pending = [(condition, holds)] if condition and b"instanceof" in (condition.text or b"") else []
+        """Apply what `instanceof` and type guards prove when a condition holds, or fails."""
+        pending = [(condition, holds)] if condition and _MAY_NARROW.search(condition.text or b"") else []
         while pending:
             test, is_true = pending.pop()
             parts, operator = parts_of(test), test.child_by_field_name("operator")
@@ -215,6 +218,9 @@ class Expressions(Walker):
                 pending += [(part, is_true != (written == "!")) for part in parts]
             elif written == "instanceof" and is_true and [part.type for part in parts] == ["identifier"] * 2:
                 self.narrow(text_of(parts[0]), self.instance(self.lookup(text_of(parts[1]))))
+            elif test.type == "call_expression" and is_true and _GUARD_CALL.fullmatch(test.text or b""):
+                verdict = self.add(f.Call(self.lookup(text_of(parts[0])), is_spread=True))
+                self.narrow(text_of(parts[-1])[1:-1], self.add(f.Operated(verdict, f.GUARD)))
 
     def _on_return_statement(self, node: Node) -> int:
         return self.returned(next(iter(parts_of(node)), None))

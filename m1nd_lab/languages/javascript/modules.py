@@ -22,6 +22,14 @@ class Script(Definitions):
             re.findall(r"\b(?:const|var|let) (\w+) = (\w+)\.prototype\s*;", content)
         )
 
+    def lookup(self, name: str) -> int:
+        is_exports = name == "exports" and self.local(name) is None
+        return self.add(f.Contents(self._exports)) if is_exports else super().lookup(name)
+
+    def _on_member_expression(self, node: Node) -> int:
+        is_exports = node.end_byte - node.start_byte == len("module.exports") and node.text == b"module.exports"
+        return self.add(f.Contents(self._exports)) if is_exports else super()._on_member_expression(node)
+
     def _on_import_statement(self, node: Node) -> int:
         clause = child_of(node, "import_clause", "import_require_clause")
         source = node.child_by_field_name("source") or (clause and clause.child_by_field_name("source"))
@@ -96,6 +104,7 @@ class Script(Definitions):
         else:
             expected = self.visit(target) if target.type == "identifier" else UNKNOWN
             value = self.visit_expecting(written, expected)
+            value = self.documented_types(node).get("") or value
             self.assign_to(target, value)
         return value
 

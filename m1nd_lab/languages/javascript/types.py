@@ -73,6 +73,11 @@ class Types(Expressions):
 
     _on_intersection_type = _on_union_type
 
+    def _on_conditional_type(self, node: Node) -> int:
+        self.visit_field(node, "left")
+        self.visit_field(node, "right")
+        return self.either([self.visit_field(node, "consequence"), self.visit_field(node, "alternative")])
+
     def _on_array_type(self, node: Node) -> int:
         return self.builtin(f.ARRAY, self.visit_last(node))
 
@@ -99,8 +104,8 @@ class Types(Expressions):
         return declared
 
     def _on_type_predicate_annotation(self, node: Node) -> int:
-        self.visit_all(part.child_by_field_name("type") for part in parts_of(node))
-        return self.builtin("boolean")
+        types = self.visit_all(part.child_by_field_name("type") for part in parts_of(node))
+        return self.builtin(f.GUARD, *types)
 
     _on_asserts_annotation = _on_type_predicate_annotation
 
