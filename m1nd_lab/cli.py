@@ -6,6 +6,7 @@ import shlex
 import sys
 from collections import Counter
 from importlib.metadata import version
+from itertools import pairwise, takewhile
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -21,7 +22,6 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
     help="Investigate a codebase with your agents. `m1nd-lab [PATH]` is short for `m1nd-lab open [PATH]`.",
 )
-_COMMANDS = ("open", "call", "mcp", "setup", "-h", "--help")
 _REFUSED = 2
 
 Repo = Annotated[str, typer.Option(metavar="PATH", help="The repository.")]
@@ -30,18 +30,17 @@ StateDir = Annotated[
 ]
 
 
-@app.command("open", context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
+@app.command("open", context_settings={"ignore_unknown_options": True})
 def open_lab(
-    context: typer.Context,
-    path: Annotated[str, typer.Argument(help="The repository.")] = ".",
+    words: Annotated[list[str] | None, typer.Argument(metavar="[PATH]", help="The repository. Default: here.")] = None,
     state_dir: StateDir = None,
 ) -> None:
-    """Open JupyterLab on a repository's notebook. Options after PATH, such as --no-browser, go to JupyterLab."""
+    """Open JupyterLab on a repository's notebook. Other options, such as --no-browser, go to JupyterLab."""
     from m1nd_lab.source.listing import list_files, nothing_in
     from m1nd_lab.source.roots import Root, Roots
     from m1nd_lab.views.launcher import jupyter_command, starter_notebook
 
-    path, options = (".", [path, *context.args]) if path.startswith("-") else (path, context.args)
+    path, options = _path_and_options(words or [])
     root, state = _folder(path), StateFolder.open(state_dir)
     listing = list_files(Roots(state.path, (Root(root),)))
     if not listing.files:
@@ -135,10 +134,72 @@ def main() -> None:
         print(version("m1nd-lab"))
         return
     try:
-        app(arguments if arguments and arguments[0] in _COMMANDS else ["open", *arguments], prog_name="m1nd-lab")
+        app(_with_command(arguments), prog_name="m1nd-lab")
     except Refusal as refusal:
         _explain(refusal, None)
         sys.exit(_REFUSED)
+
+
+def _with_command(arguments: list[str]) -> list[str]:
+    """Put in the `open` that may be left out."""
+    commands = typer.main.get_group(app).commands
+    first, rest = arguments[0] if arguments else ".", arguments[1:]
+    if first == "help":
+        if rest and rest[0] not in commands:
+            _refuse_verb("help", rest)
+        return [*rest[:1], "--help"]
+    if first in (*commands, "-h", "--help"):
+        return arguments
+    # A repository may well hold a folder named like a verb, such as `search`.
+    if first.isidentifier() and (not os.path.isdir(first) or (rest and not rest[0].startswith("-"))):
+        _refuse_verb(first, rest)
+    return ["open", *arguments]
+
+
+def _refuse_verb(name: str, rest: list[str]) -> None:
+    """If this is a verb that was typed as a command, refuse with the call that was meant."""
+    from m1nd_lab.verbs.catalog import PUBLIC_VERBS
+
+    verb = next((verb for verb in PUBLIC_VERBS if verb.name == name), None)
+    if verb is None:
+        return
+    words = list(takewhile(lambda word: not word.startswith("-"), rest))
+    options, names = rest[len(words) :], verb.required or (["tool_name"] if name == "help" else [])
+    values = [" ".join(words)] if words and len(names) == 1 else words
+    if words and words[0].startswith("{"):
+        command = shlex.join(["m1nd-lab", "call", name, *rest])
+    elif len(values) == len(names) and all(_is_call_option(word) for word in options):
+        command = _as_command({"tool": name, "arguments": dict(zip(names, values, strict=True))}, options)
+    else:
+        command = _as_command({"tool": "help", "arguments": {"tool_name": name}}, [])
+    reason = f"Run the verb {name} with: m1nd-lab call {name} [JSON]."
+    raise Refusal("invalid_params", reason, f"Try: {command}")
+
+
+def _is_call_option(word: str) -> bool:
+    return not word.startswith("-") or word.partition("=")[0] in ("--repo", "--json", "--state-dir")
+
+
+def _path_and_options(words: list[str]) -> tuple[str, list[str]]:
+    """The path is the word that is neither an option of JupyterLab's nor the value of one."""
+    paths, options = list[str](), list[str]()
+    for before, word in pairwise(["", *words]):
+        is_option = word.startswith("-") or _takes_value(before)
+        (options if is_option else paths).append(word)
+    if len(paths) > 1:
+        reason = f"A lab opens one folder, and {len(paths)} were given: {shlex.join(paths)}."
+        raise Refusal("invalid_params", reason, "Quote a path that has spaces. For the commands, run: m1nd-lab help")
+    return paths[0] if paths else ".", options
+
+
+def _takes_value(word: str) -> bool:
+    if not word.startswith("-") or "=" in word:
+        return False
+    from jupyter_server.serverapp import aliases
+    from jupyterlab.labapp import LabApp
+
+    name = word.lstrip("-")
+    return name not in LabApp.flags and ("." in name or name in LabApp.aliases or name in aliases)
 
 
 def _folder(path: str) -> Path:

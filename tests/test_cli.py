@@ -1,6 +1,8 @@
 import json
+import os
 import shlex
 import subprocess
+import sys
 import tomllib
 
 import nbformat
@@ -8,6 +10,7 @@ import pytest
 from jupyter import PROGRAM
 from repos import SHOP, write
 
+from m1nd_lab import cli
 from m1nd_lab.source import jsonc
 from m1nd_lab.store.folders import StateFolder
 from m1nd_lab.views.launcher import starter_notebook
@@ -35,6 +38,12 @@ def test_call_prints_text_or_json(root):
         (["call", "seek", "{query: tax}"], "not a JSON object"),
         (["call", "health", "--repo", "shopp"], "There is no folder"),
         (["call", "health", "--repo", "README.md"], "is a file"),
+        (["seek", "sales", "tax", "--json"], """m1nd-lab call seek '{"query": "sales tax"}' --json"""),
+        (["why", "checkout", "rate"], "m1nd-lab call why"),
+        (["impact", '{"node_id": "rate"}'], "m1nd-lab call impact"),
+        (["health"], "m1nd-lab call health"),
+        (["seek", "tax", "--top-k", "3"], "m1nd-lab call help"),
+        (["help", "seek"], """m1nd-lab call help '{"tool_name": "seek"}'"""),
     ],
 )
 def test_a_refusal_prints_a_command_that_works(root, arguments, cause):
@@ -47,6 +56,37 @@ def test_the_launcher_refuses_what_it_cannot_open(tmp_path):
     (tmp_path / "empty").mkdir()
     assert "holds no files" in run(tmp_path / "empty").stderr
     assert "There is no folder" in run(tmp_path, "nowhere").stderr
+
+
+@pytest.mark.parametrize(
+    ("line", "folder", "options"),
+    [
+        ("--no-browser --port=9 shop", "shop", "--no-browser --port=9"),
+        ("--no-browser shop --port 9", "shop", "--no-browser --port 9"),
+        ("--port 9 --ServerApp.base_url tests shop -y", "shop", "--port 9 --ServerApp.base_url tests -y"),
+        ("open --debug shop", "shop", "--debug"),
+        ("--browser tests", "", "--browser tests"),
+        ("search --no-browser", "search", "--no-browser"),
+    ],
+)
+def test_the_path_may_stand_anywhere_among_jupyters_options(root, monkeypatch, capsys, line, folder, options):
+    started = []
+    monkeypatch.chdir(write(root, {"search/index.py": ""}))
+    monkeypatch.setattr(sys, "argv", ["m1nd-lab", *line.split()])
+    monkeypatch.setattr(os, "execve", lambda program, command, environment: started.extend(command))
+    with pytest.raises(SystemExit, match="0"):
+        cli.main()
+    assert capsys.readouterr().out.startswith(f"Opening {root / folder}\n")
+    assert " ".join(started).endswith(f" {options}") and "shop" not in started
+
+
+def test_two_paths_are_refused(root):
+    assert "2 were given: shop tests" in run(root, "shop", "--no-browser", "tests").stderr
+
+
+def test_help_prints_the_usage(root):
+    assert run(root, "help").stdout == run(root, "--help").stdout != ""
+    assert run(root, "help", "call").stdout.startswith("Usage: m1nd-lab call")
 
 
 def test_the_starter_is_valid_lies_outside_the_repository_and_is_never_overwritten(root):
