@@ -1,11 +1,14 @@
 """Files as they really are."""
 
 import os
+import unicodedata
 
 import pytest
+from reports import problems, skipped
 from repos import SHOP, edges, git, notebook, write
 
 from m1nd_lab import Lab, Refusal
+from m1nd_lab.source.roles import role_of
 
 USE = "# déjà vu\nfrom lib import total\n\ndef pay():\n    return total()\n"
 LIB = {"lib.py": "def total(): pass\n"}
@@ -17,6 +20,8 @@ SAVED_AS = {
     "utf-16 without a mark": USE.encode("utf-16-le"),
     "utf-32": USE.encode("utf-32"),
     "cp1252": USE.encode("cp1252"),
+    "utf-8 with a pasted byte": USE.encode().replace("é".encode(), b"\xe9"),
+    "ended by ctrl-z": USE.encode() + b"\x1a",
 }
 
 
@@ -31,6 +36,87 @@ def test_a_file_reads_the_same_however_it_was_saved(open_lab, data):
 def test_a_coding_comment_is_honoured(open_lab):
     lab = open_lab({"m.py": "# coding: koi8-r\n# привет\n".encode("koi8-r")})
     assert lab.search("привет").total_matches == 1
+
+
+@pytest.mark.parametrize(
+    ("encoding", "comment"),
+    [
+        ("cp932", "注文の合計金額を計算して、画面に表示します。税金は含まれていません。"),
+        ("gb18030", "计算订单的总金额，并且在页面上显示出来。这个金额不包括税和运费，如果没有商品就返回零。"),
+        ("cp1251", "Считает общую сумму заказа и показывает её на экране. Налоги в сумму не входят."),
+    ],
+)
+def test_an_undeclared_script_is_guessed_and_the_guess_is_stated(open_lab, encoding, comment):
+    source = f'class A {{ String f() {{ return "{comment}"; }} void g() {{ f(); }} }}'
+    lab = open_lab({"A.java": source.encode(encoding)})
+    assert edges(lab) == {"A.g > A.f"} and lab.search(comment).total_matches == 1
+    assert problems(lab) == {"A.java": f"not UTF-8, and read as {encoding} by a guess"}
+
+
+def test_text_is_told_from_binary_by_more_than_a_zero(open_lab):
+    files = {
+        "zero.js": b'function split(text) { return text.split("\0"); }',
+        "wide.py": "def f(): pass  # 计算订单的总金额\n".encode("utf-16-be"),
+        "video.ts": b"G@\0\x10\0\0\xb0" * 99,
+        "packed.bin": bytes(range(1, 256)),
+    }
+    lab = open_lab(files)
+    assert set(lab.nodes().name) == {"zero.js", "split", "wide.py", "f"}
+    assert skipped(lab) == {"video.ts": "binary content", "packed.bin": "binary content"}
+
+
+def test_a_name_is_found_however_its_accents_are_composed(open_lab):
+    cafe, prive = (unicodedata.normalize("NFD", name) for name in ("café", "privé"))
+    lab = open_lab({f"{cafe}/{cafe}.py": "def f(): pass", f"{prive}/key.py": ""}, exclude=["privé/"])
+    assert set(lab.nodes().file_path) == {f"{cafe}/{cafe}.py"}
+    assert [line.text for line in lab.view("café/café.py")] == ["def f(): pass"]
+    assert lab.search("def", scope="café").total_matches == len(list(lab.glob("café/*"))) == 1
+    with pytest.raises(Refusal) as refused:
+        lab.as_agent("a").view("privé/key.py")
+    assert refused.value.code == "generic_action_authority_required"
+
+
+def test_folders_may_nest_deeper_than_pythons_stack(open_lab, tmp_path):
+    folders = [write(tmp_path / "deep", LIB)]
+    for _ in range(1100):
+        folders.append(folders[-1] / "d")
+        folders[-1].mkdir()
+    (folders[-1] / "use.py").write_bytes(USE.encode())
+    try:
+        assert edges(open_lab(folders[0])) == {"pay > total"}
+    finally:  # Before Python 3.13, `rmtree` is recursive.
+        (folders[-1] / "use.py").unlink()
+        for folder in reversed(folders[1:]):
+            folder.rmdir()
+
+
+def test_links_are_listed_and_never_followed(open_lab, tmp_path):
+    root = write(tmp_path / "project", {"pkg/lib.py": ""})
+    links = {"a": "b", "b": "a", "pkg/up": "..", "alias.py": "pkg/lib.py", "dangling": "nowhere"}
+    for name, target in links.items():
+        (root / name).symlink_to(target)
+    lab = open_lab(root)
+    assert set(lab.nodes().file_path) == {"pkg/lib.py"} and skipped(lab) == dict.fromkeys(links, "symbolic link")
+    with pytest.raises(Refusal):
+        lab.view("a")
+
+
+@pytest.mark.parametrize(
+    ("role", "paths"),
+    [
+        ("test", "core/src/test/java/a/FooTest.java app/src/androidTest/Foo.kt flat/FooTest.java a/FooSpec.scala"),
+        ("test", "a/b_test.go a/b.spec.ts a/b.test-d.ts a/b.e2e-spec.ts packages/a/test/b.ts a/b_unittest.cc"),
+        ("test", "src/Foo.Tests/A.cs Foo.UnitTests/A.cs Foo.Test/A.cs Tests/A/B.swift AppUITests/A.swift"),
+        ("test", "spec/helper.rb gems/a/spec/b.rb a/b_spec.rb tokio/benches/copy.rs app/tests.py"),
+        ("fixture", "a/testdata/b.go src/testFixtures/java/A.java"),
+        ("product", "src/main/java/org/test/A.java src/main/java/stat/ChiSquareTest.java"),
+        ("product", "src/main/java/com/example/A.java tensor_spec.py pod_spec.go"),
+        ("product", "Contest.java KeySpec.java Latest/A.cs Contests/A.cs django/test/client.py"),
+        ("example", "examples/shop/src/main/java/A.java benchmarks/a.py"),
+    ],
+)
+def test_a_path_tells_a_files_role(role, paths):
+    assert {path: role_of(path) for path in paths.split()} == dict.fromkeys(paths.split(), role)
 
 
 @pytest.mark.parametrize("with_git", [True, False])
@@ -53,9 +139,9 @@ def test_each_skipped_entry_has_its_reason(open_lab, tmp_path, with_git):
     (root / "loop").symlink_to(".")
     lab = open_lab(root, git=with_git, exclude=["docs/"])
     os.mkfifo(root / "pipe")
-    skipped = {note.file_path: note.reason.partition(":")[0] for note in lab.ingest(root).skipped}
+    reasons = {note.file_path: note.reason.partition(":")[0] for note in lab.ingest(root).skipped}
     assert set(lab.nodes().file_path) == {"lib.py", "web/keep.log"}
-    assert skipped == {
+    assert reasons == {
         "web/.gitignore": "dotfile",
         "web/gen/": "git-ignored",
         "web/a.log": "git-ignored",

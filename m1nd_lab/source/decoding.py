@@ -1,25 +1,13 @@
 """Bytes to text, however the file was saved."""
 
-import codecs
 import hashlib
-import re
-from contextlib import suppress
 from functools import cached_property
 
+from m1nd_lab.source.encodings import characters_of
 from m1nd_lab.source.notebooks import Cells, code_of
 
 MAX_TEXT_BYTES = 10 * 1024**2
 MAX_NOTEBOOK_BYTES = 100 * 1024**2  # Outputs make up most of a notebook.
-
-# UTF-32 comes first, because its little-endian mark starts with that of UTF-16.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-_CODING_COMMENT = re.compile(rb"\A(?:[^\r\n]*(?:\r\n?|\n))??[ \t\f]*#[^\r\n]*?coding[:=][ \t]*([-\w.]+)")
-_SNIFFED_BYTES = 8192
 
 
 class Unreadable(Exception):
@@ -29,10 +17,13 @@ class Unreadable(Exception):
 class Text:
     """A file's text with `\\n` line ends. For a notebook, that is its code cells, one after another."""
 
-    def __init__(self, content: str, cells: Cells = (), kernel_language: str | None = None) -> None:
+    def __init__(
+        self, content: str, cells: Cells = (), kernel_language: str | None = None, doubt: str | None = None
+    ) -> None:
         self.content = content
         self.cells = cells
         self.kernel_language = kernel_language
+        self.doubt = doubt  # Why the characters may be wrong.
         self.digest = ""  # Of the bytes on disk; set by the reader.
 
     @cached_property
@@ -58,9 +49,12 @@ def digest(data: bytes) -> str:
 
 def decode(data: bytes, *, notebook: bool = False) -> Text:
     """Decode a file's bytes, or raise `Unreadable`."""
-    content = _characters(data)
+    characters = characters_of(data)
+    if characters is None:
+        raise Unreadable("binary content")
+    content = characters.content.removesuffix("\x1a")  # DOS tools end a file with Ctrl-Z.
     if not notebook:
-        return Text(_with_plain_line_ends(content))
+        return Text(_with_plain_line_ends(content), doubt=characters.doubt)
     try:
         sources, language = code_of(content)
     except ValueError as error:
@@ -71,36 +65,8 @@ def decode(data: bytes, *, notebook: bool = False) -> Text:
         cells.append((number, line))
         parts.append(part)
         line += part.count("\n")
-    return Text("".join(parts), tuple(cells), language)
+    return Text("".join(parts), tuple(cells), language, characters.doubt)
 
 
 def _with_plain_line_ends(content: str) -> str:
     return content.replace("\r\n", "\n").replace("\r", "\n") if "\r" in content else content
-
-
-def _characters(data: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return data.decode(encoding, errors="replace")
-    head = data[:_SNIFFED_BYTES]
-    if b"\0" in head:
-        return _unmarked_utf16(data, head)
-    data = data.removeprefix(codecs.BOM_UTF8)
-    declared = _CODING_COMMENT.match(head)
-    # Valid UTF-8 is almost never an accident, whereas a coding comment often outlives a conversion.
-    for encoding in ("utf-8", *([declared[1].decode()] if declared else []), "cp1252"):
-        with suppress(UnicodeError, LookupError):
-            return data.decode(encoding)
-    return data.decode("latin-1")
-
-
-def _unmarked_utf16(data: bytes, head: bytes) -> str:
-    """Mostly-ASCII text in UTF-16 has a zero in every other byte, and in few of the rest."""
-    half = len(head) / 2
-    even, odd = head[0::2].count(0), head[1::2].count(0)
-    if max(even, odd) > 0.7 * half and min(even, odd) < 0.05 * half:
-        with suppress(UnicodeError):
-            content = data.decode("utf-16-le" if odd > even else "utf-16-be")
-            if not re.search(r"[\x00-\x08\x0e-\x1a]", content[:_SNIFFED_BYTES]):
-                return content
-    raise Unreadable("binary content")

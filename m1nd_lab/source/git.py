@@ -33,10 +33,38 @@ def ignored_entries(folder: Path) -> frozenset[str] | None:
     return None if listing is None else frozenset(entry.rstrip("/") for entry in listing.split("\0") if entry)
 
 
-def rule_folders(folder: Path) -> list[Path]:
-    """The folders of git's own whose files decide what is ignored: the index and `info/exclude`."""
-    answer = run_git(folder, "rev-parse", "--git-path", "index", "--git-path", "info/exclude") or ""
-    return [parent for line in answer.splitlines() if (parent := (folder / line).parent).is_dir()]
+def personal_excludes(folder: Path) -> Path:
+    """The file of patterns that the user has git ignore everywhere. It need not exist."""
+    if configured := (run_git(folder, "config", "--path", "--get", "core.excludesFile") or "").rstrip("\n"):
+        return folder / configured
+    return Path(os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config"), "git", "ignore")
+
+
+def rule_files(folder: Path) -> list[Path]:
+    """The files outside a folder's own tree that decide what is ignored in it. They need not exist."""
+    asked = ("--show-cdup", "--git-path", "index", "--git-path", "info/exclude")
+    way_up, *own = (run_git(folder, "rev-parse", *asked) or "\n").splitlines()
+    above = [parent / ".gitignore" for parent in folder.parents[: way_up.count("../")]]
+    return [personal_excludes(folder), *above, *(folder / line for line in own)]
+
+
+def is_second_checkout(folder: Path) -> bool:
+    """Whether a folder is a linked worktree of the very repository that it lies in."""
+    if not os.path.isfile(folder / ".git"):
+        return False
+    own = _shared_folder(folder)
+    return own is not None and own == _shared_folder(folder.parent)
+
+
+def submodule_paths(folder: Path) -> list[str]:
+    """The paths that a folder's `.gitmodules` names."""
+    found = run_git(folder, "config", "--null", "--file", ".gitmodules", "--get-regexp", r"^submodule\..*\.path$")
+    return [entry.partition("\n")[2].rstrip("/") for entry in (found or "").split("\0") if entry]
+
+
+def _shared_folder(folder: Path) -> str | None:
+    answer = run_git(folder, "rev-parse", "--git-common-dir")
+    return answer and os.path.realpath(folder / answer.rstrip("\n"))
 
 
 def head_of(folder: Path) -> tuple[str | None, str | None] | None:

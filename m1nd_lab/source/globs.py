@@ -5,6 +5,8 @@ from collections.abc import Callable
 
 import re2
 
+from m1nd_lab.source.spelling import composed
+
 _TOKEN = re.compile(r"(?:^|(?<=[/{,]))\*\*/|\*+|\[[!^]?\]?[^\]]*\]|.", re.DOTALL)
 
 
@@ -15,7 +17,7 @@ def is_glob(text: str) -> bool:
 def compile_glob(pattern: str) -> Callable[[str], bool]:
     """Return a test for whole paths. Knows `*`, `**`, `?`, `[abc]` and `{a,b}`; raises ValueError if malformed."""
     parts, depth = [], 0
-    for token in _TOKEN.findall(pattern.removeprefix("./")):
+    for token in _TOKEN.findall(composed(pattern).removeprefix("./")):
         depth += (token == "{") - (token == "}")
         if depth < 0 or token == "[":
             raise ValueError(f"its {token!r} has no partner")
@@ -28,7 +30,7 @@ def compile_glob(pattern: str) -> Callable[[str], bool]:
         compiled = re2.compile("".join(parts).encode(), options)
     except re2.error:
         raise ValueError("it has an invalid [...] range, or is too long") from None
-    return lambda path: compiled.fullmatch(path.encode()) is not None
+    return lambda path: compiled.fullmatch(composed(path).encode()) is not None
 
 
 def compile_name_glob(pattern: str) -> Callable[[str], bool]:

@@ -7,10 +7,9 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from pathspec import GitIgnoreSpec
-
+from m1nd_lab.source.git import is_second_checkout, submodule_paths
 from m1nd_lab.source.globs import compile_name_glob
-from m1nd_lab.source.ignoring import VERSION_CONTROL, IgnoreRules
+from m1nd_lab.source.ignoring import VERSION_CONTROL, IgnoreRules, matcher_of
 from m1nd_lab.source.roots import Root, Roots
 
 # Size, modification time, change time and inode. While these stay the same, so does the content.
@@ -37,6 +36,7 @@ class Listing:
     files: dict[str, Stamp] = field(default_factory=dict)
     skipped: dict[str, str] = field(default_factory=dict)
     folders: set[str] = field(default_factory=set)  # Absolute: the folders that were read.
+    repositories: set[str] = field(default_factory=set)  # Those of them that hold a `.git`.
 
 
 def list_files(roots: Roots) -> Listing:
@@ -66,7 +66,8 @@ class _Walk:
         self._root = root
         self._reserved = reserved
         self._listing = listing
-        self._excluded = GitIgnoreSpec.from_lines(root.exclude) if root.exclude else None
+        self._excluded = matcher_of(root.exclude) if root.exclude else None
+        self._submodules: set[str] = set()
         self._wanted_dotfiles = [compile_name_glob(pattern.rstrip("/") + "{,/**}") for pattern in root.dotfile_patterns]
 
     def run(self) -> None:
@@ -80,12 +81,12 @@ class _Walk:
             except OSError as error:
                 self._skip(prefix or "./", f"unreadable: {error.strerror}")
                 continue
-            if prefix and ("pyvenv.cfg" in entries or "conda-meta" in entries):
-                optional = "virtual environment"
+            if prefix and (foreign := _foreign(folder, entries)):
+                optional = foreign
                 if not self._may_hold_wanted(prefix[:-1], optional):
                     self._skip(prefix, optional)
                     continue
-            self._listing.folders.add(folder)
+            self._enter(folder, prefix, entries)
             if not prefix or ".git" in entries or ".gitignore" in entries:
                 has_git, has_gitignore = ".git" in entries, ".gitignore" in entries
                 rules = rules.entering(Path(folder), prefix, has_git=has_git, has_gitignore=has_gitignore)
@@ -104,12 +105,21 @@ class _Walk:
                 else:
                     self._add(entry, path)
 
+    def _enter(self, folder: str, prefix: str, names: Collection[str]) -> None:
+        self._listing.folders.add(folder)
+        if ".git" in names:
+            self._listing.repositories.add(folder)
+        if ".gitmodules" in names:
+            self._submodules.update(f"{prefix}{path}/" for path in submodule_paths(Path(folder)))
+        if prefix in self._submodules and VERSION_CONTROL.issuperset(names):
+            self._skip(prefix, "submodule that is not checked out")
+
     def _forbidden(self, entry: os.DirEntry[str], path: str, rules: IgnoreRules, *, is_folder: bool) -> str | None:
         if not path.isascii() and _printable(path) != path:
             return "its name is not valid UTF-8"
         if rules.ignores(path, is_folder=is_folder):
             return "git-ignored"
-        if self._excluded and self._excluded.match_file(path + "/" * is_folder):
+        if self._excluded and self._excluded(path + "/" * is_folder):
             return "matches exclude"
         if is_folder:
             return self._reserved.get(entry.path)
@@ -135,6 +145,14 @@ class _Walk:
 
     def _skip(self, path: str, reason: str) -> None:
         self._listing.skipped[self._root.prefix + _printable(path)] = reason
+
+
+def _foreign(folder: str, names: Collection[str]) -> str | None:
+    """Why a folder's content shows that it is not the project's own."""
+    if "pyvenv.cfg" in names or "conda-meta" in names:
+        return "virtual environment"
+    # It would double every definition.
+    return "another worktree of this repository" if ".git" in names and is_second_checkout(Path(folder)) else None
 
 
 def _optional(name: str, *, is_folder: bool) -> str | None:

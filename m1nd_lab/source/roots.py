@@ -6,10 +6,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from pathspec import GitIgnoreSpec
-
 from m1nd_lab.refusal import Call, Refusal, call
-from m1nd_lab.source.ignoring import is_ignored
+from m1nd_lab.source.ignoring import is_ignored, matcher_of
+from m1nd_lab.source.spelling import as_on_disk
 
 
 @dataclass(frozen=True)
@@ -44,7 +43,7 @@ class Place:
         """Whether git ignores it or the owner excluded it. Secrets live in such files."""
         if not self.relative:
             return False
-        excluded = GitIgnoreSpec.from_lines(self.root.exclude).match_file(self.relative + "/" * self.absolute.is_dir())
+        excluded = matcher_of(self.root.exclude)(self.relative + "/" * self.absolute.is_dir())
         return excluded or is_ignored(self.root.path, self.relative)
 
 
@@ -87,7 +86,7 @@ class Roots:
     def resolve(self, given: str) -> Path:
         """Where a path from a caller really leads: it may be absolute, start with `~` or use backslashes."""
         for spelling in (given, given.replace("\\", "/")):
-            path = self.absolute(os.path.expanduser(spelling))
+            path = as_on_disk(self.absolute(os.path.expanduser(spelling)))
             if os.path.lexists(path):
                 break
         return Path(os.path.realpath(path))
