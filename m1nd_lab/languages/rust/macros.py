@@ -1,0 +1,191 @@
+"""Macros: their definitions, their calls, and the code in their arguments, which the grammar leaves as tokens."""
+
+from collections.abc import Iterator, Sequence
+
+from tree_sitter import Node, Parser, Range
+
+from m1nd_lab.graph.model import Relation, Trait
+from m1nd_lab.languages import facts as f
+from m1nd_lab.languages.facts import UNKNOWN
+from m1nd_lab.languages.rust.conditions import holds, macro_holds
+from m1nd_lab.languages.rust.expressions import Expressions
+from m1nd_lab.languages.rust.paths import last_name, macro_name, name_of, type_parts, value_name
+from m1nd_lab.languages.trees import _grammar, child_of, parts_of, text_of
+
+_QUOTING = frozenset({"stringify", "quote", "quote_spanned", "parse_quote", "parse_quote_spanned", "cfg", "Token"})
+_DIVERGING = frozenset({"panic", "unreachable", "unimplemented", "todo", "bail"})
+_RESULTS = {"format": "String", "write": "Result", "writeln": "Result", "concat": "str", "include_str": "str"}
+_UNWRAPPING = {"ready": "Ready.0", "try": f.TRY, "tri": f.TRY, "assert_ok": f.TRY}
+_TRANSPARENT = frozenset({"dbg", "pin"})
+_SEPARATORS = frozenset({",", ";", "=>"})
+_DEEPEST_REPARSING = 12  # Each level parses again all that it holds.
+
+
+class Rust(Expressions):
+    def __init__(self) -> None:
+        super().__init__()
+        self._fragments: list[Node] = []  # Kept alive, so that no two nodes share an id.
+        self._reparsing = 0
+        self._exported_macros: int | None = None
+
+    def _on_macro_definition(self, node: Node) -> int:
+        name = node.child_by_field_name("name") or node.children[0]
+        binding, is_exported = macro_name(name_of(name)), self.has_attribute("macro_export")
+        with self.defining("function", name, node, binding=None, traits=Trait.MACRO) as definition:
+            value = self.defined
+            for rule in parts_of(node):
+                if body := rule.child_by_field_name("right"):
+                    self._anchored_uses(body)
+        definition.arity, definition.signature = None, f"macro_rules! {definition.name}"
+        self.bind(binding, value, scope=self.module.macros if self.frame.scope == self.module.scope else None)
+        if is_exported:
+            if self._exported_macros is None:
+                self._exported_macros = self.new_scope(f.MODULE_SCOPE)
+                self.facts.scopes[self._exported_macros].namespace = ""
+            self.bind(binding, value, scope=self._exported_macros)
+        return UNKNOWN
+
+    def _anchored_uses(self, body: Node) -> None:
+        """Other names in a macro's body mean what they do where it is called, but a path from the crate is fixed."""
+        pending = [body]
+        while pending:
+            tokens = pending.pop().children
+            pending += [token for token in reversed(tokens) if token.type in ("token_tree", "token_repetition")]
+            texts = [text_of(token) if token.child_count == 0 else token.children[0].type for token in tokens] + [""]
+            for position in (at for at, text in enumerate(texts) if text in ("$crate", "crate")):
+                value = self.anchor("crate")
+                while texts[position + 1] == "::" and texts[position + 2].isidentifier():
+                    position += 2
+                    name, after = texts[position], texts[position + 1]
+                    spelled = macro_name(name) if after == "!" else name if after == "::" else value_name(name)
+                    value = self.member(value, spelled)
+                    if after != "::" or name[:1].isupper():
+                        relation = Relation.CALLS if after in ("(", "!") else Relation.REFERENCES
+                        self.use(value, tokens[position], relation)
+
+    def _on_macro_invocation(self, node: Node) -> int:
+        path, tokens = node.children[0], child_of(node, "token_tree")
+        name = name_of(last_name(path))
+        self.use(self.path(path, macro_name(name)), last_name(path), Relation.CALLS)
+        if tokens is None or name in _QUOTING or self._reparsing >= _DEEPEST_REPARSING:
+            return UNKNOWN
+        outer, self.wrapping_macro = self.wrapping_macro, name
+        self._reparsing += 1
+        with self.variant(not macro_holds(name)):
+            values = self._arguments(name, tokens)
+        self._reparsing -= 1
+        self.wrapping_macro = outer
+        return self._result(name, values[0] if values else UNKNOWN)
+
+    def _result(self, name: str, first: int) -> int:
+        if name == "vec":
+            return self.builtin("Vec", first)
+        if name in _DIVERGING:
+            return self.add(f.Nothing())
+        if name in _UNWRAPPING:
+            return self.add(f.Operated(first, _UNWRAPPING[name]))
+        if name in _RESULTS:
+            return self.builtin(_RESULTS[name])
+        return first if name in _TRANSPARENT else UNKNOWN
+
+    def _arguments(self, name: str, tree: Node) -> list[int]:
+        """Visit a macro's arguments as whatever they can be parsed as, and return their values if they have any."""
+        tokens = tree.children[1:-1]
+        if not tokens:
+            return []
+        if name == "cfg_if":
+            self._conditional_items(tokens)
+            return []
+        text = (tree.text or b"")[tokens[0].start_byte - tree.start_byte : -1]
+        if name.endswith("matches") and (comma := child_of(tree, ",")):
+            cut = comma.start_byte - tokens[0].start_byte
+            arms = b"match (" + text[:cut] + b") {" + text[cut + 1 :].rstrip().rstrip(b",") + b"\n=> () }"
+            if root := self._parsed(arms, tokens[0]):
+                self.statements(root)
+                return []
+        is_list = self.frame.function is not None and tree.children[0].type != "{"
+        if not is_list and self._as_statements(text, tokens[0]):
+            return []
+        if (root := self._parsed(b"[" + text + b"\n];", tokens[0])) and (array := root.children[0].child(0)):
+            return self.visit_all(type_parts(parts_of(array)))
+        if not (is_list and self._as_statements(text, tokens[0])):
+            self._pieces(tree)
+        return []
+
+    def _as_statements(self, text: bytes, start: Node) -> bool:
+        root = self._parsed(text + b"\n;", start)
+        if root is not None:
+            self.statements(root)
+        return root is not None
+
+    def _conditional_items(self, tokens: Sequence[Node]) -> None:
+        """`if #[cfg(a)] { … } else { … }`, of which the first branch that holds is built."""
+        is_taken, is_true = False, True
+        for tree in (token for token in tokens if token.type == "token_tree"):
+            if tree.children[0].type == "[":
+                is_true = holds(text_of(tree))
+                continue
+            with self.variant(is_taken or not is_true):
+                self._arguments("", tree)
+            is_taken, is_true = is_taken or is_true, True
+
+    def _pieces(self, tree: Node) -> None:
+        """In a syntax of the macro's own, take what is code between separators, and search the rest for brackets."""
+        if self._reparsing >= _DEEPEST_REPARSING:
+            return
+        self._reparsing += 1
+        with self.block():
+            for piece in _split(tree.children[1:-1]):
+                # As in `select!`, what stands before `=` is a pattern, and hides the locals that it names.
+                cut = next((at + 1 for at, token in enumerate(piece) if token.type in ("=", ":")), 0)
+                value = self._piece(piece[cut:]) if piece[cut:] else UNKNOWN
+                if cut and piece[cut - 1].type == "=":
+                    self._pattern(piece[:cut], value)
+        self._reparsing -= 1
+
+    def _piece(self, tokens: Sequence[Node]) -> int:
+        if root := self._parsed(b"(" + _text(tokens) + b"\n);", tokens[0]):
+            return self.visit(root.children[0].child(0))
+        for position, token in enumerate(tokens):
+            if token.type == "token_tree" and (token.children[0].type == "{" or position == 0):
+                self._arguments("", token)
+        return UNKNOWN
+
+    def _pattern(self, tokens: Sequence[Node], value: int) -> None:
+        is_awaited = self.wrapping_macro.startswith("select")
+        if is_awaited and (root := self._parsed(b"let " + _text(tokens) + b" 0;", tokens[0])):
+            self.match(root.children[0].child_by_field_name("pattern"), self.add(f.Operated(value, f.AWAIT)))
+
+    def _parsed(self, text: bytes, start: Node) -> Node | None:
+        """Parse a fragment as if it began on the line of a token."""
+        row = start.start_point[0]
+        place = Range((row, 1), (row + text.count(b"\n") + 1, 0), 1, len(text) + 1)
+        root = Parser(_grammar(self.grammar), included_ranges=[place]).parse(b" " + text).root_node
+        if root.has_error or not root.child_count:
+            return None
+        self._fragments.append(root)
+        return root
+
+
+def _text(tokens: Sequence[Node]) -> bytes:
+    """The tokens on their own lines, with a space wherever there was a gap."""
+    parts, end = [], tokens[0].start_point
+    for token in tokens:
+        start = token.start_point
+        parts += [b"\n" * (start[0] - end[0]) or b" " * (start != end), token.text or b""]
+        end = token.end_point
+    return b"".join(parts)
+
+
+def _split(tokens: Sequence[Node]) -> Iterator[list[Node]]:
+    piece: list[Node] = []
+    for token in tokens:
+        if token.type in _SEPARATORS:
+            yield piece
+            piece = []
+        elif not token.is_extra:
+            piece.append(token)
+            if len(piece) == 1 and token.child_count and token.children[0].type == "{":  # It needs no comma after it.
+                yield piece
+                piece = []
+    yield piece
