@@ -46,7 +46,7 @@ _PRELUDE = frozenset(
 )
 _ITERATORS = words(
     """Iter IterMut IntoIter Drain Peekable Rev Cloned Copied Fuse Range RangeInclusive Values ValuesMut Keys
-    DoubleEndedIterator ExactSizeIterator"words("")
+    DoubleEndedIterator ExactSizeIterator"""
 )
 _GUARDS = words("Ref RefMut MutexGuard RwLockReadGuard RwLockWriteGuard")
 _SLICE = f"{ARRAY}<T>"
