@@ -11,6 +11,8 @@ MODULE_SCOPE = 0
 FILE = -1  # Stands for the file where a definition is expected.
 AS_TYPE = -3  # In place of a number of arguments: the site names a type.
 WHOLE = "="  # The export that stands for its whole module.
+TRAILING = "<trailing>"  # In place of an argument's name: it goes to the last parameter.
+OBJECT = "<object>"  # The member of a type that its name means as a value: its one instance, or its companion.
 
 FUNCTION = "function"  # The `Builtin` type of a function value. It holds the result, and then the parameters.
 TUPLE = "tuple"
@@ -204,10 +206,33 @@ class Extensible(_Expression, frozen=True, tag=40):
     types: tuple[int, ...] = ()
 
 
+class Preferred(_Expression, frozen=True, tag=70):
+    """The first option that exists and, where it is called, takes the arguments. There may be none."""
+
+    options: tuple[int, ...]
+    is_implicit: bool = False  # An unknown holder or value is passed over, unless it is itself a `Preferred`.
+    types: tuple[int, ...] = ()  # Explicit type arguments.
+
+
+class Extended(_Expression, frozen=True, tag=71):
+    """Those of some functions whose own scope `extends` a type that a value has."""
+
+    of: int
+    functions: int
+
+
+class Used(_Expression, frozen=True, tag=72):
+    """What naming a `Preferred` gives: a property's result and, unless it `keeps_types`, a type's `OBJECT`."""
+
+    of: int
+    keeps_types: bool = False
+
+
 Expression = (
     Opaque | Nothing | Name | Defined | Import | Member | Call | Subscript | Element | Part | Operated | InstanceOf
     | Either | Builtin | Receiver | Super | Carried | Narrowed | Applied | TypeParameter | TypeOf | Contents
     | Namespace | Argument | Parameter | Widest | Untyped | Extensible
+    | Preferred | Extended | Used
 )  # fmt: skip
 
 
@@ -295,3 +320,8 @@ def method_name(name: str) -> str:
 def static_name(name: str) -> str:
     """The name under which a class's own member is bound where the library has `separate_statics`."""
     return f"::{name}"
+
+
+def extension_name(binding: str) -> str:
+    """The name under which a function is bound that is called as a member wherever it is in scope; see `Extended`."""
+    return f".{binding}"

@@ -90,7 +90,7 @@ class Calls:
     def expected(self, callee: Value, arguments: Arguments, position: int) -> Values:
         """What a callee declares for one argument, given the others."""
         if type(callee) is Symbol and self._operations.is_type(callee):
-            constructors = self._constructors(callee, arguments)
+            constructors = self.constructors(callee, arguments)
             return each(constructors, lambda found: self.expected(found, arguments, position)) or ANYTHING
         signature = self._signature(callee, arguments)
         if signature is None or position >= len(signature.expected):
@@ -103,6 +103,12 @@ class Calls:
         if typed is None:
             return ANYTHING if function == UNKNOWN_VALUE else ()
         return foreign.item(typed, position + 1)
+
+    def matched(self, pattern: Values, actual: Values) -> _Bindings:
+        """What the variables of a declared type are in a value of it."""
+        found: _Bindings = {}
+        self._unify(pattern, actual, lambda generic: True, found)
+        return found
 
     def function_member(self, function: Symbol, name: str) -> Values:
         """The members of a function that call it, and those that were assigned to it."""
@@ -125,7 +131,7 @@ class Calls:
             return True
         return type(value) is Symbol and self._resolver.definition(value).kind in ("interface", "type", "module")
 
-    def _constructors(self, class_: Symbol, arguments: Arguments) -> Values:
+    def constructors(self, class_: Symbol, arguments: Arguments) -> Values:
         found = each(
             self._operations.instances((class_,)),
             lambda made: self._operations.implementation(made, f.NEW) if type(made) is Instance else (),
@@ -136,7 +142,7 @@ class Calls:
         if class_.bindings or not arguments.call.arguments:
             return class_
         generics = self._resolver.hierarchy.generics(class_)
-        for constructor in self._constructors(class_, arguments)[:1] if generics else ():
+        for constructor in self.constructors(class_, arguments)[:1] if generics else ():
             if signature := self._signature(constructor, arguments):
                 inferred = self._inferred(signature._replace(is_free=generics.__contains__), arguments)
                 return replace(class_, bindings=tuple((g, inferred[g]) for g in generics if g in inferred))

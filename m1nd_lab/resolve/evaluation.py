@@ -7,6 +7,7 @@ from m1nd_lab.graph.model import Evidence, Trait
 from m1nd_lab.languages import facts as f
 from m1nd_lab.resolve.extending import extension_call
 from m1nd_lab.resolve.overloads import Arguments
+from m1nd_lab.resolve.preference import Preference
 from m1nd_lab.resolve.units import Unit
 from m1nd_lab.resolve.values import (
     ANYTHING,
@@ -66,6 +67,16 @@ class Evaluation:
         )
         return extended or (self.operations.calls.callees(values, arguments), arguments)
 
+    @property
+    def preference(self) -> Preference:
+        return Preference(self, self._unit)
+
+    def _called(self, arguments: Arguments) -> Values:
+        callee = self._expressions[arguments.call.callee]
+        if type(callee) is not f.Preferred:
+            return self.value(arguments.call.callee)
+        return self.preference.used(self.preference.named(callee, arguments), arguments, keeps_types=True)
+
     def _name(self, name: f.Name, _: int) -> Values:
         found = self._resolver.names.lookup(self._unit, name.scope, name.name)
         first = found[0] if found else None
@@ -84,15 +95,16 @@ class Evaluation:
         return each(self.operations.members(holders, member.name), self.operations.read)
 
     def _call(self, call: f.Call, _: int) -> Values:
-        callees = self.value(call.callee)
+        written = Arguments(call, self.value)
+        callees = self._called(written)
         if callees == ANYTHING and type(self._expressions[call.callee]) is not f.Extensible:
             return callees
-        callees, arguments = self.dispatch(callees, Arguments(call, self.value))
+        callees, arguments = self.dispatch(callees, written)
         return each(callees, lambda callee: self.operations.calls.result(callee, arguments)) or ANYTHING
 
     def _argument(self, argument: f.Argument, _: int) -> Values:
         calls, written = self.operations.calls, self.arguments(argument.call)
-        callees, arguments = self.dispatch(self.value(written.call.callee), written)
+        callees, arguments = self.dispatch(self._called(written), written)
         position = argument.position + len(arguments.call.arguments) - len(written.call.arguments)
         return each(callees, lambda callee: calls.expected(callee, arguments, position)) or ANYTHING
 
@@ -173,6 +185,9 @@ class Evaluation:
         f.Widest: _widest,
         f.Untyped: lambda self, e, _: ANYTHING,
         f.Extensible: lambda self, e, _: self.value(e.method),
+        f.Preferred: lambda self, e, _: self.preference.named(e),
+        f.Extended: lambda self, e, _: next(self.preference.extending(e), ()),
+        f.Used: lambda self, e, _: self.preference.used(self.value(e.of), keeps_types=e.keeps_types),
         f.Nothing: lambda self, e, _: (),
         f.Import: lambda self, e, _: self._resolver.names.imported(self._unit, e.module, e.name),
         f.Either: lambda self, e, _: union(map(self.value, e.options)),

@@ -6,6 +6,7 @@ from contextlib import suppress
 from m1nd_lab.graph.model import ASSIGNED, Doubt, Evidence, Links, Relation, Trait
 from m1nd_lab.languages import facts as f
 from m1nd_lab.languages.library import Overloading
+from m1nd_lab.resolve.calls import NO_ARGUMENTS
 from m1nd_lab.resolve.evaluation import Evaluation
 from m1nd_lab.resolve.inheritance import link_definition
 from m1nd_lab.resolve.resolver import Resolver
@@ -68,6 +69,9 @@ class _Linker:
     def _link(self, site: f.Site) -> None:
         evaluation, expression = self._evaluation, self._unit.facts.expressions[site.expression]
         operations, relation = self._operations, site.relation
+        if type(expression) is f.Preferred and relation in (_CALLS, _REFERENCES):
+            self._preferred(site, expression)
+            return
         if type(expression) is f.Member:
             holders = evaluation.value(expression.of) or ANYTHING
             if holders == ANYTHING and relation in (_CALLS, _REFERENCES):
@@ -93,6 +97,19 @@ class _Linker:
         else:
             symbols = symbols_in(values)
             self._connect(site, relation, [s for s in symbols if operations.is_type(s)] or symbols, values)
+
+    def _preferred(self, site: f.Site, preferred: f.Preferred) -> None:
+        preference = self._evaluation.preference
+        arguments = self._evaluation.arguments(site.call) if site.relation == _CALLS else None
+        named = preference.named(preferred, arguments)
+        if run := tuple(value for value in named if preference.is_run(value, arguments)):
+            self._connect(site, _CALLS, symbols_in(self._operations.calls.callees(run, NO_ARGUMENTS)), run)
+        elif arguments is None or any(map(self._operations.is_property, named)):
+            self._connect(site, _REFERENCES, self._named(site, named), named)
+        if arguments is not None:
+            self._call(site, preference.used(named, arguments, keeps_types=True))
+        elif named == ANYTHING and not preferred.is_implicit:
+            self._leave_open(_REFERENCES, site.name, Doubt.UNKNOWN)
 
     def _named(self, site: f.Site, values: Values) -> list[Symbol]:
         """A variable or member that merely holds a function is data: reading it does not name the function."""

@@ -53,7 +53,10 @@ def slots(definition: f.Definition, call: f.Call) -> list[int | None]:
     count, is_variadic = len(definition.parameters), bool(definition.arity and definition.arity[1] < 0)
     found: list[int | None] = []
     for position in range(len(call.arguments)):
-        if name := call.names[position] if call.names else "":
+        name = call.names[position] if call.names else ""
+        if name == f.TRAILING:
+            found.append(count - 1 if count else None)
+        elif name:
             found.append(definition.parameter_names.index(name) if name in definition.parameter_names else None)
         else:
             slot = max(position, found[-1] + 1 if found and found[-1] is not None else 0)
@@ -68,7 +71,7 @@ def choose(operations: "Operations", values: Values, arguments: Arguments) -> Va
     others = tuple(value for value in values if value not in functions)
     if not functions or (len(functions) == 1 and not others):
         return values
-    counted = [symbol for symbol in functions if _takes_count(resolver.definition(symbol), call)]
+    counted = [symbol for symbol in functions if takes_count(resolver.definition(symbol), call)]
     fits = [fit for symbol in counted if (fit := _fit(operations, symbol, arguments))]
     if not fits:
         # Default arguments may be declared apart from the definition, and a conversion may be unknown to us.
@@ -85,16 +88,22 @@ def choose(operations: "Operations", values: Values, arguments: Arguments) -> Va
 
 def costs_of(operations: "Operations", function: Symbol, arguments: Arguments) -> Sequence[Cost] | None:
     """How well each argument fits a function, if the function can take them."""
-    is_counted = _takes_count(operations.resolver.definition(function), arguments.call)
+    is_counted = takes_count(operations.resolver.definition(function), arguments.call)
     fit = _fit(operations, function, arguments) if is_counted else None
     return fit.costs if fit else None
+
+
+def certain_cost(operations: "Operations", given: Values, wanted: Values) -> int | None:
+    """How far a value's type is from a declared one, if it is known to fit."""
+    cost = _cost(operations, given, wanted)
+    return cost[0] if cost and is_certain(cost) else None
 
 
 def is_certain(cost: Cost) -> bool:
     return cost[1] < _UNKNOWN[1]
 
 
-def _takes_count(definition: f.Definition, call: f.Call) -> bool:
+def takes_count(definition: f.Definition, call: f.Call) -> bool:
     if definition.arity is None or call.is_spread:
         return True
     fewest, most = definition.arity
