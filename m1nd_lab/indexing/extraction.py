@@ -84,7 +84,7 @@ def _reason_not_to_parse(name: str, content: str) -> str | None:
     if name not in LANGUAGES:
         return MINIFIED if name == "text" and is_minified_text(content) else None
     # Only scripts are minified. In other languages long lines come from generators, whose output people call.
-    if LANGUAGES[name].family == "javascript" and is_minified_script(content):
+    if name in ("javascript", "typescript") and is_minified_script(content):
         return MINIFIED
     if len(content) > MAX_PARSED_CHARACTERS:
         return f"not parsed: longer than {MAX_PARSED_CHARACTERS // 1024**2} MB"
