@@ -2,7 +2,7 @@
 
 import pytest
 from reports import problems
-from repos import SHOP, edges
+from repos import SHOP, edges, write
 
 BUNDLED = 'function t(e){return e.replace(/["\']/g,"")}var n=function(e,r){if(!e)throw Error("sales tax");return t(r)};'
 # Before and after the awkward part, which stands in `f`.
@@ -17,6 +17,8 @@ DEEP = [
     ("a.py", "[\n", "1", "]\n"),
     ("a.js", "(\n", "1", ")\n"),
     ("a.ts", "function g() {\n", "", "}\n"),
+    ("a.js", "g(() =>\n", "1", ")\n"),
+    ("a.js", "a =>\n", "1", ""),
     ("A.java", "if (a) {\n", "", "}\n"),
     ("A.java", "new B() { void g() {\n", "", "}};\n"),
     ("a.go", "func() {\n", "", "}()\n"),
@@ -31,6 +33,12 @@ def calls(lab):
 def test_deep_nesting_costs_only_what_lies_too_deep(open_lab, path, opening, middle, closing):
     lab = open_lab({path: (opening * 2000 + middle + closing * 2000).join(FRAMES[path])})
     assert calls(lab) == {"after > ok"} and problems(lab)[path].startswith("nested too deeply at line")
+
+
+@pytest.mark.parametrize("path", ["a.js", "A.java"])
+def test_a_long_chain_of_else_if_is_no_nesting(open_lab, path):
+    lab = open_lab({path: ("if (a) {}\nelse " * 500 + "{ ok(); }").join(FRAMES[path])})
+    assert calls(lab) == {"after > ok", "f > ok"} and not problems(lab)
 
 
 @pytest.mark.parametrize("path", FRAMES)
@@ -57,6 +65,25 @@ def test_a_minified_file_is_searched_but_not_parsed(open_lab, path, content):
     assert list(lab.nodes().query("file_path == @path").kind) == ["file"]
     match = lab.search("sales tax", scope=path)[0]
     assert "sales tax" in match.matched_line and len(match.matched_line) <= 400
+    assert path not in [hit.file_path for hit in lab.seek("sales tax")]
+    assert f"{path} is not parsed: minified." in lab.impact(path).what_is_missing
+
+
+@pytest.mark.parametrize("broken", ["tsconfig.json", "tsconfig.paths.json", "lib/package.json"])
+def test_settings_that_cannot_be_read_are_named_and_leave_imports_open(open_lab, broken):
+    files = {
+        "tsconfig.json": '{"extends": "./tsconfig.paths"}',
+        "tsconfig.paths.json": '{"compilerOptions": {"paths": {"@shop/*": ["lib/*"]}}, /* Allowed. */}',
+        "lib/package.json": '{"name": "rates", "main": "tax.ts"}',
+        "lib/tax.ts": "export function rate() {}",
+        "use.ts": f'import {{ rate }} from "{"rates" if "package" in broken else "@shop/tax"}"; rate()',
+    }
+    lab = open_lab(files | {broken: '{\n  "a": 1\n  "b": 2}'})
+    fault = "not used to resolve imports: invalid JSON at line 3, column 3 (Expecting ',' delimiter)"
+    assert problems(lab) == {broken: fault} and list(lab.unresolved().name) == ["rate"]
+    assert f"Uses may be missing, since {broken} is {fault}." in lab.impact("rate").what_is_missing
+    write(lab.root, files)
+    assert edges(lab) == {"use.ts > rate"} and not problems(lab)
 
 
 def test_generated_source_and_embedded_data_are_parsed(open_lab):

@@ -71,6 +71,7 @@ def test_a_name_is_found_however_its_accents_are_composed(open_lab):
     assert set(lab.nodes().file_path) == {f"{cafe}/{cafe}.py"}
     assert [line.text for line in lab.view("café/café.py")] == ["def f(): pass"]
     assert lab.search("def", scope="café").total_matches == len(list(lab.glob("café/*"))) == 1
+    assert lab.impact("café.py:1").summary == lab.impact("f").summary
     with pytest.raises(Refusal) as refused:
         lab.as_agent("a").view("privé/key.py")
     assert refused.value.code == "generic_action_authority_required"

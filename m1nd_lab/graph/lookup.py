@@ -8,6 +8,7 @@ from m1nd_lab.graph.model import TYPE_KINDS, Trait
 from m1nd_lab.graph.snapshot import Snapshot
 from m1nd_lab.graph.stated import stated_name
 from m1nd_lab.source.roles import ROLE_ORDER, role_of
+from m1nd_lab.source.spelling import composed
 
 _PATH_AND_LINE = re.compile(r"(.+?):(\d{1,9})(?:[:-]\d+)?")
 _LONGEST_COMPARED = 200
@@ -86,7 +87,10 @@ def _files(snapshot: Snapshot, reference: str) -> list[int]:
         return [snapshot.in_file(path)[0]]
     if "." not in path and "/" not in path:
         return []
-    return [snapshot.in_file(known)[0] for known in snapshot.files if known.endswith(f"/{path}")]
+    if not path.isascii() and (twins := [known for known in snapshot.files if composed(known) == composed(path)]):
+        return [snapshot.in_file(known)[0] for known in twins]
+    tail = composed(f"/{path}")
+    return [snapshot.in_file(known)[0] for known in snapshot.files if composed(known).endswith(tail)]
 
 
 def _at_line(snapshot: Snapshot, reference: str) -> list[int]:

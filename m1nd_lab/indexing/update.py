@@ -9,7 +9,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from m1nd_lab.indexing.entries import Entry, engine_version, file_graph
-from m1nd_lab.indexing.extraction import NOTEBOOK, Extraction, extract, unpack
+from m1nd_lab.indexing.extraction import NOTEBOOK, Extraction, extract, extract_settings, unpack
 from m1nd_lab.indexing.tracking import Disk
 from m1nd_lab.indexing.workers import collector_paused, run_jobs
 from m1nd_lab.languages.registry import LANGUAGES, is_settings, language_of
@@ -19,15 +19,13 @@ from m1nd_lab.resolve.linking import link
 from m1nd_lab.resolve.memo import input_key
 from m1nd_lab.resolve.resolver import Resolver
 from m1nd_lab.resolve.units import Unit, changed_inputs
-from m1nd_lab.source.decoding import Unreadable, decode, digest, is_notebook
+from m1nd_lab.source.decoding import Unreadable, digest, is_notebook
 from m1nd_lab.source.listing import is_settled
 from m1nd_lab.source.reading import read_bytes
 from m1nd_lab.source.roots import Roots
 from m1nd_lab.store.cache import Cache
 
 Progress = Callable[[str, int, int], None]  # A phase, how much of it is done, and of how much.
-
-_LARGEST_SETTINGS_BYTES = 500_000
 
 
 def no_progress(phase: str, done: int, total: int) -> None:
@@ -118,9 +116,12 @@ class Update:
             return NOTEBOOK, data
         if language := language_of(path):
             return language.name, data
-        self._enter(path, extract("text", data), b"")
-        if self.entries[path].graph and is_settings(path) and len(data) <= _LARGEST_SETTINGS_BYTES:
-            self.entries[path] = replace(self.entries[path], settings=decode(data).content)
+        if is_settings(path):
+            extraction, settings = extract_settings(data, is_json=path.endswith(".json"))
+            self.entries[path] = replace(entry, settings=settings)
+        else:
+            extraction = extract("text", data)
+        self._enter(path, extraction, b"")
         return None
 
     def _take(self, paths: list[str], packed: bytes) -> None:

@@ -16,7 +16,8 @@ from m1nd_lab.languages.trees import first_error_line, last_line_of, line_of, pa
 
 Visit = Callable[[Any, Node], int]
 
-DEEPEST_NESTING = 180  # A count of our own, since what is left of Python's stack differs between processes.
+# A count of our own, since what is left of Python's stack differs between processes. A level takes up to six frames.
+DEEPEST_NESTING = 130
 _LONGEST_SIGNATURE = 200
 _LEADING_ANNOTATIONS = re.compile(r"^(?:@[\w.]+(?:\((?:[^()]|\([^()]*\))*\))? )+(?=.*\w \w|.*\()")
 

@@ -17,6 +17,7 @@ from m1nd_lab.indexing.entries import engine_version
 from m1nd_lab.indexing.update import Progress
 from m1nd_lab.retrieval.words import count_words, stems_of
 from m1nd_lab.source.decoding import Text, Unreadable
+from m1nd_lab.source.minified import MINIFIED
 from m1nd_lab.store.cache import Cache
 
 NAME_WEIGHT, OWNER_WEIGHT, DOC_WEIGHT = 5, 2, 1
@@ -127,7 +128,7 @@ def _file_words(part: FileGraph, read: Callable[[str], Text]) -> tuple[_FileWord
     except Unreadable:
         text = Text("")
     stem, extension = splitext(part.nodes[0].name)
-    head = 0 if extension in _DATA else _HEAD_OF_PLAIN_TEXT
+    head = 0 if extension in _DATA or part.problem == MINIFIED else _HEAD_OF_PLAIN_TEXT
     bodies = _own_texts(part, text) if part.parsed else [text.content[:head], *[""] * (len(part.nodes) - 1)]
     words: dict[str, int] = {}
     rows = []

@@ -6,12 +6,15 @@ from m1nd_lab.analysis.sizes import coverage, language_and_level
 from m1nd_lab.analysis.steps import site_of
 from m1nd_lab.graph.model import Node
 from m1nd_lab.graph.slice import SliceEdge, SliceNode
-from m1nd_lab.graph.snapshot import Snapshot
+from m1nd_lab.graph.snapshot import Snapshot, per_snapshot
+from m1nd_lab.indexing.extraction import UNUSABLE_SETTINGS
+from m1nd_lab.source.roles import role_of
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.blocks import Table
 from m1nd_lab.text.wording import counted
 
 _LEVELS = {"calls": "calls resolved", "definitions": "definitions only", "text": "text only", "stated": "as stated"}
+_MOST_SETTINGS = 3
 
 
 class NodeRow(Record, frozen=True):
@@ -80,8 +83,10 @@ def coverage_gaps(snapshot: Snapshot, nodes: Collection[int]) -> list[str]:
             gaps.append(f"{path} is indexed as text only, so the graph holds no use of it or by it.")
         elif level == "definitions":
             gaps.append(f"Of {part.language} only definitions are indexed, so no use in it or of it is in the graph.")
-        if part.parsed and part.problem:
-            gaps.append(f"{path} is indexed only in part: {part.problem}.")
+        if part.problem:
+            gaps.append(f"{path} is {'indexed only in part: ' * part.parsed}{part.problem}.")
+    if any(snapshot.nodes[node].language in ("javascript", "typescript") for node in nodes):
+        gaps += _unusable_settings(snapshot)[:_MOST_SETTINGS]
     # A stated edge may end anywhere, so these concern every node.
     for path, graph in snapshot.stated.items():
         if graph.digest != snapshot.files[path].digest:
@@ -89,6 +94,15 @@ def coverage_gaps(snapshot: Snapshot, nodes: Collection[int]) -> list[str]:
         if loose := snapshot.loose_edges[path]:
             gaps.append(f"Left out: {counted(loose, 'edge')} of {path} with an end that no longer exists.")
     return gaps
+
+
+@per_snapshot
+def _unusable_settings(snapshot: Snapshot) -> list[str]:
+    return [
+        f"Uses may be missing, since {path} is {part.problem}."
+        for path, part in snapshot.files.items()
+        if part.problem and part.problem.startswith(UNUSABLE_SETTINGS) and role_of(path) != "fixture"
+    ]
 
 
 def coverage_table(rows: Sequence[LanguageCoverage]) -> Table:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from contextlib import ExitStack
 from typing import ClassVar
 
 from tree_sitter import Node
@@ -199,13 +200,22 @@ class Expressions(Walker):
         return UNKNOWN
 
     def _branches_of(self, node: Node) -> list[int]:
-        condition, values = node.child_by_field_name("condition"), []
-        self.visit(condition)
-        for field, holds in (("consequence", True), ("alternative", False)):
-            with self.block():
-                self._narrow(condition, holds=holds)
-                values.append(self.visit_expecting(node.child_by_field_name(field), self.expected(node)))
-        return values
+        values, expected = [], self.expected(node)
+        with ExitStack() as otherwise:
+            while True:  # A chain of `else if` can be very long.
+                condition = node.child_by_field_name("condition")
+                self.visit(condition)
+                with self.block():
+                    self._narrow(condition, holds=True)
+                    values.append(self.visit_expecting(node.child_by_field_name("consequence"), expected))
+                otherwise.enter_context(self.block())
+                self._narrow(condition, holds=False)
+                rest = node.child_by_field_name("alternative")
+                following = child_of(rest, "if_statement") if node.type == "if_statement" else None
+                if following is None:
+                    return [*values, self.visit_expecting(rest, expected)]
+                node = following
+                self.count_branch()
 
     def _narrow(self, condition: Node | None, *, holds: bool) -> None:
         """Apply what `instanceof` and type guards prove when a condition holds, or fails."""

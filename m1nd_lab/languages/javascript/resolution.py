@@ -35,8 +35,29 @@ def find_module(module: str, importer: str, layout: Layout) -> ModuleAnswer:
     for folder in _base_folders(importer, layout):
         if file := _source_at(_joined(folder, module), importer, layout):
             return FoundModule(file)
+    if _has_unusable_settings(importer, layout):
+        return "unknown"
     # No package can be named like this, so it is an alias that some bundler's configuration defines.
     return "unknown" if aliases or module.startswith(("@/", "~", "#", "$", "/")) else "outside"
+
+
+def _has_unusable_settings(importer: str, layout: Layout) -> bool:
+    """Whether an alias or a workspace package may be declared in a file that cannot be read."""
+    names = ("tsconfig.json", "jsconfig.json", "tsconfig.base.json")
+    files = [folder + name for folder in folders_above(importer, layout) for name in names]
+    files += [file for file in layout.named("package.json", importer) if role_of(file) == "product"]
+    for file in files:  # Grows by the files that these extend or refer to.
+        if not layout.has(file):
+            continue
+        text = layout.settings(file)
+        if (settings := None if text is None else _parsed(text)) is None:
+            return True
+        references = settings.get("references")
+        beside = [r.get("path") for r in references if isinstance(r, dict)] if isinstance(references, list) else []
+        for path in _targets([settings.get("extends"), beside]):
+            other = _joined(folder_of(file), path).removesuffix(".json") + ".json"
+            files += [other] if other not in files and re.search(SETTINGS_FILES, other) else []
+    return False
 
 
 def _source_at(path: str, importer: str, layout: Layout) -> str | None:
@@ -176,13 +197,13 @@ def _table(settings: dict[str, Any], name: str) -> dict[str, Any]:
 
 
 def _settings(file: str, layout: Layout) -> dict[str, Any]:
-    return _parsed(layout.settings(file) or "")
+    return _parsed(layout.settings(file) or "") or {}
 
 
 @lru_cache(maxsize=4096)
-def _parsed(text: str) -> dict[str, Any]:
+def _parsed(text: str) -> dict[str, Any] | None:
     try:
         settings = jsonc.parse(text)
     except (ValueError, RecursionError):
-        return {}
-    return settings if isinstance(settings, dict) else {}
+        return None
+    return settings if isinstance(settings, dict) else None
