@@ -188,6 +188,8 @@ class Hierarchy:
                     outside = ancestor
                 if library.has_extensions:
                     inherited = self.added_member(self._resolver.unit(path).family, ancestor, name)
+            if skip_own and gathers:  # A call of `super` needs a body.
+                inherited = tuple(member for member in inherited if not self._all_have((member,), Trait.ABSTRACT))
             if inherited and not (gathers and self._are_functions(inherited)):
                 return found or union((inherited, doubt))
             found += inherited
@@ -210,7 +212,7 @@ class Hierarchy:
         if overloading is Overloading.NEAREST:  # A type's own methods hide those that it has for a trait.
             extensions = [e for e in extensions if not e[0].facts.scopes[e[1]].bases] or extensions
         added = [(e[0], substituted(self._declared(*e[:2], name, fields), e[2])) for e in extensions]
-        built = [values for other, values in added if other.platform and not self._are_variants(values)]
+        built = [values for other, values in added if other.platform and not self._all_have(values, Trait.VARIANT)]
         parts = [values for values in (found, *(built or [values for _, values in added])) if values]
         if parts and (overloading is Overloading.NONE or not self._are_functions(parts[0])):
             return parts[0]
@@ -244,8 +246,8 @@ class Hierarchy:
         definitions = (self._resolver.definition(v) if type(v) is Symbol else None for v in values)
         return all(d and d.kind == "function" and not d.traits & Trait.PROPERTY for d in definitions)
 
-    def _are_variants(self, values: Values) -> bool:
-        return all(type(v) is Symbol and self._resolver.definition(v).traits & Trait.VARIANT for v in values)
+    def _all_have(self, values: Values, trait: Trait) -> bool:
+        return all(type(v) is Symbol and self._resolver.definition(v).traits & trait for v in values)
 
 
 def identity(ancestor: Value) -> Hashable:

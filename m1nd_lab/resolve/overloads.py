@@ -182,14 +182,15 @@ def _is_array(values: Values) -> bool:
 def _cost(operations: "Operations", given: Values, wanted: Values) -> Cost | None:
     if given == wanted != ANYTHING:
         return _EXACT
-    root = operations.library.root_type
+    root, conversions = operations.library.root_type, operations.library.conversions
     if len(wanted) == 1 and type(wanted[0]) is Generic:
         bound = operations.concrete(wanted)
         if bound == ANYTHING:
             return _AS_ROOT
         wanted = bound[:1]
     if len(wanted) == 1 and type(wanted[0]) is Foreign and wanted[0].type == root:
-        return _AS_ROOT
+        order = conversions.get(given[0].type, ()) if len(given) == 1 and type(given[0]) is Foreign else ()
+        return (order.index(root) + 1,) * 2 if root in order else _AS_ROOT
     if root and len(given) == 1 and type(given[0]) is Generic and operations.concrete(given) == ANYTHING:
         given = (Foreign(root),) if given[0].path and not operations.library.converts_implicitly else ANYTHING
     if not given:  # Null, which no value type takes.
@@ -230,7 +231,7 @@ def _single_cost(operations: "Operations", given: Value, wanted: Value) -> Cost 
         return mismatch
     if given.type == wanted.type == f.ARRAY and given.items and wanted.items:
         held = given.items[0]
-        is_by_value = any(type(item) is Foreign and item.type in library.value_types for item in held)
+        is_by_value = any(type(item) is Foreign and item.type in library.value_types for item in (*held, *wanted.items[0]))
         cost = _cost(operations, held, wanted.items[0])
         return None if is_by_value and cost not in (_EXACT, _UNKNOWN) else cost
     known = (*_lineage(operations, given), *library.conversions.get(given.type, ()))

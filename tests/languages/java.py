@@ -45,6 +45,22 @@ CASES = {
         ],
         unresolved=["put"],
     ),
+    "boxing comes last, and super skips interfaces": Case(
+        {
+            "A.java": """
+                interface Task { void stop(); }
+                class A extends Thread implements Task {
+                  static void put(long n) {}
+                  static void put(Object o) {}
+                  static void all(int[] n) {}
+                  static void all(Object[] o) {}
+                  void go(Long boxed, Integer[] many) { put(boxed); all(many); }
+                  public void stop() { super.stop(); }
+                }
+            """
+        },
+        calls=["A.go > A.java:A.put#(Object)", "A.go > A.java:A.all#(Object[])"],
+    ),
     "generics, elements and lambdas": Case(
         {
             "Item.java": "class Item {\n  void a() {}\n  void b() {}\n  void c() {}\n  void d() {}\n  void e() {}\n}",

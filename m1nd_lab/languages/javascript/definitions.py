@@ -24,7 +24,7 @@ class Definitions(Types):
         self._with_prototypes = set(re.findall(r"([\w$]+)\.prototype\b", content)) if ".prototype" in content else set()
         self._has_documented_types = bool(tags := TYPE_TAG.findall(content))
         for tag, type_, name in tags:
-            if tag == "typedef" and name and type_.startswith("import("):
+            if tag == "typedef" and name and type_.lstrip().startswith("import("):
                 self.bind_import(name, self.add(f.TypeOf(documented_value(self, type_))))
         self._uses_react = "react" in content
         self._typed_globals: set[str] = set()
