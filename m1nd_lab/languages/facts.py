@@ -23,6 +23,11 @@ GUARD = "<guard>"  # A truth value that holds the type it proves. As an operator
 CALL, INDEX, EACH, NEXT, NEW, READ = "<call>", "<index>", "<each>", "<next>", "<new>", "<read>"
 ENTER, TRY, AWAIT, DEREFERENCE = "<enter>", "<try>", "<await>", "<dereference>"
 
+# Members that a type binds to values of its mixins, where the library has `has_mixins`. The methods of the first hide
+# the type's own, and those of the second are methods of its class.
+PREPENDED, CLASS_MIXINS = "<prepended>", "<class mixins>"
+HOSTS = "<hosts>"  # A member that a type adds to each of its mixins, whose methods may then use the type's own.
+
 
 class _Expression(Struct, array_like=True, frozen=True, gc=False, tag_field="form"):
     pass

@@ -72,6 +72,7 @@ class Library:
     has_extensions: bool = False  # Members can be added to a type outside its body.
     # Whether no standard type has this member. If given, types are also inferred from `Facts.usage`.
     is_telling: Callable[[str], bool] | None = None
+    has_mixins: bool = False  # Methods are also found through `PREPENDED`, `CLASS_MIXINS` and `HOSTS`.
     is_structural: bool = False  # A type implements every interface whose methods it has.
     dereferences: bool = False  # A member that a value lacks is looked for in what it points to.
     calls_without_parentheses: bool = False  # Naming a function that has no parameters calls it.

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, cast
 from msgspec.structs import replace
 
 from m1nd_lab.graph.model import Evidence, Trait
-from m1nd_lab.languages.facts import FILE, READ
+from m1nd_lab.languages.facts import CLASS_MIXINS, FILE, HOSTS, PREPENDED, READ, method_name, static_name
 from m1nd_lab.languages.library import Overloading, Shape
 from m1nd_lab.resolve.catalog import BASES, extension_key
 from m1nd_lab.resolve.evaluation import Evaluation
@@ -36,6 +36,7 @@ from m1nd_lab.resolve.values import (
     with_evidence,
     with_items,
 )
+from m1nd_lab.source.roles import ROLE_ORDER, role_of
 
 if TYPE_CHECKING:
     from m1nd_lab.resolve.resolver import Resolver
@@ -90,6 +91,17 @@ class Hierarchy:
     def member(self, of: Instance | Symbol, name: str, *, fields: bool, skip_own: bool = False) -> Values:
         """A type's member, not yet bound to a receiver. With `fields`, what its instances hold counts too."""
         return self._ask(ANYTHING, self._member, of.path, of.definition, name, fields, skip_own)
+
+    def hosted_member(self, mixin: Instance, name: str) -> Values:
+        """A member that a mixin lacks, from the types that mix it in. Product code does not count on a test's."""
+        hosts, rank, found = [plain(mixin)], ROLE_ORDER.index(role_of(mixin.path)), list[Values]()
+        for host in hosts:
+            members = () if host is hosts[0] else self.member(host, name, fields=True)
+            found.append(tuple(member for member in members if type(member) is not ForeignMember))
+            for further in () if found[-1] else map(plain, self._ask((), self._mixins, host, HOSTS)):
+                if further not in hosts and ROLE_ORDER.index(role_of(further.path)) <= rank:
+                    hosts.append(further)
+        return union(found)
 
     def added_member(self, family: str, of: Foreign, name: str) -> Values:
         """What the project adds to a type from outside it."""
@@ -203,6 +215,26 @@ class Hierarchy:
         return ()
 
     def _own_member(self, owner: Instance, name: str, fields: bool) -> Values:
+        if not (self._resolver.unit(owner.path).library.has_mixins and name.endswith(method_name(""))):
+            return self._written_member(owner, name, fields)
+        if (method := name.removeprefix(static_name(""))) != name:
+            return self._written_member(owner, name, fields) or self._mixed_in(owner, CLASS_MIXINS, method)
+        return self._mixed_in(owner, PREPENDED, name) or self._written_member(owner, name, fields)
+
+    def _mixed_in(self, owner: Instance, how: str, name: str) -> Values:
+        for mixin in self._ask((), self._mixins, plain(owner), how):
+            if found := symbols_in(self.member(mixin, name, fields=False)):
+                return found
+        return ()
+
+    def _mixins(self, owner: Instance, how: str) -> Sequence[Instance]:
+        """The last to be mixed in comes first."""
+        unit, definition = self._resolver.read_definition(owner)
+        scopes = [(unit, definition.scope), *(extension[:2] for extension in self.extensions(owner, how))]
+        mixins = [mixin for other, scope in scopes for mixin in self._declared(other, scope, how, fields=False)]
+        return [mixin for mixin in reversed(mixins) if type(mixin) is Instance]
+
+    def _written_member(self, owner: Instance, name: str, fields: bool) -> Values:
         unit = self._resolver.unit(owner.path)
         overloading = unit.library.overloading
         found = self._declared(unit, unit.facts.definitions[owner.definition].scope, name, fields)
@@ -228,6 +260,10 @@ class Hierarchy:
         declared = () if binding is None else evaluation.value(binding)
         if any(s.path == unit.path and self._resolver.definition(s).holder == position for s in symbols_in(declared)):
             return declared
+        if len(declared) == 1 and type(nested := declared[0]) is Symbol:
+            definition = self._resolver.definition(nested)
+            if definition.traits & Trait.PARTIAL and definition.name == name:  # Its chief part may be anywhere.
+                return declared
         if READ in unit.library.operators:
             operations = self._resolver.operations(unit)
             declared = each(declared, lambda value: ANYTHING if operations.defines(value, READ) else (value,))

@@ -200,7 +200,10 @@ class Operations:
         return ANYTHING
 
     def _instance_member(self, of: Instance, name: str) -> Values:
-        found = self._bound(self._hierarchy.member(of, name, fields=True), of, _SELF if of.is_self else _TYPE)
+        members = self._hierarchy.member(of, name, fields=True)
+        if of.is_self and self.library.has_mixins and all(type(m) is ForeignMember and m.assumed for m in members):
+            members = self._hierarchy.hosted_member(of, name) or members
+        found = self._bound(members, of, _SELF if of.is_self else _TYPE)
         return by_usage(found) if of.is_by_usage else found
 
     def _added_member(self, of: Foreign, name: str) -> Values:
