@@ -218,6 +218,9 @@ class Scoping(FactsBuilder):
     def member(self, of: int, name: str) -> int:
         return self.add(f.Member(of, name))
 
+    def first_known(self, *values: int) -> int:
+        return self.add(f.Used(self.add(f.Preferred(values, True))))
+
     def qualified(self, names: Sequence[str]) -> int:
         """What a fully qualified name stands for."""
         value = self.add(f.Namespace(""))

@@ -6,7 +6,6 @@ from contextlib import suppress
 from m1nd_lab.graph.model import ASSIGNED, Doubt, Evidence, Links, Relation, Trait
 from m1nd_lab.languages import facts as f
 from m1nd_lab.languages.library import Overloading
-from m1nd_lab.resolve.calls import NO_ARGUMENTS
 from m1nd_lab.resolve.evaluation import Evaluation
 from m1nd_lab.resolve.inheritance import link_definition
 from m1nd_lab.resolve.resolver import Resolver
@@ -102,8 +101,10 @@ class _Linker:
         preference = self._evaluation.preference
         arguments = self._evaluation.arguments(site.call) if site.relation == _CALLS else None
         named = preference.named(preferred, arguments)
+        if not named and preferred.is_implicit:  # What a language calls only if it is there, such as a setter.
+            return
         if run := tuple(value for value in named if preference.is_run(value, arguments)):
-            self._connect(site, _CALLS, symbols_in(self._operations.calls.callees(run, NO_ARGUMENTS)), run)
+            self._connect(site, _CALLS, symbols_in(run), run)
         elif arguments is None or any(map(self._operations.is_property, named)):
             self._connect(site, _REFERENCES, self._named(site, named), named)
         if arguments is not None:

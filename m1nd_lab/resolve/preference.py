@@ -49,7 +49,7 @@ class Preference:
                 if all(map(self._is_guess, found)):
                     outside = outside or (() if preferred.is_implicit and type(found[0]) is ForeignMember else found)
                 elif arguments is None:
-                    return tuple(value for value in found if self._needs_no_arguments(value)) or found
+                    return self._run_by_naming(found) or found
                 elif fitting := self._fitting(found, arguments):
                     return fitting
                 else:
@@ -123,6 +123,9 @@ class Preference:
             return False
         return self._resolver.definition(value).arity == (0, 0)
 
+    def _run_by_naming(self, values: Values) -> Values:
+        return self._operations.calls.callees(tuple(filter(self._needs_no_arguments, values)), NO_ARGUMENTS)
+
     def _functions(self, values: Values) -> list[Symbol]:
         operations = self._operations
         return [s for s in symbols_in(values) if not (operations.is_type(s) or operations.is_property(s))]
@@ -137,12 +140,13 @@ class Preference:
         functions = self._functions(found)
         others = tuple(value for value in found if value not in functions and self._is_callable(value))
         if any(costs_of(operations, function, arguments) is not None for function in functions):
+            functions = [function for function in functions if not self.is_run(function, arguments)]
             rivals = [made for other in symbols_in(others) for made in operations.calls.constructors(other, arguments)]
             if not rivals:
                 return (*functions, *others)
             chosen = operations.calls.callees((*functions, *rivals), arguments)
             return each(chosen, lambda value: symbols_in(others) if value in rivals else (value,))
-        return others or tuple(function for function in functions if self.is_run(function, arguments))
+        return others or self._run_by_naming(found)
 
     def _call_methods(self, value: Value) -> Values:
         """A class's own name constructs it, even if its companion can be called."""

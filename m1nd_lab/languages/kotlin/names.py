@@ -53,9 +53,6 @@ class Names(Walker):
         options += [self.add(f.Name(self.frame.lookup, spelling)) for spelling in spellings]
         return self.add(f.Preferred(tuple(options), True, tuple(types)))
 
-    def first_known(self, *values: int) -> int:
-        return self.add(f.Used(self.add(f.Preferred(values, True))))
-
     def _on_package_header(self, node: Node) -> int:
         self.scope.namespace = ".".join(map(name_of, parts_of(child_of(node, "identifier") or node)))
         return UNKNOWN
