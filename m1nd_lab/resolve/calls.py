@@ -178,11 +178,17 @@ class Calls:
             parameters = tuple(seen_from(parameter, function.receiver) for parameter in parameters)
         expected = [ANYTHING if slot is None else parameters[slot] for slot in slots(definition, arguments.call)]
 
+        # `Stack::of(item)` leaves the type's arguments to be inferred, along with the function's own.
+        is_bare = function.receiver and not function.receiver.items and definition.traits & Trait.STATIC
+        is_on_bare_type = is_bare and self._resolver.unit(function.path).facts.scopes[definition.holder].extends
+        scopes = (definition.scope, definition.holder) if is_on_bare_type else (definition.scope,)
+        bindings = {g: value for g, value in function.bindings if g.path != function.path or g.scope not in scopes[1:]}
+
         def is_free(generic: Generic) -> bool:
             """Python declares its type variables in a module, and any function may use them."""
-            return generic.scope == f.MODULE_SCOPE or (generic.path, generic.scope) == (function.path, definition.scope)
+            return generic.scope == f.MODULE_SCOPE or (generic.path == function.path and generic.scope in scopes)
 
-        return _Signature(expected, result, dict(function.bindings), is_free)
+        return _Signature(expected, result, bindings, is_free)
 
     def _inferred(self, signature: _Signature, arguments: Arguments) -> _Bindings:
         def is_open(generic: Generic) -> bool:

@@ -104,11 +104,21 @@ class Hierarchy:
         return union(found)
 
     def added_member(self, family: str, of: Foreign, name: str) -> Values:
-        """What the project adds to a type from outside it."""
+        """What the project adds to a type from outside it, itself or with a base."""
         return union(
             substituted(self._declared(unit, scope, name, fields=True), bindings)
             for unit, scope, bindings in self._foreign_extensions(family, of, name)
+        ) or union(
+            symbols_in(substituted(self.member(base, name, fields=False), self.bindings(base)))
+            for base in self._added_bases(family, of)
         )
+
+    def applies_to(self, member: Value, receiver: Instance) -> bool:
+        """False for a member that is added to the receiver's type with other type arguments only."""
+        if type(member) is not Symbol:
+            return True
+        extended = self.receiver(self._resolver.unit(member.path), self._resolver.definition(member).holder)
+        return not any(type(e) is Instance and plain(e) == plain(receiver) and _differ(e, receiver) for e in extended)
 
     def extensions(self, of: Instance, name: str) -> list[Extension]:
         """The scopes outside a type's body that add this name to it."""
@@ -134,10 +144,22 @@ class Hierarchy:
         values = self._resolver.evaluate(unit, self._resolver.read_scope(unit, scope).extends)
         return tuple(replace(value, is_self=True) if type(value) is Instance else value for value in values)
 
+    def _added_bases(self, family: str, of: Foreign) -> list[Instance]:
+        fallback: list[Instance] = []
+        return self._ask(fallback, self._find_added_bases, family, of)
+
+    def _find_added_bases(self, family: str, of: Foreign) -> list[Instance]:
+        return [
+            base
+            for unit, scope, bindings in self._foreign_extensions(family, of, BASES)
+            for base in substituted(tuple(self.written_bases(unit, unit.facts.scopes[scope].bases)), bindings)
+            if type(base) is Instance
+        ]
+
     def _foreign_extensions(self, family: str, of: Foreign, name: str) -> Iterator[Extension]:
         for unit, scope in self._resolver.publishers(extension_key(family, of.type.rpartition(".")[2], name)):
             for extended in self.receiver(unit, scope):
-                if type(extended) is Foreign and extended.type == of.type:
+                if type(extended) is Foreign and extended.type == of.type and not _differ(extended, of):
                     yield unit, scope, _matched(extended.items, of.items)
 
     def _generics(self, of: Instance) -> Sequence[Generic]:
@@ -298,6 +320,14 @@ def _own_generics(unit: Unit, scope: int) -> list[Generic]:
 def _matched(pattern: Sequence[Values], items: Sequence[Values]) -> Bindings:
     pairs = zip(pattern, items, strict=False)
     return {wanted[0]: item for wanted, item in pairs if len(wanted) == 1 and type(wanted[0]) is Generic}
+
+
+def _differ(first: Value, second: Value) -> bool:
+    """Whether two types are known not to be the same, as `List<A>` and `List<B>` are."""
+    if not isinstance(first, Instance | Foreign) or not isinstance(second, Instance | Foreign):
+        return False
+    pairs = zip(first.items, second.items, strict=False)
+    return identity(first) != identity(second) or any(len(a) == len(b) == 1 and _differ(*a, *b) for a, b in pairs)
 
 
 def _linearise(lines: list[list[Ancestor]]) -> list[Ancestor]:

@@ -18,7 +18,10 @@ def link_definition(resolver: Resolver, unit: Unit, position: int, rows: Rows) -
     definition = unit.facts.definitions[position]
     if definition.kind != "function" and unit.library.has_extensions:
         _link_type(resolver, unit, position, rows)
-    if not definition.traits & Trait.MEMBER or not (owner := resolver.hierarchy.owner(Symbol(unit.path, position))):
+    if not definition.traits & Trait.MEMBER:
+        return
+    if not (owner := resolver.hierarchy.owner(Symbol(unit.path, position))):
+        _link_added_method(resolver, unit, Symbol(unit.path, position), rows)
         return
     if owner != Instance(unit.path, definition.parent):
         rows.edge(position, owner, definition.line, Relation.MEMBER_OF, Evidence.SCOPE)
@@ -62,6 +65,14 @@ def _link_method(resolver: Resolver, unit: Unit, method: Symbol, owner: Instance
     for type_name in dict.fromkeys(outside) if unit.is_product else ():
         name = outside_name(library, type_name, definition.name)
         rows.open(method.definition, name, definition.line, Relation.OVERRIDES, Doubt.OUTSIDE_TYPE)
+
+
+def _link_added_method(resolver: Resolver, unit: Unit, method: Symbol, rows: Rows) -> None:
+    """A method that is added to a type from outside, for a trait."""
+    definition = resolver.definition(method)
+    for base in resolver.hierarchy.written_bases(unit, unit.facts.scopes[definition.holder].bases):
+        for target in _overridden(resolver, method, base) if type(base) is Instance else ():
+            rows.edge(method.definition, plain(target), definition.line, Relation.OVERRIDES, Evidence.HIERARCHY)
 
 
 def _foreign_types(resolver: Resolver, unit: Unit, owner: Instance) -> Iterator[str]:

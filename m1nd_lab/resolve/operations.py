@@ -179,6 +179,9 @@ class Operations:
         if type(of) is Module:
             return resolver.names.module_member(of, name)
         if type(of) is Outside:
+            is_extensible = library.has_extensions and self.names_type(of.name)
+            if is_extensible and (added := self._added_member(Foreign(of.name, of.items), name)):
+                return added
             return (Outside(library.canonical(f"{of.name}.{name.removesuffix('()')}"), of.items),)
         if type(of) is Foreign:
             return (library.has_extensions and self._added_member(of, name)) or (ForeignMember(of, name),)
@@ -242,6 +245,8 @@ class Operations:
 
     def _bound(self, members: Values, receiver: Instance, evidence: Evidence) -> Values:
         bound: list[Value] = []
+        if len(members) > 1 and receiver.items and self.library.has_extensions:
+            members = tuple(member for member in members if self._hierarchy.applies_to(member, receiver)) or members
         for member in seen_from(members, receiver):
             if type(member) is Symbol and not member.is_self:
                 member = replace(member, evidence=max(evidence, member.evidence), receiver=member.receiver or receiver)
@@ -267,6 +272,9 @@ class Operations:
             return self._produced(of)
         elif type(of) is Space and (declared := self._direct_member(of, operator)):
             return declared
+        is_pointer = self.library.dereferences and type(of) is Foreign and self.standard.member(of, f.DEREFERENCE)
+        if is_pointer and (targets := self._operated(of, f.DEREFERENCE)) != (of,):
+            return self.operated(targets, operator)
         return (of,) if operator in (f.AWAIT, f.DEREFERENCE) else ANYTHING
 
     def _foreign_result(self, member: Value) -> Values:
