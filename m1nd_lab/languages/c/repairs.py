@@ -1,0 +1,74 @@
+"""Edits that let the grammars read macros in statements, and the corners of the languages that they lack."""
+
+import re
+from collections.abc import Iterator, Mapping
+
+from m1nd_lab.languages.c.words import Edit
+
+# Group 1 is replaced.
+_ANYWHERE = (
+    (re.compile(r"\(\s*([A-Z_]{3,}\s+|\w+::)\*\s*\w*\s*\)\s*\("), ""),  # A calling convention, or a member's class.
+    (re.compile(r'"\s+((?:[A-Z][A-Z0-9_]\w+\s*)+)(?=[",);])'), ""),
+    (re.compile(r"[\w>] ?\*()\s+=\s*(?:0|nullptr|NULL)\b"), "_"),
+    (re.compile(r"\b(new\s+[\w:]+\s*\*+)\s*\["), "new int"),
+)
+_GROUPED = re.compile(r"\b(?:(__attribute__|__declspec)|decltype)\s*\((?!auto\))")
+_TYPENAME = re.compile(r"[=(,]\s*(typename)\s+[\w:]+[({]")
+_STATEMENT_MACRO = re.compile(r"^[ \t]*(_*[A-Z][A-Z0-9_]{2,}|\w*(?:for_?each|FOREACH)\w*|emit)\b[ \t]*", re.MULTILINE)
+_AFTER_STATEMENT = re.compile(r"\s*[{}]|[ \t]*\n\s*[A-Za-z_]")
+_AFTER_BARE_MACRO = re.compile(r"\s*[{}]|\n\s*(?:\w+\s*[(.:]|\w+->|\w+[ *]+\w)|(?:static|const|int|auto)\b")
+_CALL = re.compile(r"\b(?!(?:if|while|for|switch|return|sizeof|_?[aA]lignof|catch|typeid|else|new|offsetof)\b)\w+\(")
+_TYPE_ARGUMENT = re.compile(
+    r"\s*(?:((?:(?:const|struct|union|enum|unsigned)\s+)*)\w+\s*(\**)|([-+*/%&|^<>=!]{1,2}))\s*(?=[,)])"
+)
+_ARGUMENT_END = re.compile(r"[,(){}\[\]]")
+_LISTING_MACRO = re.compile(r"\s*\w+\s*\(")
+
+Brackets = Mapping[int, int]  # Where each one is closed.
+
+
+def repairs_anywhere(code: str, closing: Brackets) -> Iterator[Edit]:
+    for pattern, replacement in _ANYWHERE:
+        yield from ((*found.span(1), replacement) for found in pattern.finditer(code))
+    for found in _GROUPED.finditer(code):
+        if (end := closing.get(found.end() - 1)) and found[1]:
+            yield found.start(), end + 1, ""
+        elif end:
+            yield from ((found.end(), found.end(), "("), (end, end, ")"))
+
+
+def repairs_in_body(code: str, closing: Brackets, start: int, end: int) -> Iterator[Edit]:
+    """End the macros that stand for a statement or a loop's head, and make types look like arguments."""
+    yield from ((*found.span(1), "") for found in _TYPENAME.finditer(code, start, end))
+    for found in _STATEMENT_MACRO.finditer(code, start, end):
+        before, after = code[max(0, found.start() - 400) : found.start()].rstrip(), found.end()
+        if before[-1:] not in ";{}):" and not before.endswith("else"):
+            continue
+        if code.startswith("(", after):
+            after = closing.get(after, after) + 1
+            if _AFTER_STATEMENT.match(code, after):
+                yield after, after, ";"
+        elif code[after : after + 1].isalpha() if found[1] == "emit" else _AFTER_BARE_MACRO.match(code, after):
+            yield *found.span(1), ""
+    for call in _CALL.finditer(code, start, end):
+        for position in _items(code, closing, call.end() - 1):
+            if argument := _TYPE_ARGUMENT.match(code, position):
+                yield from ((*argument.span(part), "0" * (part == 3)) for part in (1, 2, 3) if argument[part])
+
+
+def repairs_in_enum(code: str, closing: Brackets, start: int) -> Iterator[Edit]:
+    """Blank the macros that list enumerators."""
+    for position in _items(code, closing, start):
+        while (macro := _LISTING_MACRO.match(code, position)) and (end := closing.get(macro.end() - 1)):
+            yield position, end + 1 + code.startswith(",", end + 1), ""
+            position = end + 1
+
+
+def _items(code: str, closing: Brackets, opening: int) -> Iterator[int]:
+    """Where each item of a list starts."""
+    position, end = opening + 1, closing.get(opening, 0)
+    while position < end:
+        yield position
+        while (sign := _ARGUMENT_END.search(code, position, end)) and sign[0] in "({[":
+            position = closing.get(sign.start(), end) + 1
+        position = sign.end() if sign else end
