@@ -11,12 +11,15 @@ MODULE_SCOPE = 0
 FILE = -1  # Stands for the file where a definition is expected.
 AS_TYPE = -3  # In place of a number of arguments: the site names a type.
 WHOLE = "="  # The export that stands for its whole module.
-TRAILING = "<trailing>"  # In place of an argument's name: it goes to the last parameter.
 OBJECT = "<object>"  # The member of a type that its name means as a value: its one instance, or its companion.
+
+# In place of an argument's name: it has none where the library `has_labels`, or it is a closure after the call.
+UNLABELLED, TRAILING = "_", "<trailing>"
 
 FUNCTION = "function"  # The `Builtin` type of a function value. It holds the result, and then the parameters.
 TUPLE = "tuple"
 ARRAY = "array"
+CONVERT = "<convert>"  # The functions that convert to or from a type without being named.
 GUARD = "<guard>"  # A truth value that holds the type it proves. As an operator it gives that type, or nothing.
 
 # Operators. Each is looked for as a member of this name, and as the methods that the library's `operators` list.

@@ -67,6 +67,7 @@ class Library:
     conversions: Mapping[str, Sequence[str]] = field(default_factory=dict)
     value_types: Sequence[str] = ()  # Those that cannot be null.
     converts_implicitly: bool = False  # A type of the project may define conversions to and from itself.
+    has_labels: bool = False  # Argument labels are part of a function's name; see `UNLABELLED`.
     promotions: Sequence[str] = ()  # Widest first.
 
     has_extensions: bool = False  # Members can be added to a type outside its body.

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cache
+from itertools import product
 
 from m1nd_lab.languages.facts import FUNCTION, TUPLE
 from m1nd_lab.languages.library import Library, Shape
@@ -45,9 +46,9 @@ class Standard:
 
     def member(self, owner: Foreign, name: str) -> tuple[Values, dict[Generic, Values]] | None:
         """A member's type, and what the owner binds its variables to."""
-        name = name.removesuffix("()")
-        for type_name in (*self.lineage(owner.type), self._library.root_type or ""):
-            if found := self._members.get((type_name, name)):
+        lineage = (*self.lineage(owner.type), self._library.root_type or "")
+        for spelling, type_name in product((name, name.removesuffix("()")), lineage):
+            if found := self._members.get((type_name, spelling)):
                 return found[1], {SELF: (owner,)} | {v: item(owner, position) for position, v in enumerate(found[0])}
         return None
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, cast
 from msgspec.structs import replace
 
 from m1nd_lab.graph.model import Evidence, Trait
-from m1nd_lab.languages.facts import CLASS_MIXINS, FILE, HOSTS, PREPENDED, READ, method_name, static_name
+from m1nd_lab.languages.facts import CLASS_MIXINS, FILE, HOSTS, NEW, PREPENDED, READ, method_name, static_name
 from m1nd_lab.languages.library import Overloading, Shape
 from m1nd_lab.resolve.catalog import BASES, extension_key
 from m1nd_lab.resolve.evaluation import Evaluation
@@ -196,7 +196,7 @@ class Hierarchy:
 
     def _member(self, path: str, definition: int, name: str, fields: bool, skip_own: bool) -> Values:
         owner, library = Instance(path, definition), self._resolver.unit(path).library
-        gathers = library.overloading is Overloading.INHERITED
+        gathers = library.overloading is Overloading.INHERITED and (name != NEW or library.has_labels)
         # A type's own members are found without its bases, which may well be among them.
         found = () if skip_own else self._own_member(owner, name, fields)
         if found and not (gathers and self._are_functions(found)):
@@ -268,6 +268,10 @@ class Hierarchy:
         added = [(e[0], substituted(self._declared(*e[:2], name, fields), e[2])) for e in extensions]
         built = [values for other, values in added if other.platform and not self._all_have(values, Trait.VARIANT)]
         parts = [values for values in (found, *(built or [values for _, values in added])) if values]
+        if found and unit.library.has_labels:  # A requirement stands for its default implementations.
+            required = {self._resolver.definition(symbol).takes for symbol in symbols_in(found)}
+            defaults = [s for s in symbols_in(union(parts[1:])) if self._resolver.definition(s).takes in required]
+            return tuple(value for value in union(parts) if value not in defaults)
         if parts and (overloading is Overloading.NONE or not self._are_functions(parts[0])):
             return parts[0]
         return union(parts)

@@ -7,7 +7,7 @@ from m1nd_lab.languages.library import Overloading, Shape
 from m1nd_lab.resolve.catalog import BASES, requirement_key
 from m1nd_lab.resolve.foreign import standard
 from m1nd_lab.resolve.hierarchy import Ancestor
-from m1nd_lab.resolve.overloads import same_parameters
+from m1nd_lab.resolve.overloads import same_parameters, same_shape
 from m1nd_lab.resolve.resolver import Resolver
 from m1nd_lab.resolve.rows import Rows, outside_name
 from m1nd_lab.resolve.units import ITSELF, Unit
@@ -57,6 +57,8 @@ def _link_method(resolver: Resolver, unit: Unit, method: Symbol, owner: Instance
         is_for_a_trait = holder.bases and library.overloading is Overloading.NEAREST
         named = holder.bases if is_for_a_trait else definition.bases  # A method may name the type that it implements.
         bases = hierarchy.written_bases(unit, named) if named else hierarchy.bases(owner)
+        if library.has_labels and holder.extends and resolver.definition(owner).kind == "interface":
+            bases = (owner, *bases)  # A default implementation.
         evidence = Evidence.HIERARCHY
         outside = list(_foreign_types(resolver, unit, owner)) if bases and unit.is_product else []
     overridden = [found for base in bases if type(base) is Instance for found in _overridden(resolver, method, base)]
@@ -95,7 +97,7 @@ def _overridden(resolver: Resolver, method: Symbol, base: Instance) -> list[Symb
     same = [member for member in namesakes if same_parameters(operations, method, member)]
     if same or not definition.traits & Trait.OVERRIDING:
         return same[:1]
-    counted = [m for m in namesakes if len(resolver.definition(m).parameters) == len(definition.parameters)]
+    counted = [m for m in namesakes if same_shape(unit.library, resolver.definition(m), definition)]
     return counted[:1] if len({resolver.definition(member).takes for member in counted}) == 1 else []
 
 

@@ -210,11 +210,12 @@ class Operations:
         return by_usage(found) if of.is_by_usage else found
 
     def _added_member(self, of: Foreign, name: str) -> Values:
-        if self.standard.has_member(of.type, name):
+        rivals = (ForeignMember(of, name),) if self.standard.has_member(of.type, name) else ()
+        if rivals and not (self.library.has_labels and name.endswith("()")):
             return ()
         for type_name in self.standard.lineage(of.type):
             if added := self._hierarchy.added_member(self._family, replace(of, type=type_name), name):
-                return tuple(replace(member, evidence=_TYPE) if type(member) is Symbol else member for member in added)
+                return (*(replace(m, evidence=_TYPE) if type(m) is Symbol else m for m in added), *rivals)
         return ()
 
     def _static_member(self, instance: Value, name: str) -> Values:

@@ -4,14 +4,16 @@ How well an argument fits a parameter is a range of costs, which is wide where a
 only if it is at least as good as every other whatever the unknown types are.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from m1nd_lab.languages import facts as f
+from m1nd_lab.languages.library import Library
 from m1nd_lab.resolve.values import (
     ANYTHING,
     UNKNOWN_VALUE,
     Foreign,
+    ForeignMember,
     Generic,
     Instance,
     Symbol,
@@ -19,6 +21,8 @@ from m1nd_lab.resolve.values import (
     Values,
     plain,
     substituted,
+    symbols_in,
+    union,
 )
 
 if TYPE_CHECKING:
@@ -32,6 +36,7 @@ _CONVERTED: Cost = (60, 999)
 _PERHAPS: Cost = (1, 999)
 _UNKNOWN: Cost = (0, 999)
 _VARIADIC = 100
+_BY_OPERATOR = range(30, 50)
 
 
 class Arguments(NamedTuple):
@@ -53,15 +58,25 @@ def slots(definition: f.Definition, call: f.Call) -> list[int | None]:
     count, is_variadic = len(definition.parameters), bool(definition.arity and definition.arity[1] < 0)
     found: list[int | None] = []
     for position in range(len(call.arguments)):
-        name = call.names[position] if call.names else ""
-        if name == f.TRAILING:
-            found.append(count - 1 if count else None)
-        elif name:
-            found.append(definition.parameter_names.index(name) if name in definition.parameter_names else None)
+        if name := call.names[position] if call.names else "":
+            found.append(_named_slot(definition, call.names[position:], found[-1] if found else None))
         else:
             slot = max(position, found[-1] + 1 if found and found[-1] is not None else 0)
             found.append(slot if slot < count else count - 1 if is_variadic and count else None)
     return found
+
+
+def _named_slot(definition: f.Definition, names: Sequence[str], previous: int | None) -> int | None:
+    """The parameter for the first of these names. Labels may repeat, and come in the order of the parameters."""
+    declared, name, start = definition.parameter_names, names[0], 0 if previous is None else previous + 1
+    if name == f.TRAILING:
+        slot = (declared.index(names[1]) if names[1:] and names[1] in declared else len(declared)) - 1
+        return slot if slot >= start else None
+    if name in declared[start:]:
+        return declared.index(name, start)
+    if name == f.UNLABELLED:
+        return previous if definition.arity and definition.arity[1] < 0 else None
+    return declared.index(name) if name in declared else None
 
 
 def choose(operations: "Operations", values: Values, arguments: Arguments) -> Values:
@@ -69,6 +84,14 @@ def choose(operations: "Operations", values: Values, arguments: Arguments) -> Va
     resolver, call = operations.resolver, arguments.call
     functions = [value for value in values if type(value) is Symbol and not operations.is_type(value)]
     others = tuple(value for value in values if value not in functions)
+    if functions and operations.library.has_labels:
+        functions = [symbol for symbol in functions if _takes_labels(resolver.definition(symbol), call)]
+        values = (*functions, *others) or ANYTHING
+        # Labels do not tell it from a standard member of its name, so the types must.
+        if set(call.names) <= {f.UNLABELLED, f.TRAILING} and any(_is_standard(operations, o) for o in others):
+            fitting = [costs_of(operations, symbol, arguments) for symbol in functions]
+            if not any(costs is not None and all(map(is_certain, costs)) for costs in fitting):
+                return values
     if not functions or (len(functions) == 1 and not others):
         return values
     counted = [symbol for symbol in functions if takes_count(resolver.definition(symbol), call)]
@@ -100,7 +123,16 @@ def certain_cost(operations: "Operations", given: Values, wanted: Values) -> int
 
 
 def is_certain(cost: Cost) -> bool:
-    return cost[1] < _UNKNOWN[1]
+    """Whether the argument is known to fit as it is."""
+    return cost[1] < _UNKNOWN[1] and cost[0] not in _BY_OPERATOR
+
+
+def _is_standard(operations: "Operations", value: Value) -> bool:
+    return type(value) is ForeignMember and operations.is_known(value)
+
+
+def _takes_labels(definition: f.Definition, call: f.Call) -> bool:
+    return takes_count(definition, call) and None not in slots(definition, call)
 
 
 def takes_count(definition: f.Definition, call: f.Call) -> bool:
@@ -152,7 +184,14 @@ def same_parameters(operations: "Operations", first: Symbol, second: Symbol) -> 
         parameters = operations.resolver.parameters(symbol)
         return [_erased(operations, substituted(parameter, dict(symbol.bindings))) for parameter in parameters]
 
-    return erased(first) == erased(second)
+    one, other = operations.resolver.definition(first), operations.resolver.definition(second)
+    return same_shape(operations.library, one, other) and erased(first) == erased(second)
+
+
+def same_shape(library: Library, first: f.Definition, second: f.Definition) -> bool:
+    if library.has_labels:
+        return first.parameter_names == second.parameter_names
+    return len(first.parameters) == len(second.parameters)
 
 
 def _erased(operations: "Operations", values: Values) -> object:
@@ -199,10 +238,23 @@ def _cost(operations: "Operations", given: Values, wanted: Values) -> Cost | Non
     costs = []
     for value in operations.concrete(given):
         options = [cost for option in wanted if (cost := _single_cost(operations, value, option))]
+        if not options and f.CONVERT in operations.library.operators:
+            options = [cost for option in wanted for cost in _conversion_costs(operations, value, option)]
         if not options:
             return None
         costs.append(min(options))
     return max(cost[0] for cost in costs), max(cost[1] for cost in costs)
+
+
+def _conversion_costs(operations: "Operations", given: Value, wanted: Value) -> Iterator[Cost]:
+    """What going through each conversion that either type defines would cost."""
+    resolver = operations.resolver
+    for owner in (given, wanted):
+        for function in symbols_in(operations.implementation(owner, f.CONVERT) if type(owner) is Instance else ()):
+            source, result = (union(resolver.parameters(function)) or ANYTHING)[0], resolver.returns(function)[0]
+            steps = _single_cost(operations, given, source), _single_cost(operations, result, wanted)
+            if steps[0] and steps[1] and is_certain(steps[0]) and is_certain(steps[1]):
+                yield (min(_BY_OPERATOR[0] + steps[0][0] + steps[1][0], _BY_OPERATOR[-1]),) * 2
 
 
 def _single_cost(operations: "Operations", given: Value, wanted: Value) -> Cost | None:
