@@ -168,3 +168,13 @@ def test_workers_start_from_an_unguarded_script_and_import_nothing_of_the_projec
     done = subprocess.run([sys.executable, tmp_path / "script.py"], cwd=root, capture_output=True, text=True)
     assert (done.stdout, done.stderr) == (f"{8 * 2999}\n", "")
     assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize("added", ["new.py", ".hidden/new.py"])
+def test_viewing_an_unindexed_file_leaves_the_rest_of_a_pinned_graph(open_lab, added):
+    lab = open_lab({"a.py": "def old(): pass\n", "gone.py": "def gone(): pass\n"}, auto_refresh=False)
+    write(lab.root, {"a.py": "def edited(): pass\n", "gone.py": None, "b.py": "", added: "def new(): pass\n"})
+    assert lab.view(added).auto_ingested
+    assert set(lab.nodes().name) == {"a.py", "old", "gone.py", "gone", "new.py", "new"}
+    lab.ingest(".", mode="refresh")
+    assert set(lab.nodes().name) == {"a.py", "edited", "b.py", "new.py", "new"}

@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import cast
 
 from m1nd_lab.graph.snapshot import Snapshot
 from m1nd_lab.indexing import entries as saving
@@ -15,7 +16,7 @@ from m1nd_lab.indexing.update import Progress, Update
 from m1nd_lab.languages.registry import LANGUAGES
 from m1nd_lab.resolve.layout import Paths
 from m1nd_lab.source.decoding import Text
-from m1nd_lab.source.listing import list_files
+from m1nd_lab.source.listing import Stamp, list_files
 from m1nd_lab.source.reading import Reader
 from m1nd_lab.source.roots import Place, Root, Roots
 from m1nd_lab.store.cache import Cache
@@ -102,7 +103,7 @@ class Indexer:
             return Loaded(root, before, after, update.parsed, adopted)
 
     def include(self, places: Sequence[Place], progress: Progress) -> Index:
-        """Index hidden or dependency paths of loaded roots, which are left out by default."""
+        """Index hidden or dependency paths of loaded roots, which are left out by default. A pin holds for the rest."""
         with self._lock:
             if self.current.restored_from:
                 return self.current
@@ -110,7 +111,10 @@ class Indexer:
             for root in roots.loaded:
                 names = {place.relative for place in places if place.root.path == root.path}
                 roots = roots.with_root(replace(root, included=root.included | names))
-            self._adopt(*self._build(roots, self._tracker.sweep(roots), progress))
+            disk = self._tracker.sweep(roots)
+            if self.is_pinned:
+                disk = self._pinned_but_for(places, disk)
+            self._adopt(*self._build(roots, disk, progress))
             return self.current
 
     def state(self, change: Callable[[Index], StatedFiles | None], progress: Progress) -> Index:
@@ -152,6 +156,19 @@ class Indexer:
         if disk is None and _differ(texts, index.snapshot):
             return self._tracker.sweep(index.roots)
         return disk
+
+    def _pinned_but_for(self, places: Sequence[Place], disk: Disk) -> Disk:
+        """The disk as the graph last saw it, and as it is now at these places."""
+
+        def is_wanted(path: str) -> bool:
+            return any(f"{path}/".startswith(f"{place.path}/") for place in places)
+
+        # An entry is kept if it is listed with its own stamp, even where that is None.
+        files = {path: cast("Stamp", entry.stamp) for path, entry in self._entries.items() if not is_wanted(path)}
+        files |= {path: stamp for path, stamp in disk.listing.files.items() if is_wanted(path)}
+        skipped = {path: reason for path, reason in self.current.snapshot.skipped.items() if not is_wanted(path)}
+        skipped |= {path: reason for path, reason in disk.listing.skipped.items() if is_wanted(path)}
+        return Disk(replace(disk.listing, files=files, skipped=skipped))
 
     def _build(
         self,
