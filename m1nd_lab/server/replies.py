@@ -9,7 +9,7 @@ from typing import Any
 from mcp import types
 
 from m1nd_lab.indexing.update import Progress
-from m1nd_lab.refusal import Refusal, call
+from m1nd_lab.refusal import Call, Refusal, call
 from m1nd_lab.text.budget import (
     DEFAULT_CHARACTERS,
     FEWEST_CHARACTERS,
@@ -19,7 +19,7 @@ from m1nd_lab.text.budget import (
     answer_reply,
     refusal_reply,
 )
-from m1nd_lab.verbs.dispatch import dispatch, unwrapped
+from m1nd_lab.verbs.dispatch import continuation, dispatch, unwrapped
 from m1nd_lab.verbs.engine import Engine
 
 _EAGER_SWITCH_SECONDS = 1e-4
@@ -32,7 +32,15 @@ def reply_to(
     try:
         caller = engine.agents.admit(principal, client)
         answer = dispatch(engine, caller, name, arguments, progress=progress, default_budget=DEFAULT_CHARACTERS)
-        return _result(answer_reply(answer, *_format(name, arguments)))
+        form, budget = _format(name, arguments)
+        verb, given = unwrapped(name, arguments)
+        row = int(str(given.get("cursor") or "0").rpartition(".")[2])
+
+        def again(needed: int) -> Call:
+            paging = {"reply": form} if form == "json" else {}
+            return continuation(engine, verb, answer, row, {**paging, "max_output_chars": needed})
+
+        return _result(answer_reply(answer, form, budget, again))
     except Refusal as refusal:
         return refused(refusal, name, arguments)
     except Exception as error:

@@ -64,6 +64,10 @@ class Answer(Record, frozen=True, kw_only=True):
         """An earlier call whose view belongs under this one's."""
         return None
 
+    def row_fields(self) -> tuple[str, ...]:
+        """The fields that hold this page's rows."""
+        return tuple(name for name in self.paged if getattr(self, name))
+
     def row_count(self) -> int:
         return sum(len(getattr(self, name)) for name in self.paged)
 

@@ -1,7 +1,7 @@
 """Fitting a reply into a number of characters, by whole rows, with a cursor for the rest."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -9,8 +9,9 @@ from msgspec.structs import replace
 
 from m1nd_lab.refusal import Call, Refusal
 from m1nd_lab.text.answer import Answer
-from m1nd_lab.text.compact import answer_text, body_text, closing_lines, refusal_text
-from m1nd_lab.text.wording import clipped
+from m1nd_lab.text.compact import answer_text, body_text, call_text, refusal_text
+from m1nd_lab.text.squeezing import squeezed_data, squeezed_text
+from m1nd_lab.text.wording import clipped, one_line
 
 Form = Literal["text", "json"]
 
@@ -19,7 +20,6 @@ FEWEST_CHARACTERS = 400
 MOST_CHARACTERS = 100_000
 _LONGEST_CAPTION = 120
 _TRIED_WHOLE = 300  # Rows. A last page has no cursor, so it may fit where a shorter one does not.
-_ESSENTIALS = ("code", "summary", "reason", "request_id", "truncated", "cursor", "next_call")
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ def fit(answer: Answer, form: Form, budget: int | None, start: int, resume: Call
             return answer
         step = resume(stop) if stop < total else None
         note = f"Rows {min(start + 1, stop):,} to {stop:,} of {total:,}. {answer.inline_summary or ''}".strip()
-        cursor = step and (step["arguments"].get("arguments") or step["arguments"])["cursor"]
+        cursor = _cursor_of(step) if step else None
         return replace(answer.page(start, stop), truncated=True, inline_summary=note, cursor=cursor, continue_call=step)
 
     if budget is None:
@@ -60,24 +60,58 @@ def fit(answer: Answer, form: Form, budget: int | None, start: int, resume: Call
     return page(low)
 
 
-def answer_reply(answer: Answer, form: Form, budget: int) -> Reply:
-    """Render a fitted answer. If a single row is still too long, it is clipped."""
+def answer_reply(answer: Answer, form: Form, budget: int, again: Callable[[int], Call]) -> Reply:
+    """Render a fitted answer. A single row that is still too long is clipped or, failing that, held back.
+
+    `again` gives the call for this same page under another budget.
+    """
     reply = _reply(answer, form)
     if reply.size <= budget:
         return reply
-    if reply.data is not None:
-        return _shrunk(reply, budget)
-    closing = [
-        "cut: clipped to fit; raise max_output_chars to see it whole.",
-        *closing_lines(answer)[bool(answer.inline_summary) :],
-    ]
-    return Reply(_with_closing(body_text(answer), closing, budget))
+    # Under the largest budget a row cannot wait for a larger one.
+    may_wait = answer.row_count() > 0 and budget < MOST_CHARACTERS
+    if form == "json":
+        fields = answer.row_fields() if answer.row_count() else ()
+        smaller = _shrunk(reply, budget, fields)
+        # The caption only repeats the summary.
+        smaller = smaller or _shrunk(Reply(clipped(reply.text, 20), reply.data), budget, fields)
+        if smaller or not may_wait:
+            return smaller or _shrunk(reply, budget) or Reply(reply.text)
+    else:
+        body = body_text(answer)
+        more = f"more: {call_text(answer.continue_call)}" if answer.continue_call else ""
+        calls = [more, *([f"next: {call_text(answer.next_call)}"] if answer.next_call else [])]
+        if answer.row_count():
+            others = set(body_text(answer.page(0, 0)).split("\n"))
+            if text := squeezed_text(body.split("\n"), others, calls, budget):
+                return Reply(text)
+        if not may_wait:
+            closing = ["cut: clipped to fit; raise max_output_chars to see it whole.", *filter(None, calls)]
+            return Reply(_with_closing(body, closing, budget))
+    needed = min(MOST_CHARACTERS, (reply.size // 100 + 2) * 100)  # With room for the longer calls in it.
+    return _held_back(answer, form, budget, needed, again(needed))
+
+
+def _held_back(answer: Answer, form: Form, budget: int, needed: int, step: Call) -> Reply:
+    """A page without rows, whose cursor has not moved."""
+    note = f"The next row needs max_output_chars={needed}."
+    if form == "json":
+        data = {"truncated": True, "inline_summary": note, "cursor": _cursor_of(step), "continue_call": step}
+        if Reply(note, data).size > budget:
+            del data["continue_call"]
+        return Reply(note, data)
+    closing = f"\ncut: {note}\nmore: {call_text(step)}"
+    return Reply(clipped(one_line(answer.summary), budget - len(closing)) + closing)
+
+
+def _cursor_of(step: Call) -> str:
+    return str((step["arguments"].get("arguments") or step["arguments"])["cursor"])
 
 
 def refusal_reply(refusal: Refusal, form: Form, budget: int) -> Reply:
     if form == "json":
         reply = Reply(clipped(f"refused ({refusal.code}): {refusal}", _LONGEST_CAPTION), refusal.to_dict(), True)
-        return reply if reply.size <= budget else _shrunk(reply, budget)
+        return reply if reply.size <= budget else _shrunk(reply, budget) or Reply(reply.text, is_refusal=True)
     text = refusal_text(refusal)
     body, _, last = text.rpartition("\n")
     return Reply(text if len(text) <= budget else _with_closing(body, [last], budget), is_refusal=True)
@@ -96,25 +130,6 @@ def _with_closing(body: str, closing: list[str], budget: int) -> str:
     return "\n".join([clipped(body, budget - sum(len(line) + 1 for line in closing)), *closing])
 
 
-def _shrunk(reply: Reply, budget: int) -> Reply:
-    """Clip long strings and lists, and failing that keep only the essentials."""
-    data = (reply.data or {}) | {"truncated": True}
-    for length in (2000, 500, 120):
-        calls = {name: data[name] for name in ("next_call", "continue_call") if name in data}
-        smaller = Reply(reply.text, _clip(data, length) | calls, reply.is_refusal)
-        if smaller.size <= budget:
-            return smaller
-    kept: dict[str, Any] = {}
-    for name in _ESSENTIALS:
-        more = kept | {name: data.get(name) if name == "next_call" else _clip(data.get(name), 80)}
-        if more[name] is not None and Reply(reply.text, more).size <= budget:
-            kept = more
-    return Reply(reply.text, kept, reply.is_refusal)
-
-
-def _clip(value: Any, length: int) -> Any:
-    if isinstance(value, dict):
-        return {name: _clip(item, length) for name, item in value.items()}
-    if isinstance(value, list):
-        return [_clip(item, length) for item in value[: length // 20]]
-    return clipped(value, length) if isinstance(value, str) else value
+def _shrunk(reply: Reply, budget: int, row_fields: Collection[str] = ()) -> Reply | None:
+    data = squeezed_data(reply.data or {}, row_fields, lambda data: Reply(reply.text, data).size <= budget)
+    return None if data is None else Reply(reply.text, data, reply.is_refusal)

@@ -82,7 +82,8 @@ def dispatch(
         raise
     engine.calls_answered += 1
     budget = checked.max_output_chars or default_budget
-    return fit(answer, checked.reply, budget, start, lambda row: _continuation(context, checked, answer, row))
+    paging = checked.model_dump(include={"reply", "max_output_chars"}, exclude_defaults=True)
+    return fit(answer, checked.reply, budget, start, lambda row: continuation(engine, name, answer, row, paging))
 
 
 def require_open(engine: Engine) -> None:
@@ -183,16 +184,16 @@ def _stored(context: Context, cursor: str) -> tuple[Answer, int]:
             return answer, int(parts[2])
     raise Refusal(
         "invalid_params",
-        f"The cursor {cursor!r} does not continue a {context.verb.name} reply of yours that is still stored.",
+        f"The cursor {cursor!r} continues no {context.verb.name} reply of yours that is still stored.",
         "Make the call again without a cursor.",
         call("help", tool_name=context.verb.name),
     )
 
 
-def _continuation(context: Context, checked: Common, answer: Answer, row: int) -> Call:
-    verb, event = context.verb, context.engine.journal.event(answer.seq or 0)
-    paging = checked.model_dump(include={"reply", "max_output_chars"}, exclude_defaults=True)
-    paging["cursor"] = f"{answer.seq}.{row}"
+def continuation(engine: Engine, name: str, answer: Answer, row: int, paging: Mapping[str, Any]) -> Call:
+    """The call that gives a stored answer from a row on."""
+    verb, event = VERBS[name], engine.journal.event(answer.seq or 0)
+    paging = {**paging, "cursor": f"{answer.seq}.{row}"}
     # Hosts check a tool's required arguments, so they are repeated although a continuation ignores them.
     required = {name: event.arguments.get(name) for name in verb.required} if event else {}
     if len(msgspec.json.encode(required)) > _LONGEST_REPEATED_ARGUMENTS:

@@ -43,6 +43,9 @@ class Drawn(Answer, frozen=True, kw_only=True):
     def rows(self) -> list[DrawnNode]:
         return self.nodes
 
+    def row_fields(self) -> tuple[str, ...]:
+        return ("source",)
+
     def row_count(self) -> int:
         return self.source.count("\n") + 2
 

@@ -30,6 +30,9 @@ class RequestStatus(Answer, frozen=True, kw_only=True):
             return [Prose(outcome.summary), *outcome.blocks()]
         return [Prose(refusal_text(outcome))] if outcome else []
 
+    def row_fields(self) -> tuple[str, ...]:
+        return ("result",)
+
     def row_count(self) -> int:
         outcome = self._outcome()
         return outcome.row_count() if isinstance(outcome, Answer) else 0
