@@ -4,8 +4,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from m1nd_lab.analysis.impact import role_ranks
 from m1nd_lab.graph.model import Relation
+from m1nd_lab.graph.roles import role_ranks
 from m1nd_lab.graph.snapshot import Snapshot, in_scope, per_snapshot
 from m1nd_lab.graph.stated import is_stated
 

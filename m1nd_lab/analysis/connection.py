@@ -8,8 +8,9 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from m1nd_lab.analysis.impact import edge_weights, role_ranks, spread
-from m1nd_lab.analysis.steps import Steps, steps_from, within_class
+from m1nd_lab.analysis.impact import edge_weights, spread
+from m1nd_lab.analysis.steps import Implied, Steps, steps_from, within_class
+from m1nd_lab.graph.roles import role_ranks
 from m1nd_lab.graph.snapshot import Snapshot
 
 Direction = Literal["forward", "reverse", "undirected"]
@@ -49,6 +50,10 @@ def connect(snapshot: Snapshot, source: int, target: int, max_hops: int) -> Conn
     return Connection(None, [], shortest)
 
 
+def is_doubtful(path: list[Hop]) -> bool:
+    return any(hop.implied == Implied.BY_OVERLOAD for hop in path)
+
+
 def hiding_calls(snapshot: Snapshot, source: int, target: int, max_hops: int) -> int:
     """How many unresolved calls, in code that `source` reaches, bear the name of code that reaches `target`."""
     callers, callees = (
@@ -71,14 +76,18 @@ def _shortest_paths(snapshot: Snapshot, source: int, target: int, direction: Dir
     while frontier:
         level = []
         for reverse in {"forward": [False], "reverse": [True], "undirected": [False, True]}[direction]:
-            steps = steps_from(snapshot, frontier, reverse=reverse, containment=direction == "undirected")
+            steps = steps_from(
+                snapshot, frontier, reverse=reverse, containment=direction == "undirected", overloads=True
+            )
             counts = ~within_class(snapshot, steps) | (direction == "undirected" or is_nested)
             level.append((steps.where(~seen[steps.far] & counts), reverse))
         levels.append(level)
         found = np.unique(np.concatenate([steps.far for steps, _ in level]))
         if arrived := found[np.isin(found, goals)].tolist():
             paths, roles = islice(_trace_back(snapshot, levels, arrived), _COMPARED_PATHS), role_ranks(snapshot)
-            return sorted(paths, key=lambda path: max(roles[hop.near] for hop in path))[:MOST_PATHS]
+            return sorted(paths, key=lambda path: (is_doubtful(path), max(roles[hop.near] for hop in path)))[
+                :MOST_PATHS
+            ]
         seen[found] = True
         frontier = (found if through_files else found[snapshot.file_of[found] != found]).tolist()
     return []

@@ -8,8 +8,8 @@ import numpy as np
 
 from m1nd_lab.analysis.steps import Implied, steps_from, within_class
 from m1nd_lab.graph.model import Evidence, Relation
-from m1nd_lab.graph.snapshot import Snapshot, per_snapshot
-from m1nd_lab.source.roles import ROLE_ORDER, role_of
+from m1nd_lab.graph.roles import role_ranks
+from m1nd_lab.graph.snapshot import Snapshot
 
 MAX_HOPS = 4
 DECAY = 0.55
@@ -61,7 +61,7 @@ def spread(snapshot: Snapshot, start: Sequence[int], *, reverse: bool, max_hops:
     reached: list[Reached] = []
     frontier = list(start)
     for hops in range(1, max_hops + 2):
-        steps = steps_from(snapshot, frontier, reverse=reverse)
+        steps = steps_from(snapshot, frontier, reverse=reverse, overloads=not reverse)
         steps = steps.where(np.isnan(strength[steps.far]) & (reverse | ~within_class(snapshot, steps)))
         if hops > max_hops or not len(steps.far):
             return Spread(reached, goes_further=bool(len(steps.far)))
@@ -78,10 +78,3 @@ def spread(snapshot: Snapshot, start: Sequence[int], *, reverse: bool, max_hops:
         reached += [Reached(node, hops, *rest) for node, *rest in zip(*columns, strict=True)]
         frontier = steps.far[(snapshot.file_of[steps.far] != steps.far) & ~within_class(snapshot, steps)].tolist()
     return Spread(reached, goes_further=False)
-
-
-@per_snapshot
-def role_ranks(snapshot: Snapshot) -> np.ndarray:
-    """For each node, the place of its file's role in `ROLE_ORDER`."""
-    ranks = np.array([ROLE_ORDER.index(role_of(path)) for path in snapshot.files], dtype=np.int8)
-    return np.repeat(ranks, [len(part.nodes) for part in snapshot.files.values()] or 0)

@@ -5,8 +5,9 @@ from collections.abc import Callable, Collection, Mapping
 import numpy as np
 
 from m1nd_lab.analysis.centrality import pagerank
-from m1nd_lab.analysis.impact import edge_weights, role_ranks
+from m1nd_lab.analysis.impact import edge_weights
 from m1nd_lab.analysis.steps import steps_from
+from m1nd_lab.graph.roles import role_ranks
 from m1nd_lab.graph.snapshot import Snapshot
 
 

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from m1nd_lab.analysis.impact import role_ranks
-from m1nd_lab.analysis.steps import constructed_by, dispatched_uses, member_named, steps_from
+from m1nd_lab.analysis.steps import Implied, constructed_by, dispatched_uses, is_overloaded, member_named, steps_from
 from m1nd_lab.graph.model import ASSIGNED, Doubt, Node, Relation, Trait, key_of
+from m1nd_lab.graph.roles import role_ranks
 from m1nd_lab.graph.snapshot import Snapshot
 
 _MOST_LINES_READ = 300
@@ -38,7 +38,7 @@ def possible_uses(snapshot: Snapshot, node: int, line_at: Callable[[str, int], s
     uses = {
         (use.source, use.line): use
         for target in targets
-        for find in (_through_outside_types, _through_mixins, _by_name, _of_twins)
+        for find in (_through_outside_types, _through_mixins, _by_name, _of_twins, constructions)
         for use in find(snapshot, target)
         if use.source not in inside or snapshot.nodes[node].kind == "function"
     }
@@ -64,6 +64,20 @@ def open_calls_named_like(snapshot: Snapshot, nodes: Sequence[int]) -> int:
     """How many unresolved calls bear one of these nodes' names. Constructors are not called by name."""
     named = [node for node in nodes if not snapshot.nodes[node].traits & Trait.CONSTRUCTOR]
     return int(np.isin(snapshot.unresolved_calls["name"], snapshot.name_keys[named]).sum())
+
+
+def constructions(snapshot: Snapshot, constructor: int) -> Iterator[PossibleUse]:
+    """The constructions that may run one of a class's several constructors, those of the class itself first."""
+    if not is_overloaded(snapshot, constructor):
+        return
+    edges, own, owner = snapshot.edges, snapshot.incoming.of(constructor), snapshot.owner(constructor)
+    explained = set(zip(edges.source[own].tolist(), edges.line[own].tolist(), strict=True))
+    steps, roles = steps_from(snapshot, [constructor], reverse=True, overloads=True), role_ranks(snapshot)
+    for row in steps.row[steps.implied == Implied.BY_OVERLOAD].tolist():
+        source, line = int(edges.source[row]), int(edges.line[row])
+        if (source, line) not in explained and source != constructor:
+            points = 12 + 4 * int(edges.target[row] == owner) + 3 * int(roles[source] <= roles[constructor])
+            yield PossibleUse(source, line, constructor, "calls", "may run another constructor", points)
 
 
 def _order(use: PossibleUse) -> tuple[int, int, int]:

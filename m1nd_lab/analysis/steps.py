@@ -1,8 +1,10 @@
 """One hop along dependencies: the written edges, and those that dispatch and construction imply."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from typing import Literal
 
 import numpy as np
 
@@ -11,8 +13,11 @@ from m1nd_lab.graph.snapshot import Indices, Snapshot, per_snapshot
 from m1nd_lab.graph.stated import CONTAINS
 
 # Calls resolved this way go to whatever the receiver's real class defines.
-_DISPATCHED = (Evidence.SELF.value, Evidence.TYPE.value, Evidence.VALUE.value)
+_DISPATCHED = (Evidence.SELF.value, Evidence.TYPE.value, Evidence.VALUE.value, Evidence.USAGE.value)
 _USES = (Relation.CALLS.value, Relation.REFERENCES.value)
+# Here namesakes are signatures or redefinitions of the one constructor.
+_WITHOUT_OVERLOADS = ("python", "javascript", "typescript", "tsx", "ruby", "php")
+_CONSTRUCTOR_KIND = Trait.CONSTRUCTOR | Trait.STATIC | Trait.IMPLICIT  # A static constructor rivals no other.
 
 
 class Implied(IntEnum):
@@ -20,6 +25,7 @@ class Implied(IntEnum):
     BY_OVERRIDE = 1  # The site names a method, and this end overrides it.
     BY_CONSTRUCTION = 2  # The site names a class, and this end is its constructor.
     BY_CONTAINMENT = 3  # A stated `contains` edge, walked from the part to the whole.
+    BY_OVERLOAD = 4  # The site names a class, and this end is one of several constructors that it may run.
 
 
 @dataclass(frozen=True)
@@ -40,27 +46,35 @@ class Site:
     """Where a step is written, and how far it can be trusted."""
 
     relation: str
-    certainty: Certainty
+    certainty: Certainty | Literal["possible"]
     file_path: str
     line: int
     through: str | None  # What the site names, if the step only follows from that.
+    by_usage: bool = False  # The object's class was told only from the members that are used on it.
 
 
 def site_of(snapshot: Snapshot, row: int, implied: int = Implied.NO) -> Site:
     edges = snapshot.edges
     if implied == Implied.BY_CONTAINMENT:
         return Site("part_of", "exact", snapshot.path_of(row), int(edges.line[row]), None)
+    evidence = Evidence(edges.evidence[row])
     return Site(
         snapshot.relation_of(row),
-        "inferred" if implied else Evidence(edges.evidence[row]).certainty,
+        "possible" if implied == Implied.BY_OVERLOAD else "inferred" if implied else evidence.certainty,
         snapshot.path_of(row),
         int(edges.line[row]),
         snapshot.nodes[edges.target[row]].qualname if implied else None,
+        evidence is Evidence.USAGE,
     )
 
 
-def steps_from(snapshot: Snapshot, frontier: Sequence[int], *, reverse: bool, containment: bool = False) -> Steps:
-    """The steps to what these nodes depend on or, in `reverse`, to what depends on them."""
+def steps_from(
+    snapshot: Snapshot, frontier: Sequence[int], *, reverse: bool, containment: bool = False, overloads: bool = False
+) -> Steps:
+    """The steps to what these nodes depend on or, in `reverse`, to what depends on them.
+
+    `overloads` adds the steps between a construction and each constructor that it only may run.
+    """
     edges = snapshot.edges
     rows = (snapshot.incoming if reverse else snapshot.outgoing).of_all(frontier)
     if not containment:
@@ -68,6 +82,7 @@ def steps_from(snapshot: Snapshot, frontier: Sequence[int], *, reverse: bool, co
     near, far = (edges.target, edges.source) if reverse else (edges.source, edges.target)
     written = np.stack([near[rows], far[rows], rows, np.zeros_like(rows)], axis=1)
     implied = _implied_dependents(snapshot, frontier) if reverse else _implied_dependencies(snapshot, rows)
+    implied = (step for step in implied if overloads or step[3] != Implied.BY_OVERLOAD)
     others = [*implied, *_from_parts(snapshot, frontier, reverse=reverse)]
     return Steps(*np.concatenate([written, np.array(others, dtype=np.int64).reshape(-1, 4)]).T)
 
@@ -112,6 +127,23 @@ def constructed_by(snapshot: Snapshot, constructor: int) -> list[int]:
     return [owner, *(heir for heir in heirs if heir not in replaced)]
 
 
+def is_overloaded(snapshot: Snapshot, constructor: int) -> bool:
+    """Whether its class has another constructor. An edge keeps no arguments, so it cannot tell which one runs."""
+    symbol, owner = snapshot.nodes[constructor], snapshot.owner(constructor)
+    if owner is None or not symbol.traits & Trait.CONSTRUCTOR or symbol.language in _WITHOUT_OVERLOADS:
+        return False
+    kind = symbol.traits & _CONSTRUCTOR_KIND
+    rivals = sum(snapshot.nodes[member].traits & _CONSTRUCTOR_KIND == kind for member in snapshot.members(owner)) - 1
+    # A record's or a primary constructor is written in the type's heading, and is no node.
+    whole = snapshot.nodes[owner]
+    in_heading = re.search(rf"\b{re.escape(whole.name)}\s*(<.*>)?\s*\(", whole.signature) and symbol.name == whole.name
+    return rivals > 0 or bool(in_heading and kind == Trait.CONSTRUCTOR)
+
+
+def _how_constructed(snapshot: Snapshot, constructor: int) -> Implied:
+    return Implied.BY_OVERLOAD if is_overloaded(snapshot, constructor) else Implied.BY_CONSTRUCTION
+
+
 def _from_parts(snapshot: Snapshot, frontier: Sequence[int], *, reverse: bool) -> Iterator[tuple[int, int, int, int]]:
     """In a stated graph, a part also depends on the whole that contains it."""
     if not snapshot.stated_edges:
@@ -130,8 +162,9 @@ def _implied_dependents(snapshot: Snapshot, frontier: Iterable[int]) -> Iterator
         if traits & Trait.CONSTRUCTOR:
             rows = snapshot.incoming.of_all(constructed_by(snapshot, node))
             rows = rows[edges.relation[rows] == Relation.CALLS]
+            how = _how_constructed(snapshot, node)
             for row, source in zip(rows.tolist(), edges.source[rows].tolist(), strict=True):
-                yield node, source, row, Implied.BY_CONSTRUCTION
+                yield node, source, row, how
         elif traits & Trait.MEMBER and (bases := snapshot.related(node, Relation.OVERRIDES)):
             owner = snapshot.owner(node) or 0
             lineage = {-1, owner, *snapshot.related(owner, Relation.INHERITS)}
@@ -159,7 +192,7 @@ def _implied_targets(
 ) -> list[tuple[int, int]]:
     if snapshot.nodes[target].kind != "function":
         constructors = _constructors(snapshot, target) if relation == Relation.CALLS else []
-        return [(constructor, Implied.BY_CONSTRUCTION) for constructor in constructors]
+        return [(constructor, _how_constructed(snapshot, constructor)) for constructor in constructors]
     return [
         (override, Implied.BY_OVERRIDE)
         for override in (snapshot.related(target, Relation.OVERRIDES, reverse=True) if dispatched else ())
@@ -177,4 +210,7 @@ def _constructors(snapshot: Snapshot, class_: int) -> list[int]:
     ]
     replaced = {base for constructor in found for base in snapshot.related(constructor, Relation.OVERRIDES)}
     nearest = {snapshot.nodes[node].name: node for node in reversed(found) if node not in replaced}
-    return list(nearest.values())
+    if snapshot.nodes[class_].language in _WITHOUT_OVERLOADS:
+        return list(nearest.values())
+    owners = {(name, snapshot.owner(node)) for name, node in nearest.items()}
+    return [node for node in found if (snapshot.nodes[node].name, snapshot.owner(node)) in owners]

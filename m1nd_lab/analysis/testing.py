@@ -2,14 +2,14 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from m1nd_lab.analysis.impact import Reached
+from m1nd_lab.analysis.impact import MAX_HOPS, Reached, spread
 from m1nd_lab.analysis.steps import steps_from
 from m1nd_lab.graph.model import Node, Relation
+from m1nd_lab.graph.roles import file_roles
 from m1nd_lab.graph.snapshot import Snapshot
-from m1nd_lab.source.roles import role_of
 
 LineAt = Callable[[str, int], str]
 
@@ -34,6 +34,7 @@ _LONGEST_LINE = 300
 class ReachedTest(NamedTuple):
     name: str
     hops: int
+    line: int
 
 
 def tests_reached(
@@ -44,9 +45,7 @@ def tests_reached(
     by_file: dict[str, dict[tuple[int, str], int]] = defaultdict(dict)
     for found in reached:
         node = snapshot.nodes[found.node]
-        in_test_file = role_of(node.file_path) == "test" or bool(_CAMEL_CASE_TESTS.search(node.file_path))
-        # Rust keeps unit tests beside the code that they test.
-        if not (in_test_file or node.language == "rust") or not snapshot.files[node.file_path].parsed:
+        if not _may_hold_tests(snapshot, node):
             continue
         if node.kind == "function" and _is_test(node, line_at):
             by_file[node.file_path][node.line, node.qualname] = found.hops
@@ -54,9 +53,32 @@ def tests_reached(
             for case, distance in _cases(snapshot, found.node, hops, line_at):
                 by_file[node.file_path][case] = min(distance, by_file[node.file_path].get(case, distance))
     return {
-        path: sorted((ReachedTest(name, distance) for (_, name), distance in tests.items()), key=lambda t: t.hops)
+        path: sorted((ReachedTest(name, far, line) for (line, name), far in tests.items()), key=lambda t: t.hops)
         for path, tests in by_file.items()
     }
+
+
+def tests_through(snapshot: Snapshot, sites: Collection[tuple[int, int]], line_at: LineAt) -> set[tuple[str, int, str]]:
+    """The path, line and name of the tests that hold or reach these sites. A site is a node and a line in it."""
+    holders = sorted({node for node, _ in sites if snapshot.nodes[node].parent >= 0})
+    reached = spread(snapshot, holders, reverse=True, max_hops=MAX_HOPS - 1).reached if holders else []
+    by_file = tests_reached(snapshot, holders, reached, line_at)
+    found = {(path, test.line, test.name) for path, tests in by_file.items() for test in tests}
+    for position, line in sites:
+        node = snapshot.nodes[position]
+        if not _may_hold_tests(snapshot, node):
+            continue
+        if node.kind == "function" and _is_test(node, line_at):
+            found.add((node.file_path, node.line, node.qualname))
+        elif node.language not in (*_MARKED_ONLY, *_NAMED_ONLY) and (case := _case_at(node, line, line_at)):
+            found.add((node.file_path, *case))
+    return found
+
+
+def _may_hold_tests(snapshot: Snapshot, node: Node) -> bool:
+    in_test_file = file_roles(snapshot)[node.file_path] == "test" or bool(_CAMEL_CASE_TESTS.search(node.file_path))
+    # Rust keeps unit tests beside the code that they test.
+    return (in_test_file or node.language == "rust") and snapshot.files[node.file_path].parsed
 
 
 def _is_test(function: Node, line_at: LineAt) -> bool:
@@ -84,11 +106,13 @@ def _cases(
     steps = steps_from(snapshot, [node], reverse=False)
     steps = steps.where(edges.relation[steps.row] != Relation.IMPORTS)
     for used, line in zip(steps.far.tolist(), edges.line[steps.row].tolist(), strict=True):
-        if used in hops and used != node:
-            case = _enclosing_case(holder, line, line_at)
-            # A test file's top-level code runs with each of its tests.
-            if case or holder.kind == "file":
-                yield case or (0, holder.name), hops[used] + 1
+        if used in hops and used != node and (case := _case_at(holder, line, line_at)):
+            yield case, hops[used] + 1
+
+
+def _case_at(holder: Node, line: int, line_at: LineAt) -> tuple[int, str] | None:
+    """A test file's top-level code runs with each of its tests, so it counts as one."""
+    return _enclosing_case(holder, line, line_at) or ((0, holder.name) if holder.kind == "file" else None)
 
 
 def _enclosing_case(holder: Node, line: int, line_at: LineAt) -> tuple[int, str] | None:

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from m1nd_lab.analysis.impact import role_ranks
 from m1nd_lab.graph.model import TYPE_KINDS, Relation, Trait
+from m1nd_lab.graph.roles import role_ranks
 from m1nd_lab.graph.snapshot import Snapshot
 
 # The ways to use a type, the most telling first.

@@ -5,9 +5,9 @@ import re
 from rapidfuzz import fuzz, process
 
 from m1nd_lab.graph.model import TYPE_KINDS, Trait
+from m1nd_lab.graph.roles import role_ranks
 from m1nd_lab.graph.snapshot import Snapshot
 from m1nd_lab.graph.stated import stated_name
-from m1nd_lab.source.roles import ROLE_ORDER, role_of
 from m1nd_lab.source.spelling import composed
 
 _PATH_AND_LINE = re.compile(r"(.+?):(\d{1,9})(?:[:-]\d+)?")
@@ -61,17 +61,17 @@ def nearest_paths(snapshot: Snapshot, path: str, limit: int = 5) -> list[str]:
 
 
 def by_prominence(snapshot: Snapshot, nodes: list[int]) -> list[int]:
-    """Product code before tests, then the most used first."""
+    """Product code before tests and built copies, then the most used first."""
     if len(nodes) < 2:
         return nodes
-    return sorted(
-        nodes,
-        key=lambda node: (
-            ROLE_ORDER.index(role_of(snapshot.nodes[node].file_path)),
-            -snapshot.incoming.sizes[node],
-            node,
-        ),
-    )
+    roles = role_ranks(snapshot)
+    return sorted(nodes, key=lambda node: (roles[node], -snapshot.incoming.sizes[node], node))
+
+
+def files_too_short(snapshot: Snapshot, reference: str) -> list[int]:
+    """The files that a `path:line` names, if none of them has that line."""
+    parts = _PATH_AND_LINE.fullmatch(reference.strip())
+    return by_prominence(snapshot, _files(snapshot, parts[1])) if parts and not _at_line(snapshot, parts[0]) else []
 
 
 def _stated(snapshot: Snapshot, reference: str) -> list[int]:

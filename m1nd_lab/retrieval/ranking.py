@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from m1nd_lab.analysis.centrality import pagerank
-from m1nd_lab.analysis.impact import role_ranks
 from m1nd_lab.graph.lookup import matching_nodes
+from m1nd_lab.graph.roles import role_ranks
 from m1nd_lab.graph.snapshot import Snapshot, per_snapshot
 from m1nd_lab.graph.stated import is_stated, stated_name
 from m1nd_lab.retrieval.lexicon import WordTables
@@ -22,7 +22,8 @@ _UNRELATED_COSINE = 0.1
 _MEANING_SHARE = 0.5
 _FEWEST_WORDS_TO_MEAN = 4  # A node of one or two words is close to much, and about nothing.
 _GRAPH_SHARE = 0.1
-_ROLE_WEIGHTS = np.array([1.0, 0.6, 0.55, 0.4])  # In the order of `ROLE_ORDER`.
+_ROLE_WEIGHTS = np.array([1.0, 0.6, 0.55, 0.4, 0.35])  # In the order of `FILE_ROLES`.
+_WEIGHTS_FOR_TESTS = np.array([1.0, 1.0, 1.0, 1.0, 0.35])
 _PLAIN_TEXT_WEIGHT = 0.75
 _REPEAT_WEIGHT = 0.7  # For each better hit in the same file.
 _CONSIDERED = 2000
@@ -146,8 +147,9 @@ def _named(snapshot: Snapshot, query: str) -> np.ndarray:
 
 
 def _priors(snapshot: Snapshot, *, wants_tests: bool) -> np.ndarray:
-    priors: np.ndarray = _parse_weights(snapshot)
-    return priors if wants_tests else priors * _ROLE_WEIGHTS[role_ranks(snapshot)]
+    weights = _WEIGHTS_FOR_TESTS if wants_tests else _ROLE_WEIGHTS
+    priors: np.ndarray = _parse_weights(snapshot) * weights[role_ranks(snapshot)]
+    return priors
 
 
 @per_snapshot

@@ -2,9 +2,16 @@ from collections.abc import Mapping, Sequence
 from typing import ClassVar, Literal
 
 from m1nd_lab.analysis.impact import MAX_HOPS, Reached, Spread, spread
-from m1nd_lab.analysis.possible import PossibleUse, is_variant, open_calls_named_like, outside_methods, possible_uses
-from m1nd_lab.analysis.steps import site_of
-from m1nd_lab.analysis.testing import tests_reached
+from m1nd_lab.analysis.possible import (
+    PossibleUse,
+    constructions,
+    is_variant,
+    open_calls_named_like,
+    outside_methods,
+    possible_uses,
+)
+from m1nd_lab.analysis.steps import is_overloaded, site_of
+from m1nd_lab.analysis.testing import ReachedTest, tests_reached, tests_through
 from m1nd_lab.graph.model import Trait
 from m1nd_lab.graph.slice import Slice, SliceEdge
 from m1nd_lab.graph.snapshot import Snapshot
@@ -39,6 +46,7 @@ class Affected(NodeRow, frozen=True):
     through: str | None
     site_line: int
     site_path: str | None = None
+    by_usage: bool = False
 
 
 class PossibleCaller(NodeRow, frozen=True):
@@ -79,6 +87,7 @@ class Impact(Answer, frozen=True, kw_only=True):
     total_energy: float
     max_hops_reached: int
     coverage: list[LanguageCoverage]
+    total_possible_tests: int | None = None  # Those that reach it only through a possible caller.
 
     def blocks(self) -> list[Block]:
         labels = {row.node_id: row.label for row in (self.source_node, *self.blast_radius)}
@@ -155,7 +164,12 @@ def impact(
     down = spread(snapshot, start, reverse=False) if looks_down else nothing
     possible = possible_uses(snapshot, node, context.line) if looks_up else []
     dependents, dependencies = _rows(snapshot, up, "dependent"), _rows(snapshot, down, "dependency")
-    tests = _tests(context, start, up.reached)
+    by_file = tests_reached(snapshot, start, up.reached, context.line)
+    # The walk ends at a constructor that has overloads, since no construction is sure to run it.
+    beyond = {(use.source, use.line) for found in up.reached for use in constructions(snapshot, found.node)}
+    maybe = tests_through(snapshot, beyond | {(use.source, use.line) for use in possible}, context.line)
+    maybe -= {(path, test.line, test.name) for path, found in by_file.items() for test in found}
+    tests = _tests(by_file)
     direct, test_count = sum(found.hops == 1 for found in up.reached), sum(row.test_count for row in tests)
     reached, source = up.reached + down.reached, snapshot.nodes[node]
 
@@ -167,6 +181,9 @@ def impact(
         findings += [certain]
         if tests or not is_stated(source.id):
             findings += [counted(len(possible), "possible caller"), f"{counted(test_count, 'test')} found"]
+        if maybe:
+            noun = "more test" if tests else "test"
+            findings += [counted(len(maybe), f"{noun} possibly reaches it", f"{noun}s possibly reach it")]
     findings += [counted(len(down.reached), "dependency", "dependencies")] * looks_down
     is_known = bool(reached) or snapshot.level(source.file_path) != "definitions"
     if not is_known:
@@ -184,10 +201,11 @@ def impact(
         total_dependencies=len(down.reached) if looks_down and is_known else None,
         total_possible_callers=len(possible) if looks_up else None,
         total_affected_tests=test_count if looks_up and is_known else None,
+        total_possible_tests=len(maybe) if looks_up and is_known else None,
         total_energy=round(sum(found.strength for found in reached), 3),
         max_hops_reached=max((found.hops for found in reached), default=0),
         coverage=coverage_rows(snapshot, [node]),
-        what_is_missing=_gaps(snapshot, node, up) if looks_up else coverage_gaps(snapshot, [node]),
+        what_is_missing=_gaps(snapshot, node, up, len(beyond)) if looks_up else coverage_gaps(snapshot, [node]),
     ).capped(
         (len(dependents), len(up.reached), "dependents"),
         (len(dependencies), len(down.reached), "dependencies"),
@@ -214,6 +232,7 @@ def _rows(snapshot: Snapshot, found: Spread, side: Side) -> list[Affected]:
         Affected(
             *node_fields(snapshot.nodes[item.node]), side, round(item.strength, 4), item.hops,
             snapshot.nodes[item.previous].id, site.relation, site.certainty, site.through, site.line, site.file_path,
+            site.by_usage,
         )
         for item in kept
         for site in (site_of(snapshot, item.row, item.implied),)
@@ -226,10 +245,10 @@ def _possible(context: Context, use: PossibleUse) -> PossibleCaller:
     return PossibleCaller(node.id, node.qualname, node.kind, node.file_path, use.line, use.relation, use.reason, text)
 
 
-def _tests(context: Context, start: Sequence[int], reached: Sequence[Reached]) -> list[AffectedTests]:
+def _tests(by_file: Mapping[str, Sequence[ReachedTest]]) -> list[AffectedTests]:
     rows = [
         AffectedTests(path, tests[0].hops, len(tests), [test.name for test in tests[:_NAMED_TESTS]])
-        for path, tests in tests_reached(context.snapshot, start, reached, context.line).items()
+        for path, tests in by_file.items()
     ]
     return sorted(rows, key=lambda row: (row.hop_distance, -row.test_count))
 
@@ -250,12 +269,17 @@ def _chains(snapshot: Snapshot, reached: Sequence[Reached]) -> list[Chain]:
     return list(chains.values())
 
 
-def _gaps(snapshot: Snapshot, node: int, up: Spread) -> list[str]:
+def _gaps(snapshot: Snapshot, node: int, up: Spread, open_constructions: int) -> list[str]:
     symbol, gaps = snapshot.nodes[node], coverage_gaps(snapshot, [node])
     if is_variant(snapshot, node):
         gaps.append("A Linux build leaves it out. The callers of any twin that is built count as possible ones.")
     if symbol.traits & Trait.IMPLICIT:
-        gaps.append(f"The language calls {symbol.name} without naming it, and such calls are not in the graph.")
+        gaps.append(f"{symbol.name} may be called without its name being written; such calls are not in the graph.")
+    if is_overloaded(snapshot, node):
+        gaps.append("Its class has several constructors, so each construction counts as a possible caller.")
+    if open_constructions:
+        sites = counted(open_constructions, "construction")
+        gaps.append(f"More code may reach it: {sites} may run a dependent that is one of several constructors.")
     if symbol.traits & Trait.OVERRIDING and outside_methods(snapshot, node):
         gaps.append("It may override a method from outside the project, so outside code may call it.")
     if symbol.traits & Trait.DECORATED:
@@ -279,6 +303,8 @@ def _affected_row(row: Affected, labels: Mapping[str, str]) -> Row:
     note = (
         relation
         + (f" through {row.through}" if row.through else "")
+        + ", by usage" * row.by_usage
+        + ", possibly" * (row.certainty == "possible")
         + f", hop {row.hop_distance}" * (row.hop_distance > 1)
     )
     place = (row.site_path or row.file_path, row.site_line) if row.side == "dependent" else (row.file_path, row.line)

@@ -6,12 +6,12 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import Field
 
+from m1nd_lab.graph.roles import FILE_ROLES, file_roles
 from m1nd_lab.investigation.authority import Need
 from m1nd_lab.refusal import Refusal, call
 from m1nd_lab.retrieval.matching import MAX_PATTERN_CHARACTERS, Matcher, PatternError
 from m1nd_lab.source.decoding import Text, Unreadable
 from m1nd_lab.source.globs import compile_name_glob
-from m1nd_lab.source.roles import ROLE_ORDER, role_of
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Code, Listing, Row
@@ -189,7 +189,8 @@ def _named(context: Context, paths: list[str], pattern: str | None) -> list[str]
 
 def _by_text(context: Context, matcher: Matcher, paths: list[str], *, invert: bool) -> Iterator[tuple[str, int, int]]:
     files, deadline = context.snapshot.files, time.monotonic() + TIME_BUDGET_SECONDS
-    paths = sorted(paths, key=lambda path: (ROLE_ORDER.index(role_of(path)), not files[path].parsed))
+    roles = file_roles(context.snapshot)
+    paths = sorted(paths, key=lambda path: (FILE_ROLES.index(roles[path]), not files[path].parsed))
     for done, path in enumerate(paths):
         context.progress("Searching", done, len(paths))
         if time.monotonic() > deadline:

@@ -100,7 +100,7 @@ def seek(
     """Where is the code that does this?
 
     Ranks symbols and files by their words and, where a model is loaded, by meaning, so a match needs no shared word.
-    Tests, examples and further hits in one file rank lower.
+    Tests, examples, built copies and further hits in one file rank lower.
 
     Args:
         query: A name, a phrase or a whole question.

@@ -31,6 +31,7 @@ class Step(Record, frozen=True):
     file_path: str
     line: int
     text: str
+    by_usage: bool = False
 
     def drawn(self) -> SliceEdge:
         ends = (self.source, self.target) if self.direction == "forward" else (self.target, self.source)
@@ -104,9 +105,13 @@ def why(
     if found.direction != "forward" and (open_calls := connection.hiding_calls(snapshot, start, end, max_hops)):
         gaps.append(f"{counted(open_calls, 'unresolved call')} could hide a dependency path.")
     hops = counted(found.distance or 0, "hop")
+    depends = "depends"
+    if found.paths and connection.is_doubtful(found.paths[0]):
+        depends = "may depend"
+        gaps.append("The path passes one of several constructors, and the construction may run another.")
     summaries = {
-        "forward": f"{first.qualname} depends on {second.qualname}, in {hops}.",
-        "reverse": f"{second.qualname} depends on {first.qualname}, in {hops}; no such path runs the other way.",
+        "forward": f"{first.qualname} {depends} on {second.qualname}, in {hops}.",
+        "reverse": f"{second.qualname} {depends} on {first.qualname}, in {hops}; no such path runs the other way.",
         "undirected": f"No dependency path within {max_hops} hops; an undirected one joins them in {hops}.",
         None: f"No path from {first.qualname} to {second.qualname}: {reason}.",
     }
@@ -140,9 +145,8 @@ def _route(context: Context, path: list[connection.Hop], start_id: str) -> Route
         text = clipped(context.line(site.file_path, site.line).strip(), 200)
         direction: Literal["forward", "reverse"] = "reverse" if hop.reverse else "forward"
         ends = nodes[hop.near].id, nodes[hop.far].id
-        steps.append(
-            Step(*ends, site.relation, direction, site.certainty, site.through, site.file_path, site.line, text)
-        )
+        place = site.file_path, site.line
+        steps.append(Step(*ends, site.relation, direction, site.certainty, site.through, *place, text, site.by_usage))
     node_ids = [steps[0].source if steps else start_id, *(step.target for step in steps)]
     return Route(node_ids, [step.relation for step in steps], len(steps), steps)
 
@@ -150,6 +154,7 @@ def _route(context: Context, path: list[connection.Hop], start_id: str) -> Route
 def _row(step: Step, labels: dict[str, str]) -> Row:
     edge = step.drawn()
     note = f"{step.relation} {labels[edge.target]}" + (f" through {step.through}" if step.through else "")
+    note += ", by usage" * step.by_usage + ", possibly" * (step.certainty == "possible")
     code = Code(step.file_path, step.line, [step.text]) if step.text else None
     return Row(
         labels[edge.source], step.file_path, step.line, edge.source, note, step.text, [step.certainty], code=code

@@ -2,8 +2,8 @@ from typing import Annotated, ClassVar
 
 from pydantic import Field
 
-from m1nd_lab.analysis.impact import role_ranks
 from m1nd_lab.analysis.steps import site_of, steps_from
+from m1nd_lab.graph.roles import role_ranks
 from m1nd_lab.graph.stated import NO_LINE
 from m1nd_lab.investigation.attention import Selected
 from m1nd_lab.investigation.callers import OWNER_NAME

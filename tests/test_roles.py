@@ -1,0 +1,49 @@
+"""Which files count as product code, tests and built copies."""
+
+import pytest
+
+from m1nd_lab import Refusal
+
+CHECKS = {
+    "pkg/__init__.py": "",
+    "pkg/utils.py": "def helper(): pass\n",
+    "pkg/tests.py": "from .utils import helper\ndef test_filter():\n    return helper()\nTESTS = {}\n",
+}
+SOURCE = "export function mergeConfig(a, b) { return a }\nexport function other() {}\n"
+
+
+def prior(lab, query):
+    return lab.seek(query)[0].score
+
+
+def test_a_file_that_product_code_imports_is_no_test(open_lab):
+    alone = open_lab(CHECKS)
+    shipped = open_lab(CHECKS | {"pkg/defaults.py": "from .tests import TESTS\n"})
+    assert alone.impact("pkg.utils").total_affected_tests == 1
+    assert shipped.impact("pkg.utils").total_affected_tests == 0
+    assert prior(shipped, "filter") > 1.4 * prior(alone, "filter")
+
+
+@pytest.mark.parametrize("runner", ["runtests.py", "pkg/test/main.py", "tests/suite.py"])
+def test_a_test_that_a_runner_imports_stays_a_test(open_lab, runner):
+    lab = open_lab(CHECKS | {runner: "from pkg.tests import test_filter\n"})
+    assert lab.impact("helper").total_affected_tests == 1
+
+
+@pytest.mark.parametrize("folder", ["dist", "build/esm"])
+def test_source_comes_before_its_built_copy(open_lab, folder):
+    lab = open_lab({"lib/merge.js": SOURCE, f"{folder}/all.js": SOURCE + "mergeConfig(); mergeConfig()\n"})
+    with pytest.raises(Refusal) as refused:
+        lab.impact("mergeConfig")
+    assert [name.split("::")[1] for name in refused.value.candidates] == ["lib/merge.js", f"{folder}/all.js"]
+    for query in ("mergeConfig", "test merge config"):
+        source, copy = lab.seek(query, node_types="function", min_score=0)[:2]
+        assert source.file_path == "lib/merge.js" and source.score > 2 * copy.score
+
+
+def test_source_in_a_folder_named_build_is_not_demoted(open_lab):
+    scores = [
+        prior(open_lab({"app/cli.py": "def main(): pass\n", f"app/{folder}/wheel.py": "def pack(): pass\n"}), "pack")
+        for folder in ("build", "other")
+    ]
+    assert scores[0] == scores[1]
