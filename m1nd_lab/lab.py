@@ -14,7 +14,7 @@ from m1nd_lab.refusal import Refusal, call
 from m1nd_lab.source.ignoring import checked_patterns
 from m1nd_lab.source.roots import require_folder
 from m1nd_lab.store.folders import StateFolder
-from m1nd_lab.text.wording import counted
+from m1nd_lab.text.wording import clipped, counted
 from m1nd_lab.verbs import approvals
 from m1nd_lab.verbs.dispatch import dispatch, require_open, unwrapped
 from m1nd_lab.verbs.engine import Engine
@@ -62,13 +62,16 @@ class Lab(VerbMethods):
         executor: Executor | None = None,
         check_command: str | Sequence[str] | None = None,
     ) -> None:
+        for name, value in (("path", path), ("state_dir", state_dir), ("model", model)):
+            if value is not None:
+                _path_text(value, name)
         project = None if path is None else _project_folder(path)
         with ProgressBar() as progress:
             self._engine = Engine(
                 project,
                 StateFolder.open(state_dir),
                 model=model,
-                exclude=checked_patterns(_strings(exclude)),
+                exclude=checked_patterns(_strings(exclude, "exclude")),
                 auto_refresh=auto_refresh,
                 executor=executor,
                 check_command=check_command,
@@ -150,8 +153,8 @@ class Lab(VerbMethods):
             paths: The files, folders or globs that those calls may touch. By default, any.
             minutes: How long the grant lasts, up to a week.
         """
-        listed = None if paths is None else _strings(paths)
-        return approvals.grant(self._open_engine, agent, _strings(verbs), listed, minutes)
+        listed = None if paths is None else _strings(paths, "paths")
+        return approvals.grant(self._open_engine, agent, _strings(verbs, "verbs"), listed, minutes)
 
     def revoke(self, agent: str) -> int:
         """End all of an agent's grants, and return how many there were."""
@@ -223,8 +226,17 @@ def _project_folder(path: _Path) -> Path:
         raise
 
 
-def _strings(given: _Path | Iterable[_Path]) -> list[str]:
-    return [os.fspath(item) for item in ([given] if isinstance(given, str | os.PathLike) else given)]
+def _strings(given: _Path | Iterable[_Path], argument: str) -> list[str]:
+    items = given if isinstance(given, Iterable) and not isinstance(given, str | bytes) else [given]
+    return [_path_text(item, argument) for item in items]
+
+
+def _path_text(given: object, argument: str) -> str:
+    text = os.fspath(given) if isinstance(given, os.PathLike) else given
+    if not isinstance(text, str) or "\0" in text:
+        reason = f"{argument} cannot be {clipped(repr(given), 60)}."
+        raise Refusal("invalid_params", reason, "Pass a string or a path object.")
+    return text
 
 
 def _id_of(request: str | Request) -> str:

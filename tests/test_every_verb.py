@@ -121,9 +121,9 @@ def test_a_refusal_names_the_cause_and_a_call_that_works(shop, verb, arguments, 
 
 
 def test_too_many_positional_arguments_are_refused_like_any_other(shop):
-    with pytest.raises(Refusal, match="positional 2") as refused:
+    with pytest.raises(Refusal, match="as in top_k=5") as refused:
         shop.seek("tax", 5)
-    assert refused.value.next_call == {"tool": "seek", "arguments": {"query": "tax"}}
+    assert refused.value.next_call == {"tool": "seek", "arguments": {"query": "tax", "top_k": 5}}
 
 
 @pytest.mark.parametrize(

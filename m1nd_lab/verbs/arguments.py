@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from functools import cache
 from typing import Annotated, Any, Literal, get_args
@@ -21,6 +21,7 @@ from m1nd_lab.verbs.declaration import DECLARED, Verb
 
 _LONGEST_PATH = 4096
 _MOST_PROBLEMS = 5
+POSITIONAL = "positional "  # With a number, it names a value that Python gave by position and that has no place.
 
 
 def _field_of(*names: str) -> BeforeValidator:
@@ -118,6 +119,14 @@ def explain(verb: Verb, given: Mapping[str, Any], invalid: InvalidArguments, exa
         shown = clipped(repr(error["input"]), 60)
         if error["type"] == "missing":
             problems.append(f"{name} is required")
+        elif str(name).startswith(POSITIONAL):
+            meant = _keyword_for(verb, value, {*given, *mended}, example)
+            problems.append(f"{shown} must be given by name" + f", as in {meant}={shown}" * bool(meant))
+            mended |= {meant: value} if meant else {}
+        elif error["type"] == "string_type" and len(error["loc"]) == 1 and _holds_rows(value):
+            advice = "pass one row of it, such as hits[0]" if len(value) else "it has no row to pass"
+            problems.append(f"{name} takes one reference, not a whole {type(value).__name__.lower()}: {advice}")
+            mended |= {str(name): value[0]} if len(value) else {}
         elif error["type"] in ("extra_forbidden", "invalid_key"):
             unused = [known for known in names if known not in given]
             lacking = [known for known in verb.required if known not in given]
@@ -143,6 +152,25 @@ def explain(verb: Verb, given: Mapping[str, Any], invalid: InvalidArguments, exa
         f"It takes {', '.join(p.name for p in verb.parameters) or 'no arguments'}. Example: {call_text(example)}",
         step,
     )
+
+
+def _holds_rows(value: Any) -> bool:
+    """Whether it is a `Result`, which this layer cannot import, or some rows of one."""
+    if isinstance(value, list | tuple):
+        return bool(value) and hasattr(value[0], "to_dict")
+    return hasattr(type(value), "to_pandas") and hasattr(type(value), "__len__")
+
+
+def _keyword_for(verb: Verb, value: Any, taken: Collection[str], example: Call) -> str | None:
+    """The first free argument that accepts a value as it is."""
+    needed = {name: example["arguments"][name] for name in verb.required}
+    for parameter in verb.parameters:
+        with suppress(InvalidArguments):
+            if parameter.name not in taken and value is not None:
+                checked = getattr(validate(verb, needed | {parameter.name: value}), parameter.name)
+                if isinstance(checked, bool) == isinstance(value, bool):
+                    return parameter.name
+    return None
 
 
 def closest(word: str, choices: list[str]) -> str | None:

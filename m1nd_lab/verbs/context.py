@@ -9,7 +9,7 @@ from typing import Any
 
 from m1nd_lab.analysis.centrality import most_central
 from m1nd_lab.analysis.impact import spread
-from m1nd_lab.graph.lookup import matching_nodes, nearest_nodes
+from m1nd_lab.graph.lookup import files_too_short, matching_nodes, nearest_nodes
 from m1nd_lab.graph.model import TYPE_KINDS
 from m1nd_lab.graph.snapshot import Snapshot
 from m1nd_lab.graph.stated import NO_LINE
@@ -23,6 +23,7 @@ from m1nd_lab.text.wording import clipped, quoted
 from m1nd_lab.verbs.arguments import CODE_KINDS, closest
 from m1nd_lab.verbs.declaration import Verb
 from m1nd_lab.verbs.engine import Engine
+from m1nd_lab.verbs.unknown import cause_of
 
 _MOST_CANDIDATES = 10
 _LONGEST_READ = 120  # Lines of one node that a suggested `view` shows.
@@ -60,24 +61,43 @@ class Context:
         found = [node for node in found if snapshot.nodes[node].kind in preferred_kinds] or found
         if len(found) == 1:
             return found[0]
-        candidates = [snapshot.nodes[node].id for node in found or nearest_nodes(snapshot, reference)]
+        cause = None if found else cause_of(snapshot, self._in_graph(reference), self._content)
+        offered = found or (cause.candidates if cause else ()) or nearest_nodes(snapshot, reference)
+        candidates = [snapshot.nodes[node].id for node in offered]
         given = self.given.get(argument)
         first = candidates[0] if candidates else None
         mended = [first if item == reference else item for item in given] if isinstance(given, list) else first
         if found:
             code, reason = "ambiguous_node", f"{argument} {quoted(reference)} matches {len(found)} nodes."
             hint = "Pass one of these ids, or path:line."
+        elif cause:
+            code, reason, hint = "unknown_node", f"{argument} {quoted(reference)} {cause.reason}", cause.hint
+            hint += " The nearest names of nodes follow." * bool(first and not cause.candidates)
         else:
             code, reason = "unknown_node", f"{argument} {quoted(reference)} matches no file, type or function."
             hint = "Use seek to find it by purpose" + (", or one of these nearest names." if first else ".")
         step = self.retry(**{argument: mended}) if first else call("seek", query=reference.strip() or "main")
+        step = (cause.step if cause else None) or step
         raise Refusal(code, reason, hint, step, argument=argument, candidates=candidates[:_MOST_CANDIDATES])
 
     def nodes_named(self, reference: str) -> list[int]:
+        return matching_nodes(self.snapshot, self._in_graph(reference))
+
+    def is_past_the_end(self, reference: str) -> bool:
+        return bool(files_too_short(self.snapshot, self._in_graph(reference)))
+
+    def _in_graph(self, reference: str) -> str:
+        """A reference with its path as the graph spells it."""
         if os.path.isabs(os.path.expanduser(reference)) and self.snapshot.position(reference) is None:
             path, place = re.split(r"(?=:[:\d])|$", reference, maxsplit=1)
             reference = self.locate(path).path + place
-        return matching_nodes(self.snapshot, reference)
+        return reference
+
+    def _content(self, path: str) -> str:
+        try:
+            return self.text(path).content
+        except Unreadable:
+            return ""
 
     def locate(self, given: str) -> Place:
         """The place of a caller's path: in a root, or the file of a JSON graph that was loaded from outside them."""

@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from m1nd_lab.verbs.arguments import COMMON_DOCS, Common
+from m1nd_lab.verbs.arguments import COMMON_DOCS, POSITIONAL, Common
 from m1nd_lab.verbs.catalog import PUBLIC_VERBS
 from m1nd_lab.verbs.declaration import Verb, without_constraints
 from m1nd_lab.verbs.reference import general_example
@@ -25,7 +25,7 @@ def _method(verb: Verb) -> Callable[..., Result]:
         # What does not fit the signature goes on to dispatch, which explains it and mends the call.
         for number, value in enumerate(values):
             fits = number < len(positional) and positional[number] not in named
-            named[positional[number] if fits else f"positional {number + 1}"] = value
+            named[positional[number] if fits else f"{POSITIONAL}{number + 1}"] = value
         return self.call(verb.name, named)
 
     parameters = [

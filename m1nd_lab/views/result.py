@@ -78,7 +78,7 @@ class Result:
             raise AttributeError(name)
         if name not in self._answer.__struct_fields__:
             fields = ", ".join(self._answer.__struct_fields__[len(Answer.__struct_fields__) :])
-            raise AttributeError(f"A {self._verb} result has no field {name!r}. Its own fields are {fields}.")
+            raise AttributeError(f"This {self._verb} result has no field {name!r}. Its own fields are {fields}.")
         return getattr(self._answer, name)
 
     def __dir__(self) -> list[str]:

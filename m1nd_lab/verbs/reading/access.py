@@ -1,5 +1,6 @@
 """Reading a file that a caller names: who may, what can go wrong, and indexing it on demand."""
 
+import errno
 import hashlib
 import os
 from collections.abc import Iterable
@@ -53,7 +54,17 @@ def read_text(context: Context, place: Place) -> Text:
         return context.engine.reader.read(place.absolute)
     except Unreadable as error:
         step = call("glob", pattern="*", scope=place.path.rpartition("/")[0] or None)
-        raise Refusal("unreadable", f"{place.path} cannot be shown: {error}.", "Choose a text file.", step) from None
+        raise Refusal("unreadable", f"{place.path} cannot be shown: {error}.", _remedy(str(error)), step) from None
+
+
+def _remedy(cause: str) -> str:
+    if cause.endswith((os.strerror(errno.EACCES), os.strerror(errno.EPERM))):
+        return "Check its permissions: the user who runs m1nd Lab must be allowed to read it."
+    if cause.startswith(("binary", "not a regular")):
+        return "Choose a text file."
+    if cause.startswith("larger"):
+        return "Read a file of this size with another tool."
+    return "Check the file on disk, then try again."
 
 
 def include(context: Context, places: Iterable[Place]) -> list[str]:

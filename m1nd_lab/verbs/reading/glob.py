@@ -74,7 +74,8 @@ def glob(
         for part in (snapshot.files[path],)
     ]
     where = f" under {prefix}" if prefix else ""
-    summary = f"{counted(len(paths), 'file')}{where} match {quoted(pattern)}, of {len(snapshot.files):,} indexed."
+    match = "matches" if len(paths) == 1 else "match"
+    summary = f"{counted(len(paths), 'file')}{where} {match} {quoted(pattern)}, of {len(snapshot.files):,} indexed."
     answer = Files(summary=summary, files=rows, total_matches=len(paths), scope_applied=prefix)
     if rows:
         step = call("view", file_path=rows[0].file_path, limit=120)

@@ -47,6 +47,9 @@ class FileView(Answer, frozen=True, kw_only=True):
         code = _code(self.file_path, self.content)
         return [Line(self.file_path, number, text) for number, text in enumerate(code.lines, code.first_line)]
 
+    def row_fields(self) -> tuple[str, ...]:
+        return "content", "offset", "lines_returned"
+
     def row_count(self) -> int:
         return self.lines_returned
 
@@ -222,7 +225,11 @@ def batch_view(
 def _part_named(context: Context, reference: str) -> tuple[Place, tuple[int, int | None]]:
     """The file that a reference names, with the offset and limit of its node if it is no path."""
     place = context.locate(reference)
-    found = [] if os.path.exists(place.absolute) else context.nodes_named(reference)
+    if os.path.exists(place.absolute):
+        return place, (0, None)
+    found = context.nodes_named(reference)
+    if not found and context.is_past_the_end(reference):
+        context.node(reference, "file_path")  # Refuses, and says how long the file is.
     if not found or (":" not in reference and context.snapshot.nodes[found[0]].parent < 0):
         return place, (0, None)
     node = context.snapshot.nodes[context.node(reference, "file_path")]

@@ -129,11 +129,13 @@ def needs_ingest(index: Index) -> Refusal:
     if not index.roots.loaded:
         return Refusal("needs_ingest", "No project is loaded.", "Load a folder first.", call("ingest", path="."))
     root, reasons = index.roots.loaded[0].path, Counter(index.snapshot.skipped.values())
+    # Reading the same folder in the same way would find nothing again.
+    has_dotfiles = "dotfile" in reasons and root.is_dir()
     return Refusal(
         "needs_ingest",
         nothing_in(root, reasons),
         "Files are picked up as soon as they appear. For another folder, or for dotfiles, call ingest.",
-        call("ingest", path=str(root) if root.is_dir() else ".", include_dotfiles="dotfile" in reasons or None),
+        call("ingest", path=str(root), include_dotfiles=True) if has_dotfiles else call("help", tool_name="ingest"),
     )
 
 
