@@ -2,7 +2,7 @@ PYTHON ?= python3
 REPO ?= .
 BIN := .venv/bin
 
-.PHONY: lab test lint generate
+.PHONY: lab test lint generate bench
 
 lab: .venv/installed
 	$(BIN)/m1nd-lab "$(REPO)" $(OPTIONS)
@@ -19,6 +19,9 @@ lint: .venv/installed
 
 generate: .venv/installed
 	$(BIN)/python tools/generate.py
+
+bench: .venv/installed
+	@$(BIN)/python tools/bench.py "$(REPO)" $(OPTIONS)
 
 .venv/installed: pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "m1nd Lab needs Python 3.11 or later; try make PYTHON=python3.12")'

@@ -1,0 +1,97 @@
+"""The benchmark's part that holds a lab. Each phase runs in a process of its own, and prints what it found as JSON."""
+
+import json
+import statistics
+import sys
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from bench_edits import Subject, choose_subject
+
+from m1nd_lab import Refusal
+from m1nd_lab.lab import Lab
+from m1nd_lab.retrieval.words import count_words
+from m1nd_lab.source.decoding import digest
+
+EDITS, WARM_CALLS = 3, 9
+
+
+def cold(root: str) -> dict[str, Any]:
+    start = time.perf_counter()
+    with Lab(root):
+        return {"seconds": time.perf_counter() - start}
+
+
+def warm(root: str, file: str, node: str, query: str) -> dict[str, Any]:
+    start = time.perf_counter()
+    with Lab(root) as lab:
+        reopen = time.perf_counter() - start
+        index = lab._engine.indexer.current
+        snapshot, subject = index.snapshot, choose_subject(index.snapshot, index.roots, file, node)
+        asked = subject.node
+        query = query or " ".join(list(count_words(f"{asked.qualname} {asked.doc}"))[:6]) or asked.name
+        verbs: dict[str, Callable[[], object]] = {
+            "impact": partial(lab.impact, asked.id),
+            "seek": partial(lab.seek, query),
+            "why": partial(lab.why, subject.dependent.id, asked.id),
+            "search": partial(lab.search, asked.name),
+        }
+        calls = {name: [_timed(verb) for _ in range(1 + WARM_CALLS)] for name, verb in verbs.items()}
+        edits = {
+            "body": _edit(lab, subject, subject.with_statement),
+            "added": _edit(lab, subject, subject.with_function),
+        }
+        # New to the cache, for the edits that are timed as commands.
+        with_statement = subject.with_statement(subject.content, EDITS)
+        health = lab.health()
+        return {
+            "reopen": reopen,
+            "first": {name: times[0] for name, times in calls.items()},
+            "warm": {name: statistics.median(times[1:]) for name, times in calls.items()},
+            "edits": edits,
+            "versions": {"body": with_statement, "added": subject.with_function(with_statement, EDITS)},
+            "file": subject.path,
+            "node": asked.id,
+            "query": query,
+            "parsed": {path: part.language for path, part in snapshot.files.items() if part.parsed},
+            "lines": sum(part.line_count for part in snapshot.files.values() if part.parsed),
+            "nodes": len(snapshot.nodes),
+            "edges": len(snapshot.edges.source),
+            "model": health.model or "none",
+            "freshness": health.freshness,
+        }
+
+
+def _edit(lab: Lab, subject: Subject, edited: Callable[[str, int], str]) -> float:
+    """The median time from a write to an answer that holds it. The file is then put back."""
+    file = lab._engine.indexer.current.roots.absolute(subject.path)
+    original, content, times = file.read_bytes(), subject.content, []
+    for number in range(EDITS):
+        content = edited(content, number)
+        times.append(_timed(partial(_write_and_ask, lab, file, content.encode(), subject.node.id)))
+        if lab._engine.indexer.current.snapshot.files[subject.path].digest != digest(content.encode()):
+            raise SystemExit(f"The answer did not hold the edit of {subject.path}.")
+    _write_and_ask(lab, file, original, subject.node.id)
+    return statistics.median(times)
+
+
+def _write_and_ask(lab: Lab, file: Path, data: bytes, node: str) -> None:
+    file.write_bytes(data)
+    lab.impact(node)
+
+
+def _timed(action: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    action()
+    return time.perf_counter() - start
+
+
+if __name__ == "__main__":
+    phase, *arguments = sys.argv[1:]
+    try:
+        print(json.dumps(cold(*arguments) if phase == "cold" else warm(*arguments)))
+    except Refusal as refusal:
+        sys.exit(str(refusal))
