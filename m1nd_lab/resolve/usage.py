@@ -34,9 +34,8 @@ class Usage:
         count, rarest = min((resolver.catalog.count(key), key) for key in keys)
         if count > _MOST_FILES_WITH_THE_RAREST:
             return ANYTHING
-        declaring = [
-            Instance(unit.path, unit.facts.scopes[scope].definition) for unit, scope in resolver.publishers(rarest)
-        ]
+        owners = (owner for place in resolver.publishers(rarest) for owner in resolver.hierarchy.receiver(*place))
+        declaring = dict.fromkeys(plain(owner) for owner in owners if type(owner) is Instance)
         fitting = [class_ for class_ in declaring if all(self._has(class_, name) for name in members)]
         topmost = [class_ for class_ in fitting if not any(base in fitting for base in self._lineage(class_)[1:])]
         return by_usage(tuple(topmost)) if len(topmost) == 1 else ANYTHING
@@ -47,7 +46,7 @@ class Usage:
         for ancestor in self._lineage(class_):
             unit = self._resolver.unit(ancestor.path)
             scope = self._resolver.read_scope(unit, unit.facts.definitions[ancestor.definition].scope, name)
-            if name in scope.bindings or name in (scope.fields or ()):
+            if name in scope.bindings or name in (scope.fields or ()) or self._resolver.hierarchy.extensions(ancestor, name):
                 return True
         return False
 
