@@ -151,7 +151,7 @@ class Applied(_Expression, frozen=True, tag=18):
 
 
 class TypeParameter(_Expression, frozen=True, tag=19):
-    """One of a scope's `generics`."""
+    """One of a scope's `generics` or, as `T.Item`, a type that is a member of one."""
 
     scope: int
     name: str

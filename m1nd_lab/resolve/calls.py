@@ -26,6 +26,7 @@ from m1nd_lab.resolve.values import (
     by_usage,
     each,
     holding,
+    owner_and_member,
     plain,
     seen_from,
     substituted,
@@ -198,8 +199,13 @@ class Calls:
         for pattern, argument in zip(signature.expected, arguments.call.arguments, strict=False):
             if argument and any(map(is_open, foreign.variables_in(pattern))):
                 self._unify(pattern, arguments.value(argument), is_open, found)
-        variables = foreign.variables_in(union((signature.result, *signature.expected)))
-        return {variable: ANYTHING for variable in variables if not variable.path} | found | signature.bindings
+        variables = list(foreign.variables_in(union((signature.result, *signature.expected))))
+        found = {variable: ANYTHING for variable in variables if not variable.path} | found | signature.bindings
+        for variable in variables:
+            if (split := owner_and_member(variable)) and split[0] in found:
+                member = self._operations.member_type(found[split[0]], split[1])
+                found[variable] = (variable,) if member == ANYTHING else member
+        return found
 
     def _unify(self, pattern: Values, actual: Values, is_open: Callable[[Generic], bool], found: _Bindings) -> None:
         """Bind the variables of a declared type so that it matches a value. A bare variable is the last resort."""

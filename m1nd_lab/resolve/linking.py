@@ -146,6 +146,8 @@ class _Linker:
 
     def _call(self, site: f.Site, values: Values) -> None:
         values = self._evaluation.dispatch(values, self._evaluation.arguments(site.call))[0] or ANYTHING
+        if len(values) > 1:
+            values = self._beside_the_caller(site, values)
         if symbols := symbols_in(values):
             is_conversion = site.arguments == 1 and self._resolver.definition(symbols[0]).kind in _ONLY_TYPES
             self._connect(site, _REFERENCES if is_conversion else _CALLS, symbols, values)
@@ -159,6 +161,18 @@ class _Linker:
                 if type(value) is ForeignMember and value.owner.type not in self._unit.library.conversions:
                     name = outside_name(self._unit.library, value.owner.type, site.name)
                     self._leave_open(_CALLS, name, Doubt.OUTSIDE_TYPE)
+
+    def _beside_the_caller(self, site: f.Site, values: Values) -> Values:
+        """Of methods that take the same types, `self` means the one in its own extension."""
+        expressions = self._unit.facts.expressions
+        member = expressions[site.expression]
+        receiver = expressions[member.of] if type(member) is f.Member else None
+        if type(receiver) is not f.Receiver or symbols_in(values) != values:
+            return values
+        methods = {symbol: self._resolver.definition(symbol) for symbol in symbols_in(values)}
+        own = tuple(s for s, method in methods.items() if (s.path, method.holder) == (self._unit.path, receiver.scope))
+        is_tied = len({method.takes for method in methods.values()}) == 1
+        return own if own and is_tied and self._unit.facts.scopes[receiver.scope].bases else values
 
     def _import(self, site: f.Site, values: Values) -> None:
         if len(values) == 1 and isinstance(module := values[0], Module | Package):

@@ -93,6 +93,18 @@ class Operations:
         """With each type parameter's bound in its place."""
         return each(values, lambda value: self.resolver.bound(value) if type(value) is Generic else (value,))
 
+    def member_type(self, of: Values, name: str) -> Values:
+        """A value of a type that is a member of another, as an iterator's `Item` is."""
+
+        def typed(owner: Value) -> Values:
+            if type(owner) is Generic:
+                return (replace(owner, name=f"{owner.name}.{name}"),) if "." not in owner.name else ANYTHING
+            members = each(self.find_members((owner,), name) or ANYTHING, self.read)
+            return each(members, lambda v: self._instance(v) if isinstance(v, Type | Symbol | ForeignMember) else (v,))
+
+        found = [value for value in each(of, typed) if value != UNKNOWN_VALUE]
+        return tuple(found) or ANYTHING
+
     def defines(self, value: Value, operator: str) -> bool:
         return type(value) is Instance and bool(symbols_in(self.implementation(value, operator)))
 
@@ -256,7 +268,7 @@ class Operations:
             bound.append(member)
         return substituted(tuple(bound), self._hierarchy.bindings(receiver)) if receiver.items else tuple(bound)
 
-    def _operated(self, of: Value, operator: str) -> Values:
+    def _operated(self, of: Value, operator: str, dereferences: int = _MOST_DEREFERENCES) -> Values:
         if type(of) is Foreign:
             if of.type == f.TUPLE and operator in (f.EACH, f.INDEX):
                 return union(of.items) or ANYTHING
@@ -273,9 +285,9 @@ class Operations:
             return self._produced(of)
         elif type(of) is Space and (declared := self._direct_member(of, operator)):
             return declared
-        is_pointer = self.library.dereferences and type(of) is Foreign and self.standard.member(of, f.DEREFERENCE)
-        if is_pointer and (targets := self._operated(of, f.DEREFERENCE)) != (of,):
-            return self.operated(targets, operator)
+        may_point = self.library.dereferences and dereferences and operator != f.DEREFERENCE
+        if may_point and (targets := self._operated(of, f.DEREFERENCE)) != (of,):
+            return each(self.concrete(targets), lambda target: self._operated(target, operator, dereferences - 1))
         return (of,) if operator in (f.AWAIT, f.DEREFERENCE) else ANYTHING
 
     def _foreign_result(self, member: Value) -> Values:

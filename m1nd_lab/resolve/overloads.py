@@ -283,7 +283,9 @@ def _single_cost(operations: "Operations", given: Value, wanted: Value) -> Cost 
         return mismatch
     if given.type == wanted.type == f.ARRAY and given.items and wanted.items:
         held = given.items[0]
-        is_by_value = any(type(item) is Foreign and item.type in library.value_types for item in (*held, *wanted.items[0]))
+        is_by_value = any(
+            type(item) is Foreign and item.type in library.value_types for item in (*held, *wanted.items[0])
+        )
         cost = _cost(operations, held, wanted.items[0])
         return None if is_by_value and cost not in (_EXACT, _UNKNOWN) else cost
     known = (*_lineage(operations, given), *library.conversions.get(given.type, ()))

@@ -15,7 +15,7 @@ from m1nd_lab.resolve.namespaces import Namespaces
 from m1nd_lab.resolve.operations import Operations
 from m1nd_lab.resolve.units import ITSELF, Unit
 from m1nd_lab.resolve.usage import Usage
-from m1nd_lab.resolve.values import ANYTHING, Generic, Instance, Symbol, Values, plain, with_evidence
+from m1nd_lab.resolve.values import ANYTHING, Generic, Instance, Symbol, Values, owner_and_member, plain, with_evidence
 
 
 class Resolver:
@@ -81,4 +81,6 @@ class Resolver:
     def _bound(self, generic: Generic) -> Values:
         unit = self.unit(generic.path)
         generics = self.read_scope(unit, generic.scope).generics or {}
+        if split := owner_and_member(generic):
+            return self.operations(unit).member_type(self.bound(split[0]), split[1])
         return self.operations(unit).concrete(self.evaluate(unit, generics.get(generic.name, 0))) or ANYTHING

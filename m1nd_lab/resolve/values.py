@@ -141,6 +141,12 @@ def plain(of: Instance | Symbol) -> Instance:
     return Instance(of.path, of.definition)
 
 
+def owner_and_member(generic: Generic) -> tuple[Generic, str] | None:
+    """`T.Item` as `T` and `Item`."""
+    owner, _, member = generic.name.rpartition(".")
+    return (replace(generic, name=owner), member) if owner else None
+
+
 def holding(type_name: str, *items: Values) -> Foreign:
     return Foreign(type_name, *_limited(items))
 
@@ -219,5 +225,13 @@ def _limited(items: tuple[Values, ...]) -> tuple[tuple[Values, ...], int]:
                 depth = value.depth
     if depth < _DEEPEST_NESTING:
         return items, depth + 1 if items else 0
-    emptied = [[replace(v, items=(), depth=0) if isinstance(v, Foreign | Instance) else v for v in i] for i in items]
-    return tuple(map(tuple, emptied)), 1
+    return _pruned(items, _DEEPEST_NESTING - 1), _DEEPEST_NESTING
+
+
+def _pruned(items: tuple[Values, ...], depth: int) -> tuple[Values, ...]:
+    def cut(value: Value) -> Value:
+        if not isinstance(value, Foreign | Instance) or value.depth <= depth:
+            return value
+        return replace(value, items=_pruned(value.items, depth - 1) if depth else (), depth=depth)
+
+    return tuple(tuple(map(cut, item)) for item in items)
