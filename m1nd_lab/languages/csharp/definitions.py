@@ -23,7 +23,7 @@ _OTHER_DIRECTIVES = re.compile(
     r"^[ \t\ufeff]*#[ \t]*(?:define|undef|region|endregion|pragma|nullable|warning|error|line)\b.*", re.MULTILINE
 )
 _CURRENT_PLATFORM = re.compile(r"NET|NETCOREAPP|NET(?:COREAPP)?\d_\d_OR_GREATER|NET\d\d_\d_OR_GREATER|DEBUG|TRACE")
-_DELEGATE = re.compile(r"(?:\w+\.)*(?:Func|Action|Predicate|\w*(?:Handler|Callback|Delegate|Func))\b")
+_DELEGATE = re.compile(r"(?:\w+\.)*(?:delegate|Action|Predicate|\w*(?:Handler|Callback|Delegate|Func))\b")
 _PLAIN_ATTRIBUTES = re.compile(r"\[(?:return:|(?:Obsolete|MethodImpl|Pure|SuppressMessage|Conditional|Debugger))")
 
 
@@ -250,7 +250,8 @@ class CSharp(Statements):
         name = node.child_by_field_name("name")
         if name is None:
             operator = node.child_by_field_name("operator") or node.child_by_field_name("type")
-            return f"operator {text_of(operator) if operator else ''}", [], Trait.IMPLICIT
+            bindings = [f.CONVERT] if child_of(node, "implicit") else []
+            return f"operator {text_of(operator) if operator else ''}", bindings, Trait.IMPLICIT
         if node.type == "destructor_declaration":
             return f"~{name_of(name)}", [], Trait.IMPLICIT | Trait.FINAL
         if node.type == "constructor_declaration":

@@ -6,7 +6,7 @@ from tree_sitter import Node
 
 from m1nd_lab.graph.model import Relation
 from m1nd_lab.languages import facts as f
-from m1nd_lab.languages.csharp.library import CLASS_OF, KEYWORDS
+from m1nd_lab.languages.csharp.library import CLASS_OF
 from m1nd_lab.languages.csharp.types import NAMES, Types, extension_name, method_name, name_of, split_name
 from m1nd_lab.languages.facts import UNKNOWN
 from m1nd_lab.languages.trees import child_of, line_of, parts_of, text_of
@@ -62,8 +62,6 @@ class Expressions(Types):
         if self.is_type(node):
             return self.instance(self.named_type(node))
         holder, (name, types) = self._holder(node), split_name(node)
-        if node.children[0].type == "predefined_type" and text_of(name) in ("Empty", "MinValue", "MaxValue", "NaN"):
-            return self.builtin(KEYWORDS.get(text_of(node.children[0]), "Object"))
         return self.type_step(holder, node) if types else self.use(self.member(holder, name_of(name)), name)
 
     _on_member_binding_expression = _on_member_access_expression

@@ -1,6 +1,6 @@
 """How types flow through .NET's class library."""
 
-from m1nd_lab.languages.facts import ARRAY, AWAIT, CALL, EACH, FUNCTION, INDEX, NEXT, TUPLE
+from m1nd_lab.languages.facts import ARRAY, AWAIT, CALL, CONVERT, EACH, FUNCTION, INDEX, NEXT, TUPLE
 from m1nd_lab.languages.library import Library, Overloading, Shape, each
 
 CLASS_OF = "<class>"
@@ -18,7 +18,7 @@ _WIDENINGS = {
     "Int16": f"Int32 Int64 {_REALS}",
     "UInt16": f"Int32 UInt32 Int64 UInt64 {_REALS}",
     "Char": f"UInt16 Int32 UInt32 Int64 UInt64 {_REALS}",
-    "Int32": f"Int64 {_REALS}",
+    "Int32": f"IntPtr Int64 {_REALS}",
     "UInt32": f"Int64 UInt64 {_REALS}",
     "Int64": _REALS,
     "UInt64": _REALS,
@@ -29,6 +29,7 @@ _WIDENINGS = {
 }
 VALUE_TYPES = tuple(_WIDENINGS)
 _PLAIN = ("IComparable", "IEquatable", "IConvertible", "IFormattable", "ValueType")
+_CONSTANTS = "MinValue MaxValue Zero Empty None NaN Epsilon PositiveInfinity NegativeInfinity"
 _PAIR = "KeyValuePair<K, V>"
 
 
@@ -64,7 +65,7 @@ def _queries(item: str) -> dict[str, str]:
         "Min Max Sum Average": f"(({item}) -> U) -> U; () -> {item}",
         "Aggregate": f"(({item}, {item}) -> ?) -> {item}; (U, (U, {item}) -> ?) -> U",
         "Any All Contains SequenceEqual": f"({test}) -> Boolean",
-        "LongCount": f"({test}) -> Int32",
+        "Count() LongCount": f"({test}) -> Int32",
         "ToList": f"() -> List<{item}>",
         "ToListAsync": f"() -> Task<List<{item}>>",
         "ToArray": f"() -> {ARRAY}<{item}>",
@@ -178,6 +179,7 @@ LIBRARY = Library(
         "MemoryStream FileStream BufferedStream NetworkStream: Stream": {"ToArray": f"() -> {ARRAY}<Byte>"},
         "StringReader StreamReader: TextReader": {"ReadLine ReadToEnd": "() -> String"},
         "StringWriter StreamWriter: TextWriter": {},
+        "CultureInfo: IFormatProvider": {},
         "Enum": {"HasFlag": "() -> Boolean"},
         **{nullable(name): {"Value": name, "GetValueOrDefault": f"() -> {name}"} for name in VALUE_TYPES},
     },
@@ -186,6 +188,11 @@ LIBRARY = Library(
         "File.ReadAllText": "() -> String",
         "String.IsNullOrEmpty String.IsNullOrWhiteSpace": "() -> Boolean",
         **{f"{name}.Parse Convert.To{name}": f"() -> {name}" for name in VALUE_TYPES},
+        "String.Empty Environment.NewLine": "String",
+        "DateTime.Now DateTime.UtcNow DateTime.Today": "DateTime",
+        "DateTimeOffset.Now DateTimeOffset.UtcNow": "DateTimeOffset",
+        "CultureInfo.InvariantCulture CultureInfo.CurrentCulture": "CultureInfo",
+        **{" ".join(f"{name}.{constant}" for constant in _CONSTANTS.split()): name for name in VALUE_TYPES},
         "Math.Min Math.Max Math.Abs": "(T) -> T",
         "Guid.NewGuid": "() -> Guid",
         "TimeSpan.FromSeconds TimeSpan.FromMilliseconds TimeSpan.FromMinutes": "() -> TimeSpan",
@@ -199,7 +206,7 @@ LIBRARY = Library(
         "Assert.Single": "(Each<T>) -> T",
         "Tuple.Create": "(A, B) -> Tuple<A, B>; (A, B, C) -> Tuple<A, B, C>",
     },
-    operators={EACH: ("GetEnumerator()", "GetAsyncEnumerator()"), NEXT: ("Current",)},
+    operators={EACH: ("GetEnumerator()", "GetAsyncEnumerator()"), NEXT: ("Current",), CONVERT: ()},
     root_type="Object",
     overloading=Overloading.INHERITED,
     conversions={
