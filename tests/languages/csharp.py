@@ -270,4 +270,25 @@ CASES = {
         },
         calls=["Port.Open > Modern.Start", "Port.Open > Port.Trace"],
     ),
+    "implicit conversions": Case(
+        {
+            "Money.cs": """
+                struct Money { public static implicit operator Money(int cents) => default; }
+                class Name {}
+                class Till {
+                  void Add(Money money) {}
+                  void Add(Name name) {}
+                  void Go() { Add(1); }
+                }
+            """
+        },
+        calls=["Till.Go > Money.cs:Till.Add#(Money)"],
+    ),
+    "another platform's stand-in for a standard type": Case(
+        {
+            "Shim.cs": "#if NETFX_CORE\nclass Console {\n  public static void WriteLine() {}\n}\n#endif",
+            "Use.cs": "using System;\nclass Use {\n  void Go() { Console.WriteLine(); }\n}",
+        },
+        calls=[],
+    ),
 }

@@ -222,4 +222,22 @@ CASES = {
         },
         calls=["View.show > Phone.draw"],
     ),
+    "recent syntax and composed types": Case(
+        {
+            "Item.swift": ITEM,
+            "Use.swift": """
+                protocol Named {}
+                typealias Entry = Named & Item
+                struct Handle: ~Copyable {}
+                class Row: Entry {
+                  func use(item: sending Item) throws(Failure) {
+                    nonisolated(unsafe) let held = copy item
+                    held.a()
+                    b()
+                  }
+                }
+            """,
+        },
+        calls=["Row.use > Item.a", "Row.use > Item.b"],
+    ),
 }

@@ -23,6 +23,7 @@ _OTHER_DIRECTIVES = re.compile(
     r"^[ \t\ufeff]*#[ \t]*(?:define|undef|region|endregion|pragma|nullable|warning|error|line)\b.*", re.MULTILINE
 )
 _CURRENT_PLATFORM = re.compile(r"NET|NETCOREAPP|NET(?:COREAPP)?\d_\d_OR_GREATER|NET\d\d_\d_OR_GREATER|DEBUG|TRACE")
+_PLATFORM_CHECK = re.compile(r"#[ \t]*if\b.{0,200}\b(?:NET(?:\d|STANDARD|CORE|FX|FRAMEWORK|\b)|PORTABLE|SILVERLIGHT)")
 _DELEGATE = re.compile(r"(?:\w+\.)*(?:delegate|Action|Predicate|\w*(?:Handler|Callback|Delegate|Func))\b")
 _PLAIN_ATTRIBUTES = re.compile(r"\[(?:return:|(?:Obsolete|MethodImpl|Pure|SuppressMessage|Conditional|Debugger))")
 
@@ -36,6 +37,7 @@ class CSharp(Statements):
         self.scope.namespace = ""
         self.wildcard(self.qualified([_GLOBAL_USINGS]))
         self._left_out: set[int] = set()
+        self._names_a_platform = False
 
     @classmethod
     def extract(cls, content: str) -> f.Facts:
@@ -45,7 +47,13 @@ class CSharp(Statements):
             _OTHER_DIRECTIVES.sub("", content),
             lambda symbol: symbol in defined or bool(_CURRENT_PLATFORM.fullmatch(symbol)),
         )
+        walker._names_a_platform = bool(walker._left_out and _PLATFORM_CHECK.search(content))
         return walker.walk(root)
+
+    @property
+    def _is_stand_in(self) -> bool:
+        """What only another platform builds often stands in for a standard name, and must not take its place."""
+        return self.is_variant and self._names_a_platform
 
     def signature_of(self, node: Node) -> str:
         parts = [part for part in node.children if part.type != "attribute_list" and not part.is_extra] or [node]
@@ -107,7 +115,7 @@ class CSharp(Statements):
         kind, is_partial = _KINDS[keyword.type] if keyword else "class", "partial" in modifiers_of(node)
         arity, outer = len(_type_parameters(node)), self.frame
         binding = type_name(name_of(name), arity)
-        is_private = "file" in modifiers_of(node)
+        is_private = "file" in modifiers_of(node) or self._is_stand_in
         with self.defining(
             kind, name, node, binding=binding, traits=Trait.PARTIAL * is_partial, is_private=is_private
         ) as definition:
@@ -152,10 +160,10 @@ class CSharp(Statements):
             if arguments := child_of(child_of(listed, "primary_constructor_base_type") or listed, "argument_list"):
                 self.invoke(self.member(self.super_(), f.NEW), None, arguments)
         self._members(members)
-        for position, (name, value) in enumerate(zip(constructor.names, constructor.parameters, strict=True)):
+        for position, (parameter, value) in enumerate(zip(constructor.names, constructor.parameters, strict=True)):
             self.bind(str(position), value)
-            if not self.is_bound(name, self.frame.scope):
-                self.bind(name, value)
+            if not self.is_bound(parameter, self.frame.scope):
+                self.bind(parameter, value)
         if primary:
             self.bind(f.NEW, self.defined)
         self.named_as_their_types = outer
@@ -300,7 +308,7 @@ class CSharp(Statements):
             namespace = self.facts.scopes[definition.holder].parent
             for binding in bindings[:2] if namespace >= 0 else ():
                 for scope in (namespace, definition.holder) if binding.endswith("()") else ():
-                    self.bind(extension_name(binding), self.defined, scope=scope)
+                    self.bind(extension_name(binding), self.defined, scope=scope, is_private=self._is_stand_in)
 
 
 def _dotted(namespace: Node) -> str:

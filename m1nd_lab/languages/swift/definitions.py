@@ -10,6 +10,7 @@ from m1nd_lab.languages import facts as f
 from m1nd_lab.languages.directives import parse_decided
 from m1nd_lab.languages.facts import UNKNOWN, method_name
 from m1nd_lab.languages.scoping import Function
+from m1nd_lab.languages.swift.dialect import in_older_syntax
 from m1nd_lab.languages.swift.expressions import value_name
 from m1nd_lab.languages.swift.library import GENERICS, RAW_TYPES, canonical, payload_name
 from m1nd_lab.languages.swift.modules import OWN_MODULE
@@ -25,6 +26,7 @@ _HOLDS = re.compile(
 )
 _CALLED_FROM_OUTSIDE = re.compile(r"@(?!discardableResult|inlin|usableFromInline|available|MainActor|\w*Builder|_)")
 _CLOSURE_ALIAS = re.compile(r"(?:Handler|Callback|Closure|Block|Completion)\b")
+_STANDARD_TYPE = re.compile(r"(?:UI|NS|CG|CA)[A-Z][a-z]")
 _GIVEN = {"didset_clause": "oldValue"}
 _SPECIAL: dict[str, tuple[str, int]] = {
     "init": (f.NEW, Trait.CONSTRUCTOR | Trait.FINAL),
@@ -47,7 +49,9 @@ class Swift(Statements):
     @classmethod
     def extract(cls, content: str) -> f.Facts:
         walker = cls()
-        root, walker._left_out = parse_decided(cls.grammar, content, lambda symbol: bool(_HOLDS.fullmatch(symbol)))
+        root, walker._left_out = parse_decided(cls.grammar, content, _holds)
+        if root.has_error and (older := in_older_syntax(content)) != content:
+            root, walker._left_out = parse_decided(cls.grammar, older, _holds)
         return walker.walk(root)
 
     def finish(self) -> f.Facts:
@@ -77,7 +81,10 @@ class Swift(Statements):
     def _is_private(self, node: Node) -> bool:
         """Whether only this file sees a name of the module."""
         is_local = self.frame is not self.frames[0] and self.frame.scope == f.MODULE_SCOPE
-        return is_local or not _modifiers(node).isdisjoint(("private", "fileprivate"))
+        # Another platform's stand-in for a standard type must not take its place.
+        name = node.child_by_field_name("name") or node.children[0]
+        is_stand_in = self.is_variant and name.type == "type_identifier" and bool(_STANDARD_TYPE.match(text_of(name)))
+        return is_local or is_stand_in or not _modifiers(node).isdisjoint(("private", "fileprivate"))
 
     def _on_class_declaration(self, node: Node) -> int:
         keyword, name = node.child_by_field_name("declaration_kind") or node, node.child_by_field_name("name")
@@ -153,8 +160,17 @@ class Swift(Statements):
         with self.defining("type", name, node, is_private=is_private) as definition:
             self.bind(method_name(name_of(name)), self.defined, scope=definition.holder, is_private=is_private)
             self._header(node)
-            definition.returns = self.visit(type_after(node, "="))
+            aliased = type_after(node, "=")
+            is_composed = aliased is not None and aliased.type == "protocol_composition_type"
+            definition.returns = self._composed(aliased) if aliased and is_composed else self.visit(aliased)
         return UNKNOWN
+
+    def _composed(self, node: Node) -> int:
+        """A type that has the members of several, and can be inherited from."""
+        with self.contents() as composed:
+            for part in self.visit_all(parts_of(node)):
+                self.wildcard(part)
+        return composed
 
     def _on_associatedtype_declaration(self, node: Node) -> int:
         name = child_of(node, "type_identifier") or node
@@ -273,6 +289,10 @@ class Swift(Statements):
             | Trait.OVERRIDING * ("override" in modifiers)
             | Trait.DECORATED * any(map(_CALLED_FROM_OUTSIDE.match, modifiers))
         )
+
+
+def _holds(condition: str) -> bool:
+    return bool(_HOLDS.fullmatch(condition))
 
 
 def _modifiers(node: Node) -> set[str]:

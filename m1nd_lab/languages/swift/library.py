@@ -11,8 +11,8 @@ GENERICS = {
     "Optional": ("Wrapped",),
     "Result": ("Success", "Failure"),
 }
-RAW_TYPES = ("String", "Character", "Double", "Float", "Int", "UInt", "Int8", "Int16", "Int32", "Int64")
-RAW_TYPES += ("UInt8", "UInt16", "UInt32", "UInt64")
+_INTEGERS = [f"{sign}Int{bits}" for sign in ("", "U") for bits in ("", 8, 16, 32, 64)]
+RAW_TYPES = ("String", "Character", "Double", "Float", *_INTEGERS)
 
 _MODULES = ("Swift", "Foundation", "UIKit", "AppKit", "SwiftUI", "Combine", "Dispatch")
 _ALIASES = {"Array": ARRAY, "AnyObject": "Any", "TimeInterval": "Double"}
@@ -107,7 +107,7 @@ LIBRARY = Library(
             "path absoluteString lastPathComponent pathExtension scheme host": "String",
             "appendingPathComponent appendingPathExtension deletingLastPathComponent appending": "() -> URL",
         },
-        "Int UInt Int32 Int64 UInt8 UInt32 UInt64: FixedWidthInteger BinaryInteger Numeric": {},
+        f"{' '.join(_INTEGERS)}: FixedWidthInteger BinaryInteger Numeric": {},
         "Double Float CGFloat: BinaryFloatingPoint FloatingPoint Numeric": {},
         "Error": {"localizedDescription": "String"},
         "NSError LocalizedError: Error": {},
