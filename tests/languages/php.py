@@ -82,7 +82,7 @@ CASES = {
         php(
             traits="""
             trait Loud { function say() {} function boot() {} }
-            trait Soft { function say() {} }
+            trait Soft { function say() { $this->talk(); } }
             class Base { function boot() {} }
             class Speaker extends Base {
                 use Loud, Soft { Soft::say insteadof Loud; Loud::say as shout; }
@@ -92,6 +92,7 @@ CASES = {
             """
         ),
         calls=[
+            "Soft.say > Speaker.talk",
             "Speaker.talk > Soft.say",
             "Speaker.talk > Loud.boot",
             "Speaker.yell > Loud.say",

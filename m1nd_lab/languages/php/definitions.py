@@ -36,6 +36,10 @@ class Definitions(Names):
             self.class_ = Class(UNKNOWN if node.type == "trait_declaration" else own, parent, bool(traits))
             definition.bases = tuple(self._base(base, tags) for base in (*traits, *inherited))
             self.open_members()
+            for trait in traits:
+                with self.extension(self.class_path(text_of(trait))[-1]) as mixin:
+                    mixin.extends = self.instance(self.class_named(text_of(trait)))
+                    self.bind(f.HOSTS, self.instance(own))
             if node.type == "enum_declaration":
                 self._enumeration(self.instance(own))
             # Properties first, since their types decide what assignments to them mean.

@@ -45,5 +45,7 @@ LIBRARY = Library(
         "WeakReference.create": "(T) -> WeakReference<T>",
     },
     operators={CALL: ("__invoke()",), INDEX: ("offsetget()",), EACH: ("getiterator()",), NEXT: ("current()",)},
+    has_extensions=True,
+    has_mixins=True,
     conversions={ARRAY: ()},
 )

@@ -69,7 +69,7 @@ class Names(Variables):
                 return UNKNOWN if scope is None else self.add(f.Receiver(scope, is_class=True))
             case "parent":
                 return self.class_.parent
-        *namespace, name = self._uses.get(written) or self._full_path(written)
+        *namespace, name = self.class_path(written)
         return self._in_namespace(namespace, name)
 
     def use_class(self, node: Node | None) -> int:
@@ -84,10 +84,10 @@ class Names(Variables):
         spell = callable_name if is_function else static_name
         if "\\" not in written and spell(written) not in self._uses:
             return self.add(f.Name(self.namespace_scope, spell(written)))
-        *namespace, name = self._uses.get(spell(written)) or self._full_path(written)
+        *namespace, name = self._uses.get(spell(written)) or self.class_path(written)
         return self._in_namespace(namespace, spell(name))
 
-    def _full_path(self, written: str) -> list[str]:
+    def class_path(self, written: str) -> list[str]:
         first, *rest = written.split("\\")
         if not first:
             return rest or [""]
