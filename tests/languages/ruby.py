@@ -299,6 +299,25 @@ CASES = {
         ],
         unresolved=["price"],
     ),
+    "several rare methods tell a class": Case(
+        {
+            "a.rb": """
+                class Context
+                  def evaluate; end
+                  def name; end
+                  def email; end
+                end
+                class Context
+                  def interrupt?; end
+                end
+                def render(context); context.evaluate; context.interrupt?; end
+                def single(other); other.evaluate; other.to_s; end
+                def common(record); record.name; record.email; end
+                def apart(all); all[:a].evaluate; all[:b].interrupt?; end
+            """
+        },
+        calls=["render > Context.evaluate", "render > Context.interrupt?"],
+    ),
     "classes that are made by calls": Case(
         {
             "a.rb": """

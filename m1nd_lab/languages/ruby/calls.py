@@ -12,7 +12,7 @@ from m1nd_lab.languages import facts as f
 from m1nd_lab.languages.facts import MODULE_SCOPE, UNKNOWN, method_name, static_name
 from m1nd_lab.languages.ruby.constants import CONSTANTS
 from m1nd_lab.languages.ruby.definitions import BLOCK
-from m1nd_lab.languages.ruby.library import CORE_CLASSES, HASH, INTROSPECTION, ITERATORS
+from m1nd_lab.languages.ruby.library import CONVERSIONS, CORE_CLASSES, HASH, INTROSPECTION, ITERATORS
 from m1nd_lab.languages.ruby.macros import Macros, symbol_of
 from m1nd_lab.languages.trees import child_of, field_parts, line_of, parts_of, text_of
 
@@ -58,7 +58,7 @@ class Calls(Macros):
             name, line, arguments = sent, line_of(arguments[0]), arguments[1:]
         if self.expand(node, name, arguments):
             return UNKNOWN
-        holder = self.visit(receiver) if receiver else place.this
+        holder = (self.visit(receiver) or self.untyped()) if receiver else place.this
         if method is not None and method.type == "super":
             callee = self.member(self.add(f.Super(place.body.scope)), place.method) if place.body else UNKNOWN
         elif name in INTROSPECTION:
@@ -75,6 +75,8 @@ class Calls(Macros):
             self.leave()
             return self.add(f.Nothing())
         is_made = name == "allocate" or (name == "super" and place.method == static_name(method_name("new")))
+        if name in CONVERSIONS:
+            return self.builtin(CONVERSIONS[name])
         return self.instance(holder) if is_made else holder if name in _SAME_OBJECT else call
 
     def _own_method(self, name: str) -> int:
@@ -161,7 +163,9 @@ class Calls(Macros):
             for position, parameter in enumerate(parameters):
                 self.visit_field(parameter, "value")
                 value = given if len(parameters) - len(locals_) == 1 else self.add(f.Part(given, position))
-                own.update(self.hold_parameter(parameter, UNKNOWN if parameter in locals_ else value))
+                own.update(
+                    self.hold_parameter(parameter, value if given and parameter not in locals_ else self.untyped())
+                )
             for name in ("_1", "it") if written is None else ():
                 own.add(name)
                 self.hold(name, given)

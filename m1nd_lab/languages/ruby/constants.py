@@ -119,6 +119,13 @@ class Constants(Variables):
             value = self.member(value, text_of(name))
         return self.use(value, last_name(node)) if is_used else value
 
+    def ancestor_named(self, written: Node) -> int:
+        """A module is found without the ancestors of the class around, which it is about to join."""
+        first, *rest = text_of(written).split("::")
+        if rest and self.place.nesting and first == self.place.nesting[-1].rpartition(".")[2]:
+            return self._constant_at(joined(self.place.nesting[-1], *rest))
+        return self.constant(written, self.place.lexical, is_used=False)
+
     def _on_constant(self, node: Node) -> int:
         return self.constant(node, self.place.constants)
 

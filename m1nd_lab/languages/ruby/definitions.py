@@ -1,5 +1,6 @@
 """Classes, modules and methods."""
 
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -33,6 +34,7 @@ class Definitions(Constants):
     def __init__(self) -> None:
         super().__init__()
         self.yielded: list[int] = []  # What the method being walked gives to its block.
+        self._untyped = Counter[int]()
 
     def _on_class(self, node: Node) -> int:
         written, parent = node.child_by_field_name("name"), next(iter(field_parts(node, "superclass")), None)
@@ -75,6 +77,7 @@ class Definitions(Constants):
                 self.extend_with(definition.scope, path)
             superclass = [self._superclass(parent)] if parent else []
             self.open_members()
+            self.scope.fields = {}  # So that it can be found by its members.
             body = Body(definition.scope)
             yield self.inside(path, body)
             # Any part may turn out to be the chief one.
@@ -183,7 +186,7 @@ class Definitions(Constants):
         for parameter in parameters:
             name = text_of(parameter.child_by_field_name("name") or parameter)
             default = self.visit_field(parameter, "value")
-            given = self._documented(documented.get(name)) or self.either([UNKNOWN, default])
+            given = self._documented(documented.get(name)) or self.either(filter(None, [self.untyped(), default]))
             self.hold_parameter(parameter, given)
             if parameter.type not in (*_KEYWORDS, "block_parameter"):
                 is_variadic = parameter.type in ("splat_parameter", "forward_parameter")
@@ -196,6 +199,11 @@ class Definitions(Constants):
             self.parameter(None, is_optional=True, label=BLOCK)
             function.parameters[-1] = self.builtin(f.FUNCTION, UNKNOWN, self.either(self.yielded))
         self.yielded = outer
+
+    def untyped(self) -> int:
+        """An unknown value that is not the same as any other."""
+        self._untyped[self.frame.scope] += 1
+        return self.add(f.Untyped(self.frame.scope, str(self._untyped[self.frame.scope])))
 
     def _documented(self, type_: tuple[str, bool] | None) -> int:
         if type_ is None or type_[0] in ("Object", "Class", "Module", "Boolean"):

@@ -5,6 +5,7 @@ A block is a call's last argument, and is given one value: a tuple, where Ruby y
 
 from m1nd_lab.languages.facts import ARRAY, EACH, INDEX, NEW, TUPLE
 from m1nd_lab.languages.library import Library, Shape, each
+from m1nd_lab.languages.ruby.usage import is_telling
 
 HASH, STRING = "Hash", "String"
 
@@ -34,6 +35,7 @@ _OF_MODULES = """
 """
 # What is asked of objects of any class, and means the same for all.
 INTROSPECTION = ("is_a?", "kind_of?", "instance_of?", "nil?", "respond_to?", "frozen?", "equal?", "object_id")
+CONVERSIONS = {"to_s": STRING, "inspect": STRING, "to_sym": "Symbol", "to_i": "Integer", "to_f": "Float"}
 _CALLED_ALONE = frozenset((_FUNCTIONS + _OF_OBJECTS + _OF_MODULES).split())
 
 _ITERATORS = {
@@ -103,6 +105,7 @@ LIBRARY = Library(
     root_type="Object",
     conversions=dict.fromkeys((ARRAY, TUPLE, STRING, "Symbol", "Integer", "Float", "Regexp", "Range"), ()),
     has_extensions=True,
+    is_telling=is_telling,
     has_mixins=True,
     separate_statics=True,
     class_member="class()",

@@ -82,10 +82,9 @@ class Macros(Definitions):
                 self.returns(self.member(self.place.this, f"@{name}"))
 
     def _mix(self, body: Body, how: str, modules: Sequence[Node]) -> None:
-        """Modules are found without the class's ancestors, which they are about to join."""
         for written in reversed(modules):
             if written.type in CONSTANTS:
-                module = self.constant(written, self.place.lexical, is_used=False)
+                module = self.ancestor_named(written)
                 is_base = how == "include" and self.owner == self.facts.scopes[body.scope].definition != f.FILE
                 self.use(module, last_name(written), Relation.INHERITS if is_base else Relation.REFERENCES)
             else:

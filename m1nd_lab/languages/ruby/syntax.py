@@ -11,6 +11,7 @@ from m1nd_lab.languages.php.variables import Path
 from m1nd_lab.languages.ruby.assignments import Assignments
 from m1nd_lab.languages.ruby.constants import CONSTANTS
 from m1nd_lab.languages.ruby.library import STRING
+from m1nd_lab.languages.ruby.usage import methods_used
 from m1nd_lab.languages.trees import child_of, field_parts, parts_of, text_of
 
 _AND, _OR = ("&&", "and"), ("||", "or")
@@ -34,6 +35,11 @@ class Ruby(Assignments):
     branches = "if unless elsif if_modifier unless_modifier conditional while until while_modifier until_modifier for "
     branches += "rescue_modifier"
     ignored = "undef uninterpreted"
+
+    def finish(self) -> f.Facts:
+        facts = super().finish()
+        facts.usage = methods_used(facts)
+        return facts
 
     def _on_if(self, node: Node) -> int:
         condition, paths, values = node.child_by_field_name("condition"), list[Path](), []
