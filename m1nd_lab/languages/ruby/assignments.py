@@ -43,9 +43,7 @@ class Assignments(Calls):
         if left.type == "identifier" and self.held(text_of(left)) is None:
             self.hold(text_of(left), self.add(f.Nothing()))
         if operator.type != "||=":
-            before = self.visit(left)
-            self.visit_field(node, "right")
-            return before
+            return self.visit_all([left, node.child_by_field_name("right")])[0]
         self.count_branch()
         with self.optional():
             value = self.visit_field(node, "right")
