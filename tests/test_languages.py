@@ -7,6 +7,8 @@ import pytest
 from languages import cases_by_language
 from repos import edges, whole_graph, write
 
+from m1nd_lab.indexing.extraction import UNUSABLE_SETTINGS
+
 LANGUAGES = cases_by_language()
 CASES = {f"{language}: {name}": case for language, cases in LANGUAGES.items() for name, case in cases.items()}
 SEEDS = range(int(os.environ.get("M1ND_SEEDS", "2")))
@@ -51,7 +53,7 @@ def test_a_damaged_file_is_still_parsed(open_lab, language):
             damaged[f"{number}/{path}"] = (text[:start] + text[start + chance.choice([1, 3, 10, 10**6]) :]).encode()
     found = problems(open_lab(damaged))
     assert found
-    assert [problem for problem in found.values() if not problem.startswith("syntax error")] == []
+    assert [problem for problem in found.values() if not problem.startswith(("syntax error", UNUSABLE_SETTINGS))] == []
 
 
 @pytest.mark.parametrize("seed", SEEDS)

@@ -1,12 +1,14 @@
 """What a language tells the rest of the engine: its extractor, its import rules and its standard library."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import Literal, Protocol
+from typing import Literal, Protocol, TypeVar
 
 from m1nd_lab.languages.facts import Facts
 from m1nd_lab.languages.library import Library
+
+_Answer = TypeVar("_Answer")
 
 
 class Layout(Protocol):
@@ -29,6 +31,9 @@ class Layout(Protocol):
 
     def root_of(self, path: str) -> tuple[str, str]:
         """The prefix that the root's paths start with, and the name of its folder."""
+
+    def remembered(self, question: Callable[..., _Answer], *arguments: Hashable) -> _Answer:
+        """`question(*arguments, layout)`, worked out once for all the files that ask it."""
 
 
 @dataclass(frozen=True)
@@ -79,6 +84,11 @@ class Language:
 def folder_of(path: str) -> str:
     """The folder that holds a file or a folder, with its final slash."""
     return path[: path.rstrip("/").rfind("/") + 1]
+
+
+def any_file_beside(path: str) -> str:
+    """Stands for every file of a folder, so that they share a remembered answer."""
+    return f"{folder_of(path)}*"
 
 
 def folders_above(path: str, layout: Layout) -> list[str]:

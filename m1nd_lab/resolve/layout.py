@@ -1,13 +1,15 @@
 """The project's paths, as import rules see them."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from posixpath import basename, splitext
+from typing import TypeVar, cast
 
 from m1nd_lab.languages.language import folder_of
 from m1nd_lab.languages.registry import is_settings, resolves_calls
 from m1nd_lab.resolve.memo import Memo, input_key
 
+_Answer = TypeVar("_Answer")
 _PATH = input_key("path", "")
 
 
@@ -74,6 +76,12 @@ class RecordedLayout:
         self._memo.read("root", path[: path.find("/") + 1])
         prefix = self._paths.prefix_of(path)
         return prefix, self._paths.roots[prefix]
+
+    def remembered(self, question: Callable[..., _Answer], *arguments: Hashable) -> _Answer:
+        return self._memo.ask(cast(_Answer, None), self._answer, question, arguments)
+
+    def _answer(self, question: Callable[..., _Answer], arguments: tuple[Hashable, ...]) -> _Answer:
+        return question(*arguments, self)
 
 
 def _stem(entry: str) -> str:

@@ -46,7 +46,11 @@ class Usage:
         for ancestor in self._lineage(class_):
             unit = self._resolver.unit(ancestor.path)
             scope = self._resolver.read_scope(unit, unit.facts.definitions[ancestor.definition].scope, name)
-            if name in scope.bindings or name in (scope.fields or ()) or self._resolver.hierarchy.extensions(ancestor, name):
+            if (
+                name in scope.bindings
+                or name in (scope.fields or ())
+                or self._resolver.hierarchy.extensions(ancestor, name)
+            ):
                 return True
         return False
 

@@ -2,11 +2,12 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import Any
 
-from m1nd_lab.languages.language import FoundModule, Layout, ModuleAnswer, folder_of, folders_above
+from m1nd_lab.languages.language import FoundModule, Layout, ModuleAnswer, any_file_beside, folder_of, folders_above
 from m1nd_lab.source import jsonc
 from m1nd_lab.source.roles import role_of
 
@@ -35,7 +36,7 @@ def find_module(module: str, importer: str, layout: Layout) -> ModuleAnswer:
     for folder in _base_folders(importer, layout):
         if file := _source_at(_joined(folder, module), importer, layout):
             return FoundModule(file)
-    if _has_unusable_settings(importer, layout):
+    if layout.remembered(_has_unusable_settings, any_file_beside(importer)):
         return "unknown"
     # No package can be named like this, so it is an alias that some bundler's configuration defines.
     return "unknown" if aliases or module.startswith(("@/", "~", "#", "$", "/")) else "outside"
@@ -45,7 +46,17 @@ def _has_unusable_settings(importer: str, layout: Layout) -> bool:
     """Whether an alias or a workspace package may be declared in a file that cannot be read."""
     names = ("tsconfig.json", "jsconfig.json", "tsconfig.base.json")
     files = [folder + name for folder in folders_above(importer, layout) for name in names]
-    files += [file for file in layout.named("package.json", importer) if role_of(file) == "product"]
+    return layout.remembered(_any_unusable, tuple(files)) or layout.remembered(
+        _has_unusable_package, layout.root_of(importer)[0]
+    )
+
+
+def _has_unusable_package(root: str, layout: Layout) -> bool:
+    return _any_unusable([file for file in layout.named("package.json", root) if role_of(file) == "product"], layout)
+
+
+def _any_unusable(first: Iterable[str], layout: Layout) -> bool:
+    files = list(first)
     for file in files:  # Grows by the files that these extend or refer to.
         if not layout.has(file):
             continue
@@ -88,7 +99,7 @@ def _aliases(module: str, importer: str, layout: Layout) -> Iterator[str]:
         for folder in folders_above(importer, layout):
             imports = _table(_settings(f"{folder}package.json", layout), "imports")
             yield from (path for target in _mapped(imports, module) for path in _sources_of(folder, target))
-    for options in _configurations(importer, layout):
+    for options in layout.remembered(_configurations, any_file_beside(importer)):
         if "paths" in options:
             folder, paths = options["paths"]
             base = _joined(*options["baseUrl"]) + "/" if "baseUrl" in options else folder
@@ -98,7 +109,7 @@ def _aliases(module: str, importer: str, layout: Layout) -> Iterator[str]:
 
 
 def _base_folders(importer: str, layout: Layout) -> Iterator[str]:
-    for options in _configurations(importer, layout):
+    for options in layout.remembered(_configurations, any_file_beside(importer)):
         base = _joined(*options["baseUrl"]) + "/" if "baseUrl" in options else None
         folder, paths = options.get("paths", ("", None))
         for target in _targets(paths.get("*")) if isinstance(paths, dict) else ():
@@ -142,9 +153,16 @@ def _options(file: str, layout: Layout, depth: int) -> dict[str, tuple[str, Any]
 
 def _workspace(name: str, importer: str, layout: Layout) -> str | None:
     """The folder of the one package of this repository that has a name."""
-    files = [file for file in layout.named("package.json", importer) if _settings(file, layout).get("name") == name]
+    files = layout.remembered(_packages, layout.root_of(importer)[0]).get(name, [])
     files = [file for file in files if role_of(file) != "fixture" or importer.startswith(folder_of(file))]
     return folder_of(files[0]) if len(files) == 1 else None
+
+
+def _packages(root: str, layout: Layout) -> dict[str, list[str]]:
+    packages = defaultdict(list)
+    for file in layout.named("package.json", root):
+        packages[str(_settings(file, layout).get("name"))].append(file)
+    return packages
 
 
 def _entry(package: str, subpath: str, importer: str, layout: Layout) -> str | None:

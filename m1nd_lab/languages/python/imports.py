@@ -2,7 +2,7 @@
 
 import sys
 
-from m1nd_lab.languages.language import FoundModule, Layout, ModuleAnswer, folder_of, folders_above
+from m1nd_lab.languages.language import FoundModule, Layout, ModuleAnswer, any_file_beside, folder_of, folders_above
 from m1nd_lab.source.roles import role_of
 
 _PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
@@ -10,7 +10,7 @@ _SOURCE_FOLDERS = ("src/", "lib/", "python/")
 
 
 def find_module(module: str, importer: str, layout: Layout) -> ModuleAnswer:
-    names = [name for name in module.split(".") if name]
+    names = tuple(name for name in module.split(".") if name)
     dots = len(module) - len(module.lstrip("."))
     if dots:
         folders = folders_above(importer, layout)
@@ -18,9 +18,11 @@ def find_module(module: str, importer: str, layout: Layout) -> ModuleAnswer:
     if not names:
         return "unknown"
     portions = []
-    for top in _top_levels(names[0], importer, layout):
+    for top in layout.remembered(_top_levels, names[0], any_file_beside(importer)):
+        if top.file == importer and not top.folder:
+            continue  # A file that imports its own name means the installed package that it wraps.
         if top.file:
-            return _descend(top, names[1:], layout)
+            return layout.remembered(_descend, top, names[1:])
         portions.append(top)
     # A namespace package: any portion may hold the module, and so may an installed one.
     if names[0] not in sys.stdlib_module_names:
@@ -41,26 +43,25 @@ def find_submodule(folder: str, name: str, layout: Layout) -> FoundModule | None
 
 
 def _top_levels(name: str, importer: str, layout: Layout) -> list[FoundModule]:
-    """What the name could be on the search path, likeliest first."""
+    """What the name could be on the search path, likeliest first. It is the same for every file of a folder."""
     if not layout.named(name, importer) and layout.root_of(importer)[1] != name:
         return []
     folders = folders_above(importer, layout)
     root = folders[-1]
-    search = [folder for folder in folders if not _is_package(folder, layout)]
+    search = [folder for folder in folders if not layout.remembered(_is_package, folder)]
     if name in sys.stdlib_module_names:
         # Only a script's own folder comes before the standard library.
         search = [folder for folder in search if folder == folders[0]]
     else:
         search += [folder + source for folder in search for source in _SOURCE_FOLDERS]
-    found = [module for folder in search if (module := find_submodule(folder, name, layout))]
+    found = [module for folder in search if (module := layout.remembered(find_submodule, folder, name))]
     if name not in sys.stdlib_module_names:
         if layout.root_of(importer)[1] == name and _is_package(root, layout):
             found.append(_package(root, layout))
-        found += _sibling_project(name, importer, layout)
+        found += layout.remembered(_sibling_project, name, root)
         if _is_package(root, layout) and (module := find_submodule(root, name, layout)):
             found.append(module)
-    # A file that imports its own name means the installed package that it wraps.
-    return [module for module in found if module.file != importer or module.folder]
+    return found
 
 
 def _sibling_project(name: str, importer: str, layout: Layout) -> list[FoundModule]:
@@ -87,7 +88,7 @@ def _is_project_source(folder: str, layout: Layout) -> bool:
     return not _is_package(folder, layout) and any(layout.has(home + file) for home in homes for file in _PROJECT_FILES)
 
 
-def _descend(module: FoundModule, names: list[str], layout: Layout) -> ModuleAnswer:
+def _descend(module: FoundModule, names: tuple[str, ...], layout: Layout) -> ModuleAnswer:
     for name in names:
         inner = None if module.folder is None else find_submodule(module.folder, name, layout)
         if inner is None:
