@@ -65,6 +65,7 @@ class Trait(IntEnum):
     PARTIAL = 1024  # One of the parts that a type may be written in.
     MACRO = 2048
     OVERRIDING = 4096  # It is declared to override something.
+    CONSTANT = 8192  # A method that can be called on a constant object.
 
 
 class Doubt(IntEnum):

@@ -72,6 +72,7 @@ class Call(_Expression, frozen=True, tag=6):
     arguments: tuple[int, ...] = ()
     names: tuple[str, ...] = ()  # If any argument is named: each one's name, or "".
     is_spread: bool = False  # There may be more arguments, or fewer.
+    on_constant: bool | None = None  # Whether the receiver is constant, where that is known and chooses an overload.
 
 
 class Subscript(_Expression, frozen=True, tag=7):
@@ -323,6 +324,11 @@ def setter_name(name: str) -> str:
 def method_name(name: str) -> str:
     """The name under which a method is bound where a field may bear the same one."""
     return f"{name}()"
+
+
+def final_name(name: str) -> str:
+    """The name that a type binds to say that a method which is defined outside its body cannot be overridden."""
+    return f"final {name}"
 
 
 def static_name(name: str) -> str:

@@ -53,6 +53,8 @@ class Library:
     canonical: Callable[[str], str] = without_packages  # One spelling for a dotted name that has several.
     is_type: Callable[[str], bool] = lambda name: False  # Whether calling this gives an instance of it.
     has_member: Callable[[str, str], bool | None] = lambda type_name, member: None  # Beyond `types`; None if unknown.
+    # Whether the platform has this function itself, so that a stand-in for other platforms is not what is meant.
+    is_standard: Callable[[str], bool] = lambda name: False
     is_exported: Callable[[str], bool] = lambda name: True  # Whether a wildcard import takes this name by default.
 
     shapes: Mapping[str, Shape] = field(default_factory=dict)
@@ -68,8 +70,11 @@ class Library:
     value_types: Sequence[str] = ()  # Those that cannot be null.
     converts_implicitly: bool = False  # A type of the project may define conversions to and from itself.
     has_labels: bool = False  # Argument labels are part of a function's name; see `UNLABELLED`.
+    generics_fit_exactly: bool = False  # An overload that takes any type beats one that needs a conversion.
+    finds_by_arguments: bool = False  # A function that is not in sight is looked for beside its arguments' types.
     promotions: Sequence[str] = ()  # Widest first.
 
+    imports_namespaces: bool = False  # A wildcard also takes the namespaces within a namespace.
     has_extensions: bool = False  # Members can be added to a type outside its body.
     # Whether no standard type has this member. If given, types are also inferred from `Facts.usage`.
     is_telling: Callable[[str], bool] | None = None

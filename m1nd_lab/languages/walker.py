@@ -166,6 +166,7 @@ class Walker(Scoping):
         *,
         names: Sequence[str] = (),
         is_spread: bool = False,
+        on_constant: bool | None = None,
     ) -> int:
         """Visit a call's arguments, record it at its callee's name if it has one, and return its result."""
         labels = tuple(names) if any(names) else ()
@@ -173,10 +174,10 @@ class Walker(Scoping):
         values = [self.visit(node) if v is None else v for node, v in zip(arguments, stand_ins, strict=True)]
         for position, node in enumerate(arguments):
             if stand_ins[position] is not None:
-                so_far = self.add(f.Call(callee, tuple(values), labels, is_spread))
+                so_far = self.add(f.Call(callee, tuple(values), labels, is_spread, on_constant))
                 value = self.visit_expecting(node, self.add(f.Argument(so_far, position)))
                 values[position] = value if stand_ins[position] else UNKNOWN
-        call = self.add(f.Call(callee, tuple(values), labels, is_spread))
+        call = self.add(f.Call(callee, tuple(values), labels, is_spread, on_constant))
         if name is not None:
             self.site(Relation.CALLS, callee, text_of(name), line_of(name), -1 if is_spread else len(values), call)
         return call

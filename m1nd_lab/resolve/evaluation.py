@@ -62,6 +62,8 @@ class Evaluation:
     def dispatch(self, values: Values, arguments: Arguments) -> tuple[Values, Arguments]:
         """What a call of these values runs, and the arguments that it is given."""
         callee = self._expressions[arguments.call.callee]
+        if self._unit.library.finds_by_arguments and type(callee) is f.Name and values == (Outside(callee.name),):
+            values = self._resolver.namespaces.beside_arguments(self._unit, callee.name, arguments) or values
         extended = type(callee) is f.Extensible and extension_call(
             self.operations, self._unit, callee, values, arguments
         )

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from m1nd_lab.graph.model import Doubt, Evidence, Relation, Trait
+from m1nd_lab.languages.facts import FILE, final_name
 from m1nd_lab.languages.library import Overloading, Shape
 from m1nd_lab.resolve.catalog import BASES, requirement_key
 from m1nd_lab.resolve.foreign import standard
@@ -103,7 +104,14 @@ def _overridden(resolver: Resolver, method: Symbol, base: Instance) -> list[Symb
 
 def _is_overridable(resolver: Resolver, member: Symbol) -> bool:
     definition = resolver.definition(member)
-    return definition.kind == "function" and not definition.traits & Trait.FINAL
+    if definition.kind != "function" or definition.traits & Trait.FINAL:
+        return False
+    owner = resolver.hierarchy.owner(member) if definition.parent == FILE else None
+    if owner is None:
+        return True
+    unit, holder = resolver.read_definition(owner)
+    name = final_name(definition.name)
+    return name not in resolver.read_scope(unit, holder.scope, name).bindings
 
 
 def _interfaces_met(resolver: Resolver, own: Instance) -> Sequence[Instance]:

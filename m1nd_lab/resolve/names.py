@@ -202,7 +202,8 @@ class Names:
     def _taken_from(self, importer: Unit, source: Value, name: str, visited: _Visited) -> Values:
         resolver = self._resolver
         if type(source) is Package:
-            return resolver.namespaces.definitions(source, name)
+            found = resolver.namespaces.definitions(source, name)
+            return found or (resolver.namespaces.inner(source, name) if importer.library.imports_namespaces else ())
         if isinstance(source, Symbol | Instance):
             members = resolver.operations(importer).find_members((source,), name)
             return () if all(type(member) is ForeignMember for member in members) else members

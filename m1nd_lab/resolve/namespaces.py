@@ -9,8 +9,22 @@ from m1nd_lab.languages.facts import MODULE_SCOPE
 from m1nd_lab.languages.language import Platform
 from m1nd_lab.languages.library import Overloading
 from m1nd_lab.resolve.catalog import existence_key, input_of, namespace_key
+from m1nd_lab.resolve.overloads import Arguments, takes_count
 from m1nd_lab.resolve.units import Unit
-from m1nd_lab.resolve.values import ANYTHING, Module, Outside, Package, Symbol, Value, Values, union, with_evidence
+from m1nd_lab.resolve.values import (
+    ANYTHING,
+    Foreign,
+    Instance,
+    Module,
+    Outside,
+    Package,
+    Symbol,
+    Value,
+    Values,
+    symbols_in,
+    union,
+    with_evidence,
+)
 from m1nd_lab.source.roles import ROLE_ORDER, role_of
 
 if TYPE_CHECKING:
@@ -23,6 +37,11 @@ class _Candidate(NamedTuple):
     unit: Unit
     value: Value
     traits: int
+    is_private: bool
+
+    @property
+    def is_built(self) -> bool:
+        return self.unit.platform is not Platform.OTHER and not self.traits & Trait.VARIANT
 
 
 class Namespaces:
@@ -47,6 +66,21 @@ class Namespaces:
         self._resolver.memo.read_key(input_of(key))
         return (inner,) if self._resolver.catalog.has(key) else ()
 
+    def beside_arguments(self, viewer: Unit, name: str, arguments: Arguments) -> Values:
+        """The functions of this name in the namespaces of the arguments' types, or of what the arguments hold."""
+        resolver, found = self._resolver, []
+        given = [value for argument in arguments.call.arguments for value in arguments.value(argument)]
+        given += [held for value in given if type(value) is Foreign for item in value.items for held in item]
+        for value in given:
+            if type(value) is Instance:
+                unit, definition = resolver.read_definition(value)
+                scope = resolver.read_scope(unit, definition.holder)
+                while scope.namespace is None and scope.parent >= 0:
+                    scope = resolver.read_scope(unit, scope.parent)
+                found.append(self.definitions(Package(unit.namespace(scope), viewer.path), name))
+        functions = [s for s in symbols_in(union(found)) if resolver.definition(s).kind == "function"]
+        return tuple(s for s in functions if takes_count(resolver.definition(s), arguments.call))
+
     def _definitions(self, namespace: str, viewer_path: str, name: str) -> Values:
         resolver = self._resolver
         viewer = resolver.unit(viewer_path)
@@ -59,12 +93,27 @@ class Namespaces:
                     definition = resolver.definition(value) if type(value) is Symbol else None
                     overloads = definition and viewer.library.overloading is not Overloading.NONE
                     group = f"{definition.kind == 'function'} {definition.takes}" if definition and overloads else ""
-                    groups[group].append(_Candidate(unit, value, definition.traits if definition else 0))
+                    traits = definition.traits if definition else 0
+                    groups[group].append(_Candidate(unit, value, traits, name in scope.private))
+        chosen = [candidate for rivals in groups.values() for candidate in self._chosen(viewer, rivals)]
+        are_stand_ins = chosen and viewer.platform is not Platform.OTHER and not any(c.is_built for c in chosen)
+        if are_stand_ins and not namespace and viewer.library.is_standard(name):
+            return (Outside(name),)
         return union(
-            with_evidence((chosen.value,), Evidence.SCOPE if chosen.unit is viewer else Evidence.IMPORT)
-            for rivals in groups.values()
-            for chosen in self._chosen(viewer, rivals)
+            with_evidence((meant.value,), Evidence.SCOPE if meant.unit is viewer else Evidence.IMPORT)
+            for meant in (self._unhidden(viewer, chosen) if len(groups) > 1 else chosen)
         )
+
+    def _unhidden(self, viewer: Unit, candidates: list[_Candidate]) -> list[_Candidate]:
+        """A file's private variable hides other files' functions, and another platform's function is no overload."""
+        if any(c.is_private and c.unit is viewer and isinstance(c.value, Instance | Foreign) for c in candidates):
+            return [candidate for candidate in candidates if candidate.unit is viewer]
+
+        def arity(candidate: _Candidate) -> tuple[int, int] | None:
+            return self._resolver.definition(candidate.value).arity if type(candidate.value) is Symbol else None
+
+        built = {arity(c) for c in candidates if c.is_built} if viewer.platform is not Platform.OTHER else set()
+        return [c for c in candidates if c.is_built or arity(c) is None or arity(c) not in built]
 
     def _sees(self, viewer: Unit, unit: Unit, *, is_private: bool, is_global: bool) -> bool:
         """Nothing but its name ties a global to its user, so product code is not taken to mean a test's."""

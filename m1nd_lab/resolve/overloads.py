@@ -7,6 +7,7 @@ only if it is at least as good as every other whatever the unknown types are.
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from m1nd_lab.graph.model import Evidence, Trait
 from m1nd_lab.languages import facts as f
 from m1nd_lab.languages.library import Library
 from m1nd_lab.resolve.values import (
@@ -104,9 +105,26 @@ def choose(operations: "Operations", values: Values, arguments: Arguments) -> Va
     best = [fit for fit in fits if all(_is_as_good(fit, other) for other in fits)]
     if best:
         least = min(fit.slack for fit in best)
-        return tuple(fit.symbol for fit in best if fit.slack == least)
+        return _for_receiver(operations, [fit.symbol for fit in best if fit.slack == least], call)
     beaten = [fit for fit in fits if any(_is_as_good(other, fit) and not _is_as_good(fit, other) for other in fits)]
     return tuple(fit.symbol for fit in fits if fit not in beaten) or ANYTHING
+
+
+def _for_receiver(operations: "Operations", equals: list[Symbol], call: f.Call) -> Values:
+    """Of methods that fit equally well, those that are constant just if their receiver is.
+
+    An abstract method may have a body elsewhere, which runs only where it is called through its type's name.
+    """
+    if len(equals) == 1:
+        return tuple(equals)
+
+    def has(symbol: Symbol, trait: Trait) -> bool:
+        return bool(operations.resolver.definition(symbol).traits & trait)
+
+    equals = [symbol for symbol in equals if has(symbol, Trait.CONSTANT) is call.on_constant] or equals
+    if len({(operations.resolver.hierarchy.owner(s), operations.resolver.definition(s).takes) for s in equals}) == 1:
+        equals = [s for s in equals if has(s, Trait.ABSTRACT) == (s.evidence > Evidence.IMPORT)] or equals
+    return tuple(equals)
 
 
 def costs_of(operations: "Operations", function: Symbol, arguments: Arguments) -> Sequence[Cost] | None:
@@ -225,7 +243,7 @@ def _cost(operations: "Operations", given: Values, wanted: Values) -> Cost | Non
     if len(wanted) == 1 and type(wanted[0]) is Generic:
         bound = operations.concrete(wanted)
         if bound == ANYTHING:
-            return _AS_ROOT
+            return (1, 1) if operations.library.generics_fit_exactly else _AS_ROOT
         wanted = bound[:1]
     if len(wanted) == 1 and type(wanted[0]) is Foreign and wanted[0].type == root:
         order = conversions.get(given[0].type, ()) if len(given) == 1 and type(given[0]) is Foreign else ()
@@ -293,6 +311,8 @@ def _single_cost(operations: "Operations", given: Value, wanted: Value) -> Cost 
         return (known.index(wanted.type),) * 2
     if given.type == "?":
         return _UNKNOWN
+    if given.type in library.conversions and wanted.type in (f.ARRAY, *library.value_types):
+        return None  # Neither can define a conversion.
     is_closed = is_final or given.type in (f.ARRAY, library.root_type) or given.type in library.conversions
     return (_CONVERTED if library.converts_implicitly else None) if is_closed else (len(known), _PERHAPS[1])
 
