@@ -182,6 +182,13 @@ class Walker(Scoping):
             self.site(Relation.CALLS, callee, text_of(name), line_of(name), -1 if is_spread else len(values), call)
         return call
 
+    def implied_call(self, meanings: Iterable[int], name: str, at: Node, *arguments: int) -> int:
+        """Record a call whose name is not written, as of an operator or a setter, if it has one of these meanings."""
+        callee = self.add(f.Preferred(tuple(meanings), True))
+        call = self.add(f.Call(callee, arguments))
+        self.site(Relation.CALLS, callee, name, line_of(at), len(arguments), call)
+        return call
+
     def stand_in(self, argument: Node) -> int | None:
         """For an argument that takes its type from the callee: its value until then. `UNKNOWN` stays so."""
         return self.builtin(f.FUNCTION) if argument.type in self._closures else None

@@ -42,7 +42,7 @@ class Preference:
         by_count: Values = ()
         outside: Values = ()
         for option in preferred.options:
-            for found in filter(None, self._meanings(option, preferred.is_implicit)):
+            for found in filter(None, self._meanings(option, preferred.is_implicit, arguments)):
                 if preferred.types:
                     items = [self._value(type_) or ANYTHING for type_ in preferred.types]
                     found = union(self._operations.applied(value, items) for value in found)
@@ -89,10 +89,12 @@ class Preference:
                 groups[cost].append(replace(function, bindings=tuple(bindings.items())))
         yield from (tuple(groups[cost]) for cost in sorted(groups))
 
-    def _meanings(self, position: int, is_implicit: bool) -> Iterator[Values]:
+    def _meanings(self, position: int, is_implicit: bool, arguments: Arguments | None = None) -> Iterator[Values]:
         option, operations = self._unit.facts.expressions[position], self._operations
         if type(option) is f.Name:
             yield self._resolver.names.lookup(self._unit, option.scope, option.name)
+        elif type(option) is f.Preferred:
+            yield self.named(option, arguments)
         elif type(option) is f.Extended:
             yield from self.extending(option)
         elif type(option) is f.Member:
@@ -105,7 +107,7 @@ class Preference:
             yield () if function and len(function.items) <= option.position + 1 else self._value(position)
         else:
             values = self._value(position)
-            yield () if is_implicit and type(option) is not f.Preferred and values == ANYTHING else values
+            yield () if is_implicit and values == ANYTHING else values
 
     def _is_guess(self, value: Value) -> bool:
         """Whatever the project lacks is taken to be outside it, which says nothing against a later meaning."""
