@@ -88,7 +88,9 @@ class Evaluation:
         return found
 
     def _is_global(self, symbol: Symbol) -> bool:
-        return self._resolver.definition(symbol).traits & (Trait.MEMBER | Trait.STATIC) != Trait.MEMBER
+        """Whether it needs no object of the project, like a member that is added to a foreign type."""
+        traits = self._resolver.definition(symbol).traits
+        return symbol.evidence is Evidence.TYPE or traits & (Trait.MEMBER | Trait.STATIC) != Trait.MEMBER
 
     def _member(self, member: f.Member, _: int) -> Values:
         holders = self.value(member.of)

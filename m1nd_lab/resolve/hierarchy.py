@@ -221,7 +221,9 @@ class Hierarchy:
                 if has_member is not False and (outside is None or (has_member and not found)):
                     outside = ancestor
                 if library.has_extensions:
-                    inherited = self.added_member(self._resolver.unit(path).family, ancestor, name)
+                    family, lineage = self._resolver.unit(path).family, standard(library).lineage(ancestor.type)
+                    added = (self.added_member(family, replace(ancestor, type=kind), name) for kind in lineage)
+                    inherited = next(filter(None, added), ())
             if skip_own and gathers:  # A call of `super` needs a body.
                 inherited = tuple(member for member in inherited if not self._all_have((member,), Trait.ABSTRACT))
             if inherited and not (gathers and self._are_functions(inherited)):

@@ -59,7 +59,7 @@ def slots(definition: f.Definition, call: f.Call) -> list[int | None]:
     count, is_variadic = len(definition.parameters), bool(definition.arity and definition.arity[1] < 0)
     found: list[int | None] = []
     for position in range(len(call.arguments)):
-        if name := call.names[position] if call.names else "":
+        if call.names and call.names[position]:
             found.append(_named_slot(definition, call.names[position:], found[-1] if found else None))
         else:
             slot = max(position, found[-1] + 1 if found and found[-1] is not None else 0)
