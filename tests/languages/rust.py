@@ -191,6 +191,52 @@ fn run(wrap: Wrap<Item>, mut walk: Walk, many: Many<Item>, items: impl Iterator<
         },
         calls=["stored > Store.id", "stored > Key.key", "run > Walk.next", "run > with", *EVERY_METHOD],
     ),
+    "inference through generic types": Case(
+        {
+            "lib.rs": "use std::{collections::HashMap, sync::{Arc, Mutex}};\n"
+            + ITEM
+            + """
+trait Link { type Handle; }
+struct Node;
+impl Link for Node { type Handle = Arc<Item>; }
+struct List<L>(L);
+impl<L: Link> List<L> { fn of(link: L) -> Self { todo!() } fn pop(&self) -> Option<L::Handle> { None } }
+fn first<I: IntoIterator>(items: I) -> I::Item { todo!() }
+fn run(node: Node, all: Vec<Item>, deep: Arc<Mutex<HashMap<u8, Vec<Option<Item>>>>>) {
+    List::of(node).pop().unwrap().a();
+    first(all).b();
+    deep.lock().unwrap()[&1].iter().count();
+}
+struct Tag<T>(T);
+impl Tag<Item> { fn show(&self) {} }
+impl Tag<Node> { fn show(&self) {} }
+fn tagged(tag: Tag<Node>) { tag.show() }
+trait Visit { fn walk(self); fn step(self); fn both(&self) {} }
+impl Visit for Node { fn walk(self) { self.step() } fn step(self) {} }
+impl Visit for &Node { fn walk(self) {} fn step(self) {} }
+impl Visit for Vec<Node> { fn walk(self) {} fn step(self) {} }
+fn foreign(nodes: Vec<Node>, items: Vec<Item>) { nodes.both(); items.walk() }
+"""
+        },
+        calls=[
+            *("run > List.of", "run > List.pop", "run > Item.a", "run > first", "run > Item.b"),
+            *("tagged > lib.rs:Tag.show#2", "lib.rs:Node.walk > lib.rs:Node.step", "foreign > Visit.both"),
+        ],
+        unresolved=[],
+    ),
+    "pinned fields": Case(
+        {
+            "lib.rs": """
+                use std::pin::Pin;
+                trait Source { fn pull(self: Pin<&mut Self>); }
+                impl<P: Source> Source for Pin<P> { fn pull(self: Pin<&mut Self>) {} }
+                pin_project! { struct Take<S> { #[pin] inner: S } }
+                impl<S: Source> Take<S> { fn step(self: Pin<&mut Self>) { self.project().inner.as_mut().pull() } }
+            """
+        },
+        calls=["Take.step > Source.pull"],
+        overrides=["Pin.pull > Source.pull"],
+    ),
     "conditions choose Linux": Case(
         {
             "lib.rs": """
@@ -209,7 +255,7 @@ fn run(wrap: Wrap<Item>, mut walk: Walk, many: Many<Item>, items: impl Iterator<
     "macros and their arguments": Case(
         {
             "lib.rs": "#[macro_use] mod macros;\nmod private;\nmod user;\n",
-            "macros.rs": "macro_rules! check { ($e:expr) => {} }\n",
+            "macros.rs": "macro_rules! check { ($e:expr) => { report($e); $e.report() } }\nfn report() {}\n",
             "private.rs": "macro_rules! info { () => {} }\n",
             "user.rs": ITEM
             + """
@@ -226,7 +272,7 @@ fn run(item: Item, maybe: Option<Item>) {
 }
 """,
         },
-        calls=["run > macros.rs:check", *EVERY_METHOD],
+        calls=["run > macros.rs:check", "macros.rs:check > report", *EVERY_METHOD],
     ),
     "definitions and references": Case(
         {

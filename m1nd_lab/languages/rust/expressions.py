@@ -174,7 +174,7 @@ class Expressions(Items):
 
     def _on_identifier(self, node: Node) -> int:
         name = last_name(node)
-        if name.text == b"None":
+        if node.text in (b"None", b"Option::None"):
             return self.add(f.Nothing())
         binding = value_name(name_of(name))
         value = self.path(node, binding)
@@ -239,14 +239,19 @@ class Expressions(Items):
         named = self.path(path, value_name(name_of(name)))
         if name.text == b"Self":
             named = self.add(f.Receiver(self.frame.type_scope, is_class=True)) if self.frame.type_scope else UNKNOWN
+        member, holder = self.facts.expressions[named], path.child_by_field_name("path")
+        if type(member) is f.Member and name.text in (b"from", b"try_from") and path.text != b"NonNull::from":
+            # A conversion that none of the written ones fits is derived, or is the library's.
+            named = self.either((named, self.member(self.builtin("From"), member.name)))
         site = None if named in self._literal_closures else name
         result = self.call(self.applied(named, function), site, arguments)
-        member, holder = self.facts.expressions[named], path.child_by_field_name("path")
         if holder is None or type(member) is not f.Member:
             return result
         owner, method = text_of(holder), name_of(name)
         if method in ("new", "with_capacity", "default") and (owner in SEQUENCES or owner in MAPS):
             return result if self.is_declared(owner) else self.builtin(owner)
+        if method == "from" and owner not in ("From", "NonNull"):
+            return self.instance(member.of)
         if method == "default" and not arguments:
             return self.expected(node) if owner.endswith("Default") else self.instance(member.of)
         return result

@@ -1,14 +1,15 @@
 """Functions, types, traits and their implementations."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from typing import NamedTuple
 
 from tree_sitter import Node
 
 from m1nd_lab.graph.model import Kind, Relation, Trait
 from m1nd_lab.languages import facts as f
 from m1nd_lab.languages.facts import UNKNOWN
-from m1nd_lab.languages.rust.library import ASSOCIATED_TYPES, IMPLICIT_TRAITS, PLAIN_TRAITS, words
+from m1nd_lab.languages.rust.library import ASSOCIATED_TYPES, IMPLICIT_TRAITS, PLAIN_TRAITS, POINTERS, words
 from m1nd_lab.languages.rust.modules import attribute_name, with_attributes
 from m1nd_lab.languages.rust.paths import last_name, name_of, type_parts, value_name
 from m1nd_lab.languages.rust.patterns import Patterns, payload_name
@@ -18,6 +19,12 @@ _PLAIN_ATTRIBUTES = words(
     "cfg cfg_attr inline cold doc allow warn deny forbid expect must_use deprecated track_caller target_feature skip"
 )
 _NAMELESS_TYPES = {"array_type": f.ARRAY, "tuple_type": f.TUPLE, "unit_type": f.TUPLE, "function_type": f.FUNCTION}
+
+
+class _Field(NamedTuple):
+    name: str
+    value: int
+    is_pinned: bool
 
 
 class Items(Patterns):
@@ -32,7 +39,7 @@ class Items(Patterns):
     def _item(self, kind: Kind, node: Node, *bindings: str, traits: int = 0) -> Iterator[f.Definition]:
         name = node.child_by_field_name("name") or node.children[0]
         with self.defining(kind, name, node, binding=None, traits=traits) as definition:
-            value, definition.binding = self.defined, bindings[0]
+            value = self.defined
             self.type_parameters(node)
             yield definition
         for binding in dict.fromkeys(bindings):
@@ -44,7 +51,12 @@ class Items(Patterns):
         traits = Trait.DECORATED * any(attribute_name(text) not in _PLAIN_ATTRIBUTES for text in self.attributes)
         if self.frame.holds_members:
             traits |= self._method_traits | Trait.STATIC * (receiver is None) | Trait.ABSTRACT * (body is None)
-        with self._item("function", node, value_name(_own_name(node)), traits=traits):
+        binding = value_name(_own_name(node))
+        # With `self: Pin<&mut Self>`, a pointer's method needs a pointer to it. A call means that of what it points to.
+        is_forwarder = self.scope.extended in POINTERS and b"Pin<" in ((receiver and receiver.text) or b"")
+        is_hidden = is_forwarder and traits & Trait.OVERRIDING and not self.is_declared(self.scope.extended)
+        with self._item("function", node, *([] if is_hidden else [binding]), traits=traits) as definition:
+            definition.binding = binding
             if receiver is not None:
                 declared = receiver.child_by_field_name("type")
                 self.declare(value_name("self"), self.visit(declared) if declared else self.frame.this)
@@ -71,12 +83,19 @@ class Items(Patterns):
         is_projected = self.has_attribute("pin_project") or self.wrapping_macro == "pin_project"
         with self._item("struct", node, name, value_name(name) if is_constructor else name):
             self._open_type()
-            for field, value in self._field_types(body):
+            fields = self._bind_fields(name, body)
+            for field, value, _ in fields:
                 self.bind(field, value)
-                self.bind(payload_name(name, field), value)
-            if is_projected:  # The projection has the same fields.
-                self.bind(value_name("project"), self.member(self.builtin("Pinned", self.frame.this), "project"))
+            if is_projected:
+                self._projection(fields)
         return UNKNOWN
+
+    def _projection(self, fields: Sequence[_Field]) -> None:
+        """The method that `pin_project` adds gives the same fields, with the marked ones pinned."""
+        with self.contents() as projection:
+            for name, value, is_pinned in fields:
+                self.bind(name, self.builtin("Pin", value) if is_pinned else value)
+        self.bind(value_name("project"), self.builtin(f.FUNCTION, projection))
 
     _on_union_item = _on_struct_item
 
@@ -87,8 +106,7 @@ class Items(Patterns):
                 if variant.type == "enum_variant":
                     name, body = _own_name(variant), variant.child_by_field_name("body")
                     self.bind(name, self.defined if body else self.instance(self.defined))
-                    for field, value in self._field_types(body):
-                        self.bind(payload_name(name, field), value)
+                    self._bind_fields(name, body)
                     self.visit_field(variant, "value")
         return UNKNOWN
 
@@ -96,15 +114,19 @@ class Items(Patterns):
         self.open_members()
         self.declare("Self", self.add(f.TypeOf(self.frame.this)))
 
-    def _field_types(self, body: Node | None) -> Iterator[tuple[str, int]]:
-        if body is None:
-            return
-        for position, type_ in enumerate(body.children_by_field_name("type")):
-            yield str(position), self.visit(type_)
-        for field, attributes in with_attributes(body):
-            if field.type == "field_declaration":
-                with self.variant(not self.is_built(attributes)):
-                    yield _own_name(field), self.visit_field(field, "type")
+    def _bind_fields(self, variant: str, body: Node | None) -> list[_Field]:
+        """Bind the fields as patterns find them. Of two with one name, the one that is built counts."""
+        fields: dict[str, _Field] = {}
+        for position, type_ in enumerate(body.children_by_field_name("type") if body else ()):
+            fields[str(position)] = _Field(str(position), self.visit(type_), is_pinned=False)
+        for node, attributes in with_attributes(body) if body else ():
+            if node.type == "field_declaration":
+                field = _Field(_own_name(node), self.visit_field(node, "type"), "pin]" in attributes)
+                if field.name not in fields or self.is_built(attributes):
+                    fields[field.name] = field
+        for field in fields.values():
+            self.bind(payload_name(variant, field.name), field.value)
+        return list(fields.values())
 
     def _on_type_item(self, node: Node) -> int:
         name = _own_name(node)

@@ -48,7 +48,10 @@ _ITERATORS = words(
     """Iter IterMut IntoIter Drain Peekable Rev Cloned Copied Fuse Range RangeInclusive Values ValuesMut Keys
     DoubleEndedIterator ExactSizeIterator"""
 )
-_GUARDS = words("Ref RefMut MutexGuard RwLockReadGuard RwLockWriteGuard")
+_GUARDS = words("MutexGuard RwLockReadGuard RwLockWriteGuard")
+POINTERS = words("Box Rc Arc Cow Pin Guard Ref RefMut ManuallyDrop Lazy LazyLock LazyCell AssertUnwindSafe")
+# The library has these for many types of argument, so a project that adds one more does not own every call.
+_OVERLOADED = words("from try_from from_iter extend eq ne partial_cmp")
 _SLICE = f"{ARRAY}<T>"
 
 _TYPES = {
@@ -113,7 +116,7 @@ _TYPES = {
         "err": "() -> Option<E>",
         "unwrap_err expect_err": "() -> E",
     },
-    "IntoIterator<T>": {EACH: "T", "into_iter": "() -> Iterator<T>"},
+    "IntoIterator<T>": {f"{EACH} Item": "T", "into_iter": "() -> Iterator<T>"},
     "Iterator<T>: IntoIterator": {
         "next next_back last nth peek peek_mut min max": "() -> Option<T>",
         "find rfind max_by_key min_by_key next_if": "((T) -> ?) -> Option<T>",
@@ -178,17 +181,16 @@ _TYPES = {
         "or_insert or_insert_with or_default get get_mut into_mut insert remove": "() -> V",
         "and_modify": "((V) -> ?) -> Self",
     },
-    "Box Rc Arc Cow Pin Guard ManuallyDrop Lazy LazyLock LazyCell AssertUnwindSafe<T>": {f"{DEREFERENCE} {CALL}": "T"},
+    f"{' '.join(POINTERS)}<T>": {f"{DEREFERENCE} {CALL}": "T", "deref deref_mut": "() -> T"},
     "Box Rc Arc Cow<T>": {"as_ref as_mut": "() -> T", "clone": "() -> Self"},
     "Cow<T>": {"Borrowed.0 Owned.0": "T", "into_owned to_mut": "() -> T"},
     "Pin<T>": {"as_ref as_mut": "() -> Self", "get_mut get_ref get_unchecked_mut": "() -> T", "set": "() -> ?"},
     "Guard<T>": {"unwrap expect unwrap_or_else": "() -> Self", TRY: "Self", "Ok.0": "Self"},
-    "Pinned<T>": {"project": "() -> T"},  # What `pin_project` adds to a struct.
     "Weak<T>": {"upgrade": "() -> Option<Arc<T>>"},
     "Cell<T>": {"get take replace into_inner get_mut": "() -> T"},
     "RefCell<T>": {
-        "borrow borrow_mut": "() -> Guard<T>",
-        "try_borrow try_borrow_mut": "() -> Result<Guard<T>, ?>",
+        "borrow borrow_mut": "() -> Ref<T>",
+        "try_borrow try_borrow_mut": "() -> Result<Ref<T>, ?>",
         "take replace into_inner get_mut": "() -> T",
     },
     "Mutex RwLock<T>": {
@@ -203,12 +205,19 @@ _TYPES = {
     "AtomicPtr<T>": {"load swap": "() -> pointer<T>"},
     "LocalKey<T>": {"with": "((T) -> U) -> U", "try_with": "((T) -> U) -> Result<U, ?>"},
     "AsRef AsMut Borrow BorrowMut Into<T>": {"as_ref as_mut borrow borrow_mut into": "() -> T"},
-    "Deref DerefMut<T>": {DEREFERENCE: "T"},
-    "Future IntoFuture<T>": {AWAIT: "T", "poll": "() -> Poll<T>"},
+    "Deref DerefMut<T>": {f"{DEREFERENCE} Target": "T"},
+    "Future IntoFuture<T>": {f"{AWAIT} Output": "T", "poll": "() -> Poll<T>"},
     "Poll<T>": {"Ready.0": "T", "map": "((T) -> U) -> Poll<U>"},
     "JoinHandle<T>": {"join": "() -> Result<T, ?>", AWAIT: "Result<T, ?>"},
     "Receiver<T>": {"recv try_recv recv_timeout": "() -> Result<T, ?>", "iter": "() -> Iterator<T>", EACH: "T"},
     "Any": {"downcast_ref downcast_mut": "() -> Option<Given>", "downcast": "() -> Result<Box<Given>, ?>"},
+    "Path PathBuf": {
+        "join to_path_buf with_extension with_file_name as_path": "() -> Path",
+        "parent": "() -> Option<Path>",
+        "file_name file_stem extension": "() -> Option<OsStr>",
+        "to_str": "() -> Option<str>",
+    },
+    "Context": {"waker": "() -> Waker"},
     "Formatter": {"debug_struct debug_tuple debug_list debug_map debug_set field entries entry": "() -> Self"},
 }
 _WRAPPERS = words("Box Rc Arc Cell RefCell Mutex RwLock UnsafeCell ManuallyDrop MaybeUninit Pin")
@@ -221,6 +230,10 @@ _FUNCTIONS = {
     "Ready Poll.Ready": "(T) -> Poll<T>",
     "Box.pin": "(T) -> Pin<Box<T>>",
     "Pin.new_unchecked": "(T) -> Pin<T>",
+    "Pin.into_inner Pin.get_mut": "(Pin<T>) -> T",
+    "Arc.get_mut Rc.get_mut Arc.into_inner": "(Rc<T> | Arc<T>) -> Option<T>",
+    "Arc.make_mut Rc.make_mut": "(Rc<T> | Arc<T>) -> T",
+    "Arc.try_unwrap Rc.try_unwrap": "(Rc<T> | Arc<T>) -> Result<T, ?>",
     "Rc.clone Arc.clone Clone.clone mem.take mem.replace cmp.min cmp.max": "(T) -> T",
     "Rc.downgrade Arc.downgrade": "(Rc<T> | Arc<T>) -> Weak<T>",
     "Box.into_raw Arc.into_raw": "(Box<T> | Arc<T>) -> pointer<T>",
@@ -256,7 +269,9 @@ def _canonical(name: str) -> str:
 
 def _has_member(type_name: str, member: str) -> bool | None:
     methods = _METHODS.get(type_name)
-    return None if methods is None or member == DEREFERENCE else member in methods.split()
+    if methods is not None and member != DEREFERENCE:
+        return member in methods.split()
+    return True if member in _OVERLOADED and type_name not in POINTERS else None
 
 
 LIBRARY = Library(

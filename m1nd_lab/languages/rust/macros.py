@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from tree_sitter import Node, Parser, Range
+from tree_sitter import Node
 
 from m1nd_lab.graph.model import Relation, Trait
 from m1nd_lab.languages import facts as f
@@ -10,14 +10,16 @@ from m1nd_lab.languages.facts import UNKNOWN
 from m1nd_lab.languages.rust.conditions import holds, macro_holds
 from m1nd_lab.languages.rust.expressions import Expressions
 from m1nd_lab.languages.rust.paths import last_name, macro_name, name_of, type_parts, value_name
-from m1nd_lab.languages.trees import _grammar, child_of, parts_of, text_of
+from m1nd_lab.languages.trees import child_of, parse_fragment, parts_of, text_of
 
 _QUOTING = frozenset({"stringify", "quote", "quote_spanned", "parse_quote", "parse_quote_spanned", "cfg", "Token"})
 _DIVERGING = frozenset({"panic", "unreachable", "unimplemented", "todo", "bail"})
 _RESULTS = {"format": "String", "write": "Result", "writeln": "Result", "concat": "str", "include_str": "str"}
 _UNWRAPPING = {"ready": "Ready.0", "try": f.TRY, "tri": f.TRY, "assert_ok": f.TRY}
-_TRANSPARENT = frozenset({"dbg", "pin"})
+_PINNING = ("pin", "pin_mut")
 _SEPARATORS = frozenset({",", ";", "=>"})
+_DECLARING = frozenset({"fn", "let", "mut", "struct", "enum", "type", "trait", "const", "static", "mod"})
+_PATH_STARTS = ("identifier", "crate", "super")
 _DEEPEST_REPARSING = 12  # Each level parses again all that it holds.
 
 
@@ -35,7 +37,7 @@ class Rust(Expressions):
             value = self.defined
             for rule in parts_of(node):
                 if body := rule.child_by_field_name("right"):
-                    self._anchored_uses(body)
+                    self._template(body)
         definition.arity, definition.signature = None, f"macro_rules! {definition.name}"
         self.bind(binding, value, scope=self.module.macros if self.frame.scope == self.module.scope else None)
         if is_exported:
@@ -45,23 +47,39 @@ class Rust(Expressions):
             self.bind(binding, value, scope=self._exported_macros)
         return UNKNOWN
 
-    def _anchored_uses(self, body: Node) -> None:
-        """Other names in a macro's body mean what they do where it is called, but a path from the crate is fixed."""
-        pending = [body]
-        while pending:
-            tokens = pending.pop().children
-            pending += [token for token in reversed(tokens) if token.type in ("token_tree", "token_repetition")]
-            texts = [text_of(token) if token.child_count == 0 else token.children[0].type for token in tokens] + [""]
-            for position in (at for at, text in enumerate(texts) if text in ("$crate", "crate")):
-                value = self.anchor("crate")
-                while texts[position + 1] == "::" and texts[position + 2].isidentifier():
-                    position += 2
-                    name, after = texts[position], texts[position + 1]
-                    spelled = macro_name(name) if after == "!" else name if after == "::" else value_name(name)
-                    value = self.member(value, spelled)
-                    if after != "::" or name[:1].isupper():
-                        relation = Relation.CALLS if after in ("(", "!") else Relation.REFERENCES
-                        self.use(value, tokens[position], relation)
+    def _template(self, body: Node) -> None:
+        """A macro's body is no code yet, but the paths in it are taken to mean what they do beside the macro."""
+        tokens = _flattened(body)
+        texts = [*(name_of(token) for token in tokens), "", ""]
+        own = {texts[at + 1] for at, text in enumerate(texts) if text in _DECLARING}
+        if "use" in texts:
+            own.update(texts)
+        for at, token in enumerate(tokens):
+            is_start = token.type in _PATH_STARTS or texts[at] == "$crate"
+            is_free = texts[at - 1] not in ("::", ".", "$", "'")
+            if is_start and is_free and (texts[at] in ("crate", "$crate") or texts[at] not in own):
+                self._template_path(tokens, texts, at)
+
+    def _template_path(self, tokens: Sequence[Node], texts: Sequence[str], at: int) -> None:
+        value = UNKNOWN
+        while at < len(tokens) and texts[at].removeprefix("$").isidentifier():
+            name, after = texts[at], texts[at + 1]
+            spelled = macro_name(name) if after == "!" else name if after == "::" else value_name(name)
+            if value and name[0] != "$":
+                value = self.member(value, spelled)
+            elif value or self.local(spelled) or name == "Self":
+                return
+            elif after == "::" and not name[:1].isupper():
+                value = self.anchor(name) or self.module_named(name, self.frame.lookup)
+            else:
+                value = self.lookup(spelled)
+            if after == "!" or (after == "(" and not name[:1].isupper()):
+                self.use(value, tokens[at], Relation.CALLS)
+            elif name[:1].isupper():
+                self.use(value, tokens[at])
+            if after != "::":
+                return
+            at += 2
 
     def _on_macro_invocation(self, node: Node) -> int:
         path, tokens = node.children[0], child_of(node, "token_tree")
@@ -75,7 +93,11 @@ class Rust(Expressions):
             values = self._arguments(name, tokens)
         self._reparsing -= 1
         self.wrapping_macro = outer
-        return self._result(name, values[0] if values else UNKNOWN)
+        result = self._result(name, values[0] if values else UNKNOWN)
+        is_statement = node.parent is not None and node.parent.type == "expression_statement"
+        if name in _PINNING and is_statement and tokens.child_count == 3:
+            self.match(tokens.children[1], result)
+        return result
 
     def _result(self, name: str, first: int) -> int:
         if name == "vec":
@@ -86,7 +108,9 @@ class Rust(Expressions):
             return self.add(f.Operated(first, _UNWRAPPING[name]))
         if name in _RESULTS:
             return self.builtin(_RESULTS[name])
-        return first if name in _TRANSPARENT else UNKNOWN
+        if name in _PINNING:
+            return self.builtin("Pin", first)
+        return first if name == "dbg" else UNKNOWN
 
     def _arguments(self, name: str, tree: Node) -> list[int]:
         """Visit a macro's arguments as whatever they can be parsed as, and return their values if they have any."""
@@ -157,14 +181,24 @@ class Rust(Expressions):
             self.match(root.children[0].child_by_field_name("pattern"), self.add(f.Operated(value, f.AWAIT)))
 
     def _parsed(self, text: bytes, start: Node) -> Node | None:
-        """Parse a fragment as if it began on the line of a token."""
-        row = start.start_point[0]
-        place = Range((row, 1), (row + text.count(b"\n") + 1, 0), 1, len(text) + 1)
-        root = Parser(_grammar(self.grammar), included_ranges=[place]).parse(b" " + text).root_node
+        root = parse_fragment(self.grammar, text, start.start_point[0])
         if root.has_error or not root.child_count:
             return None
         self._fragments.append(root)
         return root
+
+
+def _flattened(tree: Node) -> list[Node]:
+    """The tokens of a macro's body, without its attributes."""
+    tokens: list[Node] = []
+    pending = [tree]
+    while pending:
+        node = pending.pop()
+        if node.type not in ("token_tree", "token_repetition"):
+            tokens += [] if node.is_extra else [node]
+        elif not tokens or tokens[-1].type != "#":
+            pending += reversed(node.children)
+    return tokens
 
 
 def _text(tokens: Sequence[Node]) -> bytes:

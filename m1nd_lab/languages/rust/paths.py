@@ -186,6 +186,8 @@ class Paths(Walker):
         expression = self.facts.expressions[type_]
         if type(expression) is f.TypeOf:
             return expression.value
+        if type(expression) is f.Member and type(owner := self.facts.expressions[expression.of]) is f.TypeParameter:
+            return self.instance(self.add(f.TypeParameter(owner.scope, f"{owner.name}.{expression.name}")))
         if type(expression) is not f.TypeParameter:
             named = expression.of if type(expression) is f.Applied else type_
             self.use_type(named, name)
