@@ -54,6 +54,8 @@ def test_a_syntax_error_is_named_and_the_rest_is_kept(open_lab, path):
         ("static/app.js", "/*! A licence */\n" + BUNDLED * 50_000),
         ("wrapped.mjs", (BUNDLED * 5 + "\n") * 20),
         ("mapped.js", BUNDLED * 30 + "\n//# sourceMappingURL=data:application/json;base64," + "QUJD" * 9000),
+        ("words.js", BUNDLED * 3 + "var w=[" + '"a long keyword",' * 500 + "];"),
+        ("styled.js", BUNDLED * 999 + "css`" + "\n  color: red;" * 9999 + "`"),
         ("table.ts", 'export default ["sales tax",' + "1,2," * 60_000 + "]"),
         ("site.css", '.a{color:red;content:"sales tax"}' * 99),
     ],
@@ -96,6 +98,7 @@ def test_generated_source_and_embedded_data_are_parsed(open_lab):
         "use.py": "from shop_pb2 import Order\ndef buy(): Order()",
         "logo.min.js": f'const RAW = "{blob}";\nexport function logo() {{ return RAW }}',
         "use.js": 'import { logo } from "./logo.min.js";\nfunction draw() { logo() }',
+        "rates.ts": "const RATES = [" + '{"id": 1, "to": {}},' * 999 + "];\nexport function rate() {}",
         "one-line.json": "[" + '{"a": "b;"},' * 999 + "{}]",
     }
     lab = open_lab(files)

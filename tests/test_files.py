@@ -173,6 +173,12 @@ def test_a_notebook_in_another_language_is_only_text(open_lab):
     assert [(row.language, row.level) for row in lab.health().coverage] == [("r", "text")]
 
 
+def test_a_cell_of_an_unknown_type_is_named(open_lab):
+    lab = open_lab({"n.ipynb": notebook("def f(): pass", "# Next").replace(b"markdown", b"Code")})
+    assert set(lab.nodes().name) == {"n.ipynb", "f"}
+    assert problems(lab) == {"n.ipynb": "cell 2 has the unknown type 'Code', and is not read"}
+
+
 def test_a_read_only_repository_opens_and_is_not_written(open_lab, tmp_path):
     root = write(tmp_path / "frozen", SHOP)
     paths = sorted([root, *root.rglob("*")])

@@ -23,7 +23,7 @@ class Text:
         self.content = content
         self.cells = cells
         self.kernel_language = kernel_language
-        self.doubt = doubt  # Why the characters may be wrong.
+        self.doubt = doubt  # Why the content may be wrong or incomplete.
         self.digest = ""  # Of the bytes on disk; set by the reader.
 
     @cached_property
@@ -56,7 +56,7 @@ def decode(data: bytes, *, notebook: bool = False) -> Text:
     if not notebook:
         return Text(_with_plain_line_ends(content), doubt=characters.doubt)
     try:
-        sources, language = code_of(content)
+        sources, language, doubt = code_of(content)
     except ValueError as error:
         raise Unreadable(f"not a valid notebook: {error}") from None
     cells, parts, line = [], [], 1
@@ -65,7 +65,7 @@ def decode(data: bytes, *, notebook: bool = False) -> Text:
         cells.append((number, line))
         parts.append(part)
         line += part.count("\n")
-    return Text("".join(parts), tuple(cells), language, characters.doubt)
+    return Text("".join(parts), tuple(cells), language, doubt or characters.doubt)
 
 
 def _with_plain_line_ends(content: str) -> str:

@@ -7,11 +7,13 @@ from collections.abc import Sequence
 # For each code cell: its number among all cells, and its first line. Both count from 1.
 Cells = Sequence[tuple[int, int]]
 
+_CELL_TYPES = ("code", "markdown", "raw", "heading")
 
-def code_of(content: str) -> tuple[list[tuple[int, str]], str]:
-    """Return the numbered code cells and the kernel's language. Raises ValueError if it is no notebook."""
+
+def code_of(content: str) -> tuple[list[tuple[int, str]], str, str | None]:
+    """Return the numbered code cells, the kernel's language and any doubt. Raises ValueError if it is no notebook."""
     if not content.strip():
-        return [], "python"
+        return [], "python", None
     try:
         notebook = json.loads(content)
     except RecursionError:
@@ -29,7 +31,12 @@ def code_of(content: str) -> tuple[list[tuple[int, str]], str]:
         metadata = notebook.get("metadata") or {}
         language = (metadata.get("kernelspec") or {}).get("language")
         language = language or (metadata.get("language_info") or {}).get("name") or "python"
-        return sources, "python" if "python" in language.lower() else language.lower()
+        doubts = (
+            f"cell {number} has the unknown type {str(cell['cell_type'])[:40]!r}, and is not read"
+            for number, cell in enumerate(cells, 1)
+            if cell["cell_type"] not in _CELL_TYPES
+        )
+        return sources, "python" if "python" in language.lower() else language.lower(), next(doubts, None)
     except (KeyError, TypeError, AttributeError):
         raise ValueError("it has no well-formed list of cells") from None
 
