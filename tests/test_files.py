@@ -169,8 +169,8 @@ def test_the_repository_cannot_make_git_run_its_code(open_lab, tmp_path):
 
 
 def test_a_notebook_in_another_language_is_only_text(open_lab):
-    lab = open_lab({"r.ipynb": notebook("f <- function(x) g(x)", language="R")})
-    assert [(row.language, row.level) for row in lab.health().coverage] == [("r", "text")]
+    lab = open_lab({"w.ipynb": notebook("f[x_] := g[x]", language="Wolfram")})
+    assert [(row.language, row.level) for row in lab.health().coverage] == [("wolfram", "text")]
 
 
 def test_a_cell_of_an_unknown_type_is_named(open_lab):

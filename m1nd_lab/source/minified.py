@@ -17,7 +17,7 @@ _LITERAL = re.compile("|".join([*_STRINGS, _REGEX]))
 
 
 def is_minified_script(content: str) -> bool:
-    """Whether most of the code, or a great deal, is on long lines. An embedded image, table or source map counts for neither side."""
+    """Whether most of the code, or a great deal, is on long lines. An embedded image, table or map is not code."""
     long_lines, ordinary = _split(content)
     if len(content) - ordinary < _FEWEST_CHARACTERS:
         return False
