@@ -200,6 +200,24 @@ CASES = {
         ],
         references=["passed > size"],
     ),
+    "operators, and members that are named as scope functions": Case(
+        {
+            "Item.kt": ITEM,
+            "Use.kt": """
+                class Row {
+                  operator fun get(at: Int) = Item()
+                  operator fun plus(other: Row) = this
+                  fun run() {}
+                  fun filled() = apply { }
+                }
+                fun go(row: Row) {
+                  (row + row).filled()[0].a()
+                  row.run { }
+                }
+            """,
+        },
+        calls=["Row.get > Item", "go > Row.plus", "go > Row.filled", "go > Row.get", "go > Item.a"],
+    ),
     "inheritance and overrides": Case(
         {
             "Use.kt": """
@@ -233,13 +251,14 @@ CASES = {
                   void put(int n) {}
                   void put(String s) {}
                   static Log open() { return null; }
+                  Log getParent() { return null; }
                   void back(Sink sink) { sink.take(1); Sink.of(); }
                 }
             """,
             "m/Sink.kt": """
                 package m
                 class Sink {
-                  fun take(n: Int) = Log.open().put(n)
+                  fun take(n: Int) = Log.open().parent.put(n)
                   companion object {
                     @JvmStatic fun of() {}
                   }
@@ -250,6 +269,7 @@ CASES = {
             "Log.back > Sink.take",
             "Log.back > Sink.Companion.of",
             "Sink.take > Log.open",
+            "Sink.take > Log.getParent",
             "Sink.take > m/Log.java:Log.put#(int)",
         ],
     ),

@@ -157,13 +157,13 @@ CASES = {
                     byName.foreach { case (_, item) => item.d() }
                     for (item <- items; next = item.e()) yield next.f()
                     for (item <- task) yield item.g()
-                    items.foldLeft(0)((n, item) => item.h())
+                    items.foldLeft(0) { case (n, item) => item.h() }
                     items foreach show
                   }
                 }
             """,
         },
-        calls=[*item_calls("Use.go", "abcdefgh"), "Use.go > Use.times"],
+        calls=[*item_calls("Use.go", "abcdefgh"), "Use.go > Use.times", "Use.go > Task.map"],
     ),
     "locals and parameters hide methods": Case(
         {
@@ -200,7 +200,8 @@ CASES = {
                   case Dot
                   case Disc(item: Item)
                   def area = 1
-                object Shape
+                object Shape:
+                  extension (shape: Shape) def grown = 1
                 trait Show:
                   def show: Int
                 given shown: Show with
@@ -211,6 +212,7 @@ CASES = {
                   items.head.twice.b()
                   "".shout
                   Shape.Dot.area
+                  Shape.Dot.grown
                   Shape.Disc(null).item.c()
                   summon[Show].show
                   items.foreach: item =>
@@ -223,9 +225,21 @@ CASES = {
             "go > Syntax.twice",
             "go > Syntax.Rich.shout",
             "go > Shape.area",
+            "go > Shape.grown",
             "go > Shape.Disc",
             "go > Show.show",
         ],
+    ),
+    "implicit conversions in scope": Case(
+        {
+            "Use.scala": """
+                class Rule { def ~(next: Rule): Rule = this }
+                trait Rules { implicit def literal(text: String): Rule = null }
+                object Inside extends Rules { def go = "a" ~ "b" }
+                object Outside { def go = "a" ~ "b" }
+            """
+        },
+        calls=["Inside.go > Rule.~"],
     ),
     "calls to and from Java and Kotlin": Case(
         {

@@ -1,5 +1,7 @@
 """Kotlin's classes, objects, functions and properties."""
 
+import re
+
 from tree_sitter import Node
 
 from m1nd_lab.graph.model import Kind, Relation, Trait
@@ -12,6 +14,7 @@ from m1nd_lab.languages.kotlin.repairs import parse_leniently
 from m1nd_lab.languages.trees import child_of, last_line_of, parts_of, text_of
 
 _PLAIN_ANNOTATIONS = ("@Deprecated", "@Suppress", "@Jvm", "@Throws", "@OptIn", "@PublishedApi", "@Synchronized")
+_PRIVATE_PROPERTY = re.compile(r"\bprivate (?:lateinit )?va[lr] (\w+)")
 _ACCESSORS = ("getter", "setter")
 
 
@@ -21,7 +24,9 @@ class Kotlin(Expressions):
 
     @classmethod
     def extract(cls, content: str) -> f.Facts:
-        return cls().walk(parse_leniently(cls.grammar, content.encode(errors="replace")))
+        walker = cls()
+        walker.private_properties = set(_PRIVATE_PROPERTY.findall(content))
+        return walker.walk(parse_leniently(cls.grammar, content.encode(errors="replace")))
 
     def _on_class_declaration(self, node: Node) -> int:
         name, modifiers, outer = child_of(node, "type_identifier"), _modifiers(node), self.frame.scope
@@ -36,6 +41,8 @@ class Kotlin(Expressions):
                 self.bind("INSTANCE", own)
             if is_companion:
                 self.bind(f.OBJECT, own, scope=outer)
+            if "data" in modifiers:
+                self.bind(method_name("copy"), self.qualified(["kotlin", "copy"]))
             if kind == "enum":
                 definition.bases = (self.builtin("Enum"),)
                 self.bind("entries", self.builtin("List", own))

@@ -7,7 +7,7 @@ from tree_sitter import Node
 
 from m1nd_lab.graph.model import Relation
 from m1nd_lab.languages import facts as f
-from m1nd_lab.languages.facts import UNKNOWN, method_name
+from m1nd_lab.languages.facts import UNKNOWN
 from m1nd_lab.languages.kotlin.library import RECEIVER, RECEIVING
 from m1nd_lab.languages.kotlin.names import Names, name_of, type_in
 from m1nd_lab.languages.trees import child_of, line_of, parts_of, text_of
@@ -62,7 +62,9 @@ class Expressions(Names):
         return self.add(f.Used(used.of, True)) if type(used) is f.Used else value
 
     def _on_this_expression(self, node: Node) -> int:
-        label = child_of(node, "type_identifier")
+        return self._this(child_of(node, "type_identifier"))
+
+    def _this(self, label: Node | None = None) -> int:
         options = [value for name, value in reversed(self.receivers) if label is None or name == name_of(label)]
         if options and type(self.facts.expressions[options[0]]) is not f.Operated:
             return options[0]
@@ -71,22 +73,31 @@ class Expressions(Names):
     def _on_super_expression(self, node: Node) -> int:
         return self.visit(type_in(node)) or self.super_()
 
-    def _on_navigation_expression(self, node: Node) -> int:
+    def _on_navigation_expression(self, node: Node, *, is_assigned: bool = False) -> int:
         """Also what is assigned to, which has its suffixes side by side."""
         if not (parts := parts_of(node)):
             return UNKNOWN
         value = self._holder(parts[0])
         for suffix in parts[1:]:
-            name = child_of(suffix, "simple_identifier")
-            if suffix.type != "navigation_suffix" or name is None:
-                self.search(suffix)
-                value = self.add(f.Operated(value, f.INDEX)) if suffix.type == "indexing_suffix" else UNKNOWN
+            name, assigned = child_of(suffix, "simple_identifier"), [UNKNOWN] * (is_assigned and suffix is parts[-1])
+            verb = "set" if assigned else "get"
+            if suffix.type == "indexing_suffix":
+                item = self.operator(verb, value, suffix, *self.visit_all(parts_of(suffix)), *assigned)
+                value = self.first_known(item, self.add(f.Operated(value, f.INDEX)))
+            elif suffix.type != "navigation_suffix" or name is None:
+                value = self.search(suffix)
+            elif child_of(suffix, "::"):
+                value = self.use(self.meaning(name_of(name), value, is_called=True), name)
             else:
-                named = self.meaning(name_of(name), value, is_called=bool(child_of(suffix, "::")))
-                value = self.add(f.Used(self.use(named, name)))
+                held = self.add(f.Used(self.use(self.meaning(name_of(name), value, is_called=False), name)))
+                got = self.accessor(verb, value, name, *assigned)
+                value = self.first_known(held, got) if got and not assigned else held
         return value
 
-    _on_directly_assignable_expression = _on_indexing_expression = _on_navigation_expression
+    _on_indexing_expression = _on_navigation_expression
+
+    def _on_directly_assignable_expression(self, node: Node) -> int:
+        return self._on_navigation_expression(node, is_assigned=True)
 
     def _on_callable_reference(self, node: Node) -> int:
         written, name = child_of(node, "type_identifier"), child_of(node, "simple_identifier")
@@ -110,14 +121,14 @@ class Expressions(Names):
         arguments, labels, _ = _arguments(suffixes)
         if arguments and labels[-1] == f.TRAILING:
             self._labels[arguments[-1].id] = name_of(name)
-            subjects = len(arguments) - 1 + (holder is not None)
-            if name_of(name) in _SCOPE_FUNCTIONS and subjects == 1 and (holder is None) == (name_of(name) == "with"):
+            is_with = name_of(name) == "with"
+            if name_of(name) in _SCOPE_FUNCTIONS and len(arguments) == 1 + is_with and not (is_with and holder):
                 return self._scoped(callee, name, holder, arguments)
         result = self.call_with(callee, name, suffixes)
         if name_of(name).endswith(("mapOf", "MapOf", "emptyMap")) and len(types) == 2:
             return self.builtin("Map", *types)
-        if holder is not None and name_of(name) in ("copy", "invoke"):
-            implied = holder if name_of(name) == "copy" else self.add(f.Call(holder))
+        if holder is not None and name_of(name) in ("copy", "apply", "also", "invoke"):
+            implied = self.add(f.Call(holder)) if name_of(name) == "invoke" else holder
             return self.first_known(result, implied)
         return result
 
@@ -130,7 +141,7 @@ class Expressions(Names):
         """A scope function extends every type, so no type of the library can stand for what it does."""
         is_receiver, gives_subject = _SCOPE_FUNCTIONS[name_of(name)]
         values = self.visit_all(arguments[:-1])
-        subject = values[0] if holder is None else holder
+        subject = values[0] if values else self._this() if holder is None else holder
         wanted = self.builtin(f.FUNCTION, UNKNOWN, subject)
         if is_receiver:
             wanted = self.builtin(RECEIVING, subject, UNKNOWN, self.builtin(f.FUNCTION, UNKNOWN))
@@ -313,8 +324,7 @@ class Expressions(Names):
             if left.type in _LITERALS:
                 value = value if left.type == "string_literal" else widest
                 continue
-            defined = self.add(f.Call(self.member(value, method_name(name)), (right,)))
-            value = self.first_known(defined, widest)
+            value = self.first_known(self.operator(name, value, step.children[1], right), widest)
         return value
 
     _on_multiplicative_expression = _on_additive_expression

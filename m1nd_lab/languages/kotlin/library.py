@@ -125,6 +125,7 @@ LIBRARY = replace(
         "mapOf mutableMapOf hashMapOf linkedMapOf": "(Pair<K, V>) -> Map<K, V>",
         "List": "(?, (int) -> T) -> List<T>",
         ARRAY: f"(?, (int) -> T) -> {ARRAY}<T>",
+        "WeakReference SoftReference": "(T) -> WeakReference<T>",
         "Pair": "(A, B) -> Pair<A, B>",
         "lazy": "(() -> T) -> Lazy<T>; (?, () -> T) -> Lazy<T>",
         "run": "(() -> T) -> T",

@@ -23,6 +23,7 @@ class Names(Walker):
     def __init__(self) -> None:
         super().__init__()
         self.scope.namespace = ""
+        self.private_properties: set[str] = set()
         self.receivers: list[tuple[str, int]] = []  # Each with its label, the innermost last.
 
     @contextmanager
@@ -37,21 +38,36 @@ class Names(Walker):
     def meaning(self, name: str, holder: int | None = None, *, is_called: bool, types: Sequence[int] = ()) -> int:
         """A name after a holder, or alone. What is called may be a function, a class or a value."""
         spellings = (method_name(name), name) if is_called else (name,)
-        extensions = self.lookup(extension_name(spellings[0]))
-
-        def offered(of: int) -> list[int]:
-            return [*(self.member(of, spelling) for spelling in spellings), self.add(f.Extended(of, extensions))]
-
         if holder is not None:
-            options = offered(holder)
+            options = self._offered(holder, *spellings)
             if is_called:
                 held = self.add(f.Used(self.meaning(name, holder, is_called=False)))
                 options.append(self.add(f.Extended(held, self.lookup(extension_name(method_name("invoke"))))))
             return self.add(f.Preferred(tuple(options), False, tuple(types)))
         options = [self.add(f.Preferred((self.lookup(spelling),))) for spelling in spellings if self.local(spelling)]
-        options += [option for _, of in self.receivers[: -_MOST_RECEIVERS - 1 : -1] for option in offered(of)]
+        options += [
+            option for _, of in self.receivers[: -_MOST_RECEIVERS - 1 : -1] for option in self._offered(of, *spellings)
+        ]
         options += [self.add(f.Name(self.frame.lookup, spelling)) for spelling in spellings]
         return self.add(f.Preferred(tuple(options), True, tuple(types)))
+
+    def operator(self, name: str, holder: int, at: Node, *arguments: int) -> int:
+        return self.implied_call(self._offered(holder, method_name(name)), name, at, *arguments)
+
+    def accessor(self, verb: str, holder: int, name: Node, *arguments: int) -> int:
+        """Java's getters and setters are used as properties. Only a private property can stand beside its namesakes."""
+        written = name_of(name)
+        if written in self.private_properties or not written[:1].islower():
+            return UNKNOWN
+        if written.startswith("is") and written[2:3].isupper():
+            method = written if verb == "get" else verb + written[2:]
+        else:
+            method = verb + written[0].upper() + written[1:]
+        return self.implied_call([self.member(holder, method_name(method))], method, name, *arguments)
+
+    def _offered(self, holder: int, *spellings: str) -> list[int]:
+        extensions = self.add(f.Extended(holder, self.lookup(extension_name(spellings[0]))))
+        return [*(self.member(holder, spelling) for spelling in spellings), extensions]
 
     def _on_package_header(self, node: Node) -> int:
         self.scope.namespace = ".".join(map(name_of, parts_of(child_of(node, "identifier") or node)))

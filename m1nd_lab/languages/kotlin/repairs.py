@@ -17,8 +17,11 @@ _REPAIRS = (
         ),
         lambda found: found[1].rstrip() + b" " + b" ".join(found[2].split()) + b"\n" * found[2].count(b"\n"),
     ),
-    # A statement that starts with a name in parentheses.
+    (re.compile(rb"\.\.<"), b".."),
+    (re.compile(rb"\bactual (?=va[lr] )"), b""),
+    # A statement that starts with a parenthesis.
     (re.compile(rb"^([ \t]*)\((\w+)\)(?=\()", re.MULTILINE), rb"\1\2"),
+    (re.compile(rb'([\w)"][ \t\r]*\n[ \t]*) (?=\()'), rb"\1;"),
 )
 
 

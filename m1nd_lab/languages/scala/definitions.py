@@ -9,7 +9,7 @@ from m1nd_lab.languages import facts as f
 from m1nd_lab.languages.facts import UNKNOWN, extension_name, method_name
 from m1nd_lab.languages.kotlin.names import name_of
 from m1nd_lab.languages.scala.expressions import Expressions
-from m1nd_lab.languages.scala.names import type_name
+from m1nd_lab.languages.scala.names import COMPANION, CONVERSION, type_name
 from m1nd_lab.languages.scala.operators import unrolled
 from m1nd_lab.languages.trees import child_of, parts_of, text_of
 
@@ -52,6 +52,7 @@ class Scala(Expressions):
         name, outer = node.child_by_field_name("name") or node.children[0], self.frame.scope
         with self.defining(_KINDS.get(node.type, "class"), name, node) as definition:
             self._header(node)
+            self._bind_companion(definition)
             clause = node.child_by_field_name("extend")
             if node.type == "full_enum_case" and clause is None:
                 enum = self.add(f.Defined(definition.parent))
@@ -65,6 +66,10 @@ class Scala(Expressions):
         return UNKNOWN
 
     _on_trait_definition = _on_enum_definition = _on_full_enum_case = _on_class_definition
+
+    def _bind_companion(self, type_: f.Definition) -> None:
+        if any(sibling.type == "object_definition" for sibling in self.siblings.get(type_.name, ())):
+            self.bind(COMPANION, self.add(f.Name(type_.holder, method_name(type_.name))))
 
     def _lend_methods(self, class_: int, extended: int, outer: int) -> None:
         """The methods of an implicit class extend what it wraps."""
@@ -172,6 +177,8 @@ class Scala(Expressions):
             (self.bind if is_member else self.declare)(method_name(name), value)
             if is_case:
                 self.bind(str(position), value)
+        if is_case:
+            self.bind(method_name("copy"), self.qualified(["scala", "copy"]))
         return values
 
     def _on_function_definition(self, node: Node, extension: Node | None = None) -> int:
@@ -196,6 +203,10 @@ class Scala(Expressions):
             is_procedure = not child_of(node, "=")
             self.returns(self.visit_field(node, "return_type") or (self.builtin("void") if is_procedure else UNKNOWN))
             self.returned(body)
+            own = self.defined
+        if "implicit" in modifiers and definition.arity == (1, 1):
+            self.facts.scopes[definition.scope].extends = definition.parameters[0]
+            self.bind(CONVERSION, own)
         for parameters in reversed(later):
             definition.returns = self.builtin(f.FUNCTION, definition.returns, *parameters)
         definition.takes = ",".join(filter(None, (receiver, definition.takes)))
@@ -268,6 +279,7 @@ class Scala(Expressions):
     def _on_type_definition(self, node: Node) -> int:
         with self.defining("type", node.child_by_field_name("name") or "?", node) as definition:
             self._header(node)
+            self._bind_companion(definition)
             bound = self.visit_field(child_of(node, "upper_bound") or node, "type")
             is_opaque = child_of(node, "opaque_modifier") is not None
             definition.returns = UNKNOWN if is_opaque else bound

@@ -15,6 +15,7 @@ from m1nd_lab.languages.trees import child_of, field_parts, line_of, parts_of, t
 
 _GROUPS = ("block", "indented_block", "parenthesized_expression", "colon_argument")
 _TESTS = frozenset({"==", "!=", "&&", "||", "eq", "ne"})
+_PASS_TWO = frozenset({"foldLeft", "foldRight", "scanLeft", "reduce", "reduceLeft", "reduceRight", "sortWith"})
 _GIVE_THEIR_TYPE = ("asInstanceOf", "implicitly", "summon")
 
 
@@ -102,7 +103,9 @@ class Expressions(Names):
         if name is None:
             return self.call_with(holder or UNKNOWN, None, written)
         if name.text == b"this":
-            return self.call_with(self.member(self.frame.this, f.NEW), name, written)
+            is_delegating = self.owner != f.FILE and self.facts.definitions[self.owner].binding == f.NEW
+            callee = self.member(self.frame.this, f.NEW) if is_delegating else self.frame.this
+            return self.call_with(callee, name, written)
         if name.text == b"match":
             return self._cases(written, holder or UNKNOWN, self.expected(node))
         result = self.call_with(self.term(name_of(name), holder, types), name, written)
@@ -202,9 +205,12 @@ class Expressions(Names):
     _on_colon_argument = _on_lambda_expression
 
     def _on_case_block(self, node: Node) -> int:
-        """With no subject it is a closure."""
+        """With no subject it is a closure, which matches several parameters as a tuple."""
         with self.closure(node) as function:
-            function.returned.append(self._cases(node, self.parameter(None), UNKNOWN))
+            subject = self.parameter(None)
+            if _callee_name(node) in _PASS_TWO:
+                subject = self.builtin(f.TUPLE, subject, self.parameter(None))
+            function.returned.append(self._cases(node, subject, UNKNOWN))
         return self.function_value(function)
 
     _on_indented_cases = _on_case_block
@@ -261,15 +267,16 @@ class Expressions(Names):
                 if enumerator.type == "enumerator" and len(parts) > 1:
                     value = self.visit(parts[1])
                     if child_of(enumerator, "<-"):
-                        sources.append(value)
+                        sources.append((enumerator, value))
                         value = self._generated(value)
                     self.declare_terms(self.match(parts[0], value))
                     parts = parts[2:]
                 self.visit_all(parts)
             result = self.builtin(f.FUNCTION, self.visit(body), UNKNOWN)
-        if not sources or not child_of(node, "yield"):
-            return self.builtin("void")
-        return self.add(f.Call(self.term("map", sources[0]), (result,)))
+        names = ["flatMap"] * (len(sources) - 1) + ["map"] if child_of(node, "yield") else ["foreach"] * len(sources)
+        for (enumerator, source), name in reversed(list(zip(sources, names, strict=False))):
+            result = self.builtin(f.FUNCTION, self.implied(source, [name], enumerator, result), UNKNOWN)
+        return self.add(f.Call(result))
 
     def _generated(self, source: int) -> int:
         """A generator's variable is what `map` or `foreach` would pass to a closure."""
@@ -296,6 +303,14 @@ class Expressions(Names):
 
     def _on_floating_point_literal(self, node: Node) -> int:
         return self.builtin("float" if text_of(node)[-1:] in "fF" else "double")
+
+
+def _callee_name(argument: Node) -> str:
+    """The last name before an argument, and before any other lists of its call."""
+    callee = argument.prev_named_sibling
+    while callee is not None and callee.type in ("call_expression", "generic_function"):
+        callee = callee.children[0]
+    return text_of(callee.children[-1] if callee.children else callee) if callee else ""
 
 
 def _is_named(argument: Node) -> bool:

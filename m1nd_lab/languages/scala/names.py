@@ -12,10 +12,12 @@ from m1nd_lab.languages import facts as f
 from m1nd_lab.languages.facts import UNKNOWN, extension_name, method_name
 from m1nd_lab.languages.kotlin.names import name_of
 from m1nd_lab.languages.scala.library import matched_part
-from m1nd_lab.languages.trees import child_of, field_parts, line_of, parts_of
+from m1nd_lab.languages.trees import child_of, field_parts, parts_of
 from m1nd_lab.languages.walker import DEEPEST_NESTING, Walker
 
 NAMES = ("identifier", "operator_identifier", "type_identifier")
+CONVERSION = extension_name("<conversion>")  # The name that every implicit conversion is also bound by.
+COMPANION = "<companion>"  # The member of a type whose extensions need no import.
 _MOST_SHIELDED = 200
 
 
@@ -39,6 +41,12 @@ class Names(Walker):
         holders = [holder, *filter(None, [self.self_types.get(holder)])]
         options = [self.member(of, spelling) for of in holders for spelling in (binding, name)]
         options.append(self.add(f.Extended(holder, self.lookup(extension_name(binding)))))
+        options.append(
+            self.add(f.Extended(holder, self.member(self.member(holder, COMPANION), extension_name(binding))))
+        )
+        conversions = self.add(f.Extended(holder, self.lookup(CONVERSION)))
+        converted = self.member(self.add(f.Call(conversions, is_spread=True)), binding)
+        options.append(self.add(f.Preferred((converted,), True, tuple(types))))
         return self.add(f.Preferred(tuple(options), False, tuple(types)))
 
     def named(self, name: Node, holder: int | None = None, types: Sequence[int] = ()) -> int:
@@ -52,10 +60,8 @@ class Names(Walker):
 
     def implied(self, holder: int, names: Sequence[str], at: Node, *arguments: int) -> int:
         """Call a method whose name is not written, if the project has one."""
-        callee = self.add(f.Preferred(tuple(self.member(holder, method_name(name)) for name in names), True))
-        call = self.add(f.Call(callee, arguments))
-        self.site(Relation.CALLS, callee, names[0], line_of(at), len(arguments), call)
-        return call
+        meanings = [self.member(holder, method_name(name)) for name in names]
+        return self.implied_call(meanings, names[0], at, *arguments)
 
     def _on_identifier(self, node: Node) -> int:
         return {b"this": self.frame.this, b"super": self.super_()}.get(node.text or b"") or self.named(node)
