@@ -76,6 +76,8 @@ class Declarations(Expressions):
             declared = UNKNOWN if all(map(self._arguments, declarators)) and declarators else self.visit_type(written)
             initial = node.child_by_field_name("default_value") or node.child_by_field_name("value")
             variables = [(d.name, self._variable(d, written, declared, initial)) for d in declarators]
+        if self.is_cpp and self.frame.function and not self.frame.holds_members:
+            self.constness.declare(node)
         for (name, value), declarator in zip(variables, declarators, strict=True):
             if name is not None and not self._is_prototype(declarator):
                 self._name_variable(name, value, is_private="static" in keywords or "extern" in keywords)
@@ -132,6 +134,7 @@ class Declarations(Expressions):
         written, declarator = node.child_by_field_name("type"), take_apart(node.child_by_field_name("declarator"))
         with self.block():
             self.visit_field(node, "initializer")
+            self.constness.declare(node)
             element = self.add(f.Element(self.visit_field(node, "right")))
             is_inferred = written is None or written.type == "placeholder_type_specifier"
             if declarator.name is not None:

@@ -118,6 +118,10 @@ class _Scanner:
             rest = words[position + 1 : position + 4]
             if not word.is_macro or word.text == self._holders[-1]:
                 return words[position:]
+            if word.opening and rest and rest[0].text in ("->", ".") and ending == ";":
+                self._invoked.append((word, False))
+                self._edits.append((word.start, words[-1].end, ""))
+                return []
             if rest:
                 is_apart = "\n" in self._code[word.end : rest[0].start]
                 may_be_type = rest[0].text in "*&" or (rest[0].opening and rest[0].is_name and not rest[0].is_macro)

@@ -61,6 +61,9 @@ class Definitions(Declarations):
         bound = None if template_arguments(last) is not None else "" if binding == name else binding
         with self.defining("function", name, node, binding=bound, traits=traits, is_private=is_private) as definition:
             definition.line = line_of(last)
+            is_constant = "const" in keywords_of(function)
+            definition.traits |= Trait.CONSTANT * is_constant
+            self.constness.enter_function(holder, is_constant=is_constant)
             self._declare_templates()
             self.declare_parameters(function)
             if prototype and self.frame.function:
@@ -174,7 +177,10 @@ class Definitions(Declarations):
             self.open_members()
             constants = self._enumerators(body, self.instance(own)) if node.type == "enum_specifier" else []
             if node.type != "enum_specifier":
+                self.constness.enter_type(name, body)
                 self.visit(body)
+            for method in () if definition.bases else _plain_methods(body):
+                self.bind(f.final_name(method), UNKNOWN)
         # In C, a tag that is declared within a struct belongs to the file.
         scope = f.MODULE_SCOPE if not self.is_cpp and self.frame.function is None else None
         is_tag = node.child_by_field_name("name") is not None
@@ -231,7 +237,7 @@ class Definitions(Declarations):
         if self.in_macro:
             self.declare(text_of(name), UNKNOWN)
             return
-        with self.defining("type", name, node, is_private=self.is_hidden) as definition:
+        with self.defining("type", name, node, is_private=self.is_hidden or self.grammar == "c") as definition:
             self._declare_templates()
             value = self.visit_type(node.child_by_field_name("type")) if declared is None else declared
             definition.returns = self.layered(value, layers)
@@ -284,3 +290,14 @@ class Definitions(Declarations):
             self.visit_field(node, "body")
         self.is_hidden = was_hidden
         return UNKNOWN
+
+
+def _plain_methods(body: Node) -> list[str]:
+    """The names that a type declares methods by, none of which is virtual."""
+    is_virtual: dict[str, bool] = {}
+    for member in body.named_children:
+        declarator = take_apart(member.child_by_field_name("declarator"))
+        if declarator.name and declarator.function:
+            name = spelling(declarator.name)
+            is_virtual[name] = is_virtual.get(name, False) or "virtual" in keywords_of(member)
+    return [name for name in is_virtual if not is_virtual[name]]

@@ -7,6 +7,7 @@ from typing import ClassVar
 from tree_sitter import Node
 
 from m1nd_lab.languages import facts as f
+from m1nd_lab.languages.c.constness import Constants
 from m1nd_lab.languages.c.declarators import name_in, path_of, spelling, take_apart, template_arguments
 from m1nd_lab.languages.c.library import ARROW, MINUS, PLUS, SHIFT, canonical
 from m1nd_lab.languages.facts import UNKNOWN
@@ -43,6 +44,7 @@ class Expressions(Walker):
     def __init__(self) -> None:
         super().__init__()
         self.is_cpp = False
+        self.constness = Constants()
 
     def named(self, node: Node, *, whole: bool = True) -> int:
         """What a name stands for, with its qualifiers used. Without `whole`, what qualifies it."""
@@ -110,6 +112,7 @@ class Expressions(Walker):
             if self.is_cpp:
                 function.written[-1] = _type_as_written(node, name)
             self.visit_field(node, "default_value")
+            self.constness.declare(node)
             if name is not None:
                 self.declare(text_of(name), value)
         if child_of(written, "...", "variadic_parameter"):
@@ -166,7 +169,8 @@ class Expressions(Walker):
             function = parts_of(function)[0]
         if function.type == "field_expression":
             field = path_of(function.child_by_field_name("field") or function)[-1]
-            return self.call(self.visit(function), name_in(field), arguments)
+            on_constant = self.constness.of_receiver(function)
+            return self.call(self.visit(function), name_in(field), arguments, on_constant=on_constant)
         if function.type in NAMES:
             return self.call_named(function, arguments)
         value = self.visit(function) if function is not node else UNKNOWN
@@ -182,7 +186,8 @@ class Expressions(Walker):
         made = types[0].child_by_field_name("type") if types and spelling(last) in _MAKERS else None
         if made is not None and made.type in NAMES:
             return self.builtin(spelling(last).removeprefix("make_") + "_ptr", self.construct(made, arguments))
-        return self.call(self.named(function), name_in(last), arguments)
+        on_constant = self.constness.of_receiver(function) if self.frame.this else None
+        return self.call(self.named(function), name_in(last), arguments, on_constant=on_constant)
 
     def construct(self, type_: Node | None, arguments: Sequence[Node]) -> int:
         if type_ is None or type_.type not in NAMES:

@@ -2,6 +2,7 @@
 
 import re
 
+from m1nd_lab.languages.c.system import is_standard
 from m1nd_lab.languages.facts import ARRAY, CALL, DEREFERENCE, EACH, INDEX, NEXT
 from m1nd_lab.languages.library import Library, Overloading, Shape, each
 
@@ -42,6 +43,7 @@ def canonical(name: str) -> str:
 LIBRARY = Library(
     builtin=canonical,
     canonical=canonical,
+    is_standard=is_standard,
     is_type=frozenset(
         f"string string_view unique_ptr shared_ptr optional pair {_SEQUENCES} {_MAPS}".split()
     ).__contains__,
@@ -118,9 +120,13 @@ LIBRARY = Library(
         **{name: tuple(other for other in _NUMBERS if other != name) for name in _NUMBERS},
         "float": ("double", *(other for other in _NUMBERS if other not in ("float", "double"))),
         "string": ("string_view",),
+        ARRAY: ("bool",),
     },
-    value_types=_NUMBERS,
+    value_types=(*_NUMBERS, "va_list"),
     converts_implicitly=True,
+    generics_fit_exactly=True,
+    finds_by_arguments=True,
     promotions=("double", "float", "size_t", "long", "unsigned", "int", *_SMALL),
+    imports_namespaces=True,
     has_extensions=True,
 )

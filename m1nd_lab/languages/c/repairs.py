@@ -7,14 +7,15 @@ from m1nd_lab.languages.c.words import Edit
 
 # Group 1 is replaced.
 _ANYWHERE = (
-    (re.compile(r"\(\s*([A-Z_]{3,}\s+|\w+::)\*\s*\w*\s*\)\s*\("), ""),  # A calling convention, or a member's class.
+    (re.compile(r"\(\s*([A-Z_]{3,}\s*|\w+::)\*\s*\w*\s*\)\s*\("), ""),  # A calling convention, or a member's class.
     (re.compile(r'"\s+((?:[A-Z][A-Z0-9_]\w+\s*)+)(?=[",);])'), ""),
     (re.compile(r"[\w>] ?\*()\s+=\s*(?:0|nullptr|NULL)\b"), "_"),
+    (re.compile(r"[\w)](->\*)"), ","),
     (re.compile(r"\b(new\s+[\w:]+\s*\*+)\s*\["), "new int"),
 )
 _GROUPED = re.compile(r"\b(?:(__attribute__|__declspec)|decltype)\s*\((?!auto\))")
 _TYPENAME = re.compile(r"[=(,]\s*(typename)\s+[\w:]+[({]")
-_STATEMENT_MACRO = re.compile(r"^[ \t]*(_*[A-Z][A-Z0-9_]{2,}|\w*(?:for_?each|FOREACH)\w*|emit)\b[ \t]*", re.MULTILINE)
+_STATEMENT_MACRO = re.compile(r"^[ \t]*(_*[A-Z][A-Z0-9_]+|\w*(?:for_?each|FOREACH)\w*|emit)\b[ \t]*", re.MULTILINE)
 _AFTER_STATEMENT = re.compile(r"\s*[{}]|[ \t]*\n\s*[A-Za-z_]")
 _AFTER_BARE_MACRO = re.compile(r"\s*[{}]|\n\s*(?:\w+\s*[(.:]|\w+->|\w+[ *]+\w)|(?:static|const|int|auto)\b")
 _CALL = re.compile(r"\b(?!(?:if|while|for|switch|return|sizeof|_?[aA]lignof|catch|typeid|else|new|offsetof)\b)\w+\(")
@@ -23,6 +24,9 @@ _TYPE_ARGUMENT = re.compile(
 )
 _ARGUMENT_END = re.compile(r"[,(){}\[\]]")
 _LISTING_MACRO = re.compile(r"\s*\w+\s*\(")
+_BARE_LISTING_MACRO = re.compile(r"(?:\s*[A-Z_]\w*[ \t]*\n)+(?=\s*\w)")
+_CATCHING = re.compile(r"\w*_CATCH")
+_BUILT_IN = re.compile(r"\s*(?:(?:const|unsigned)\s+)*(?:char|int|long|void|double|size_t|u?int\d+_t)\s*\**\s*(?=[,)])")
 
 Brackets = Mapping[int, int]  # Where each one is closed.
 
@@ -46,12 +50,16 @@ def repairs_in_body(code: str, closing: Brackets, start: int, end: int) -> Itera
             continue
         if code.startswith("(", after):
             after = closing.get(after, after) + 1
-            if _AFTER_STATEMENT.match(code, after):
+            if _CATCHING.fullmatch(found[1]) and code[after : after + 200].lstrip().startswith("{"):
+                yield found.start(1), found.end(1), "try {} catch"
+            elif _AFTER_STATEMENT.match(code, after):
                 yield after, after, ";"
         elif code[after : after + 1].isalpha() if found[1] == "emit" else _AFTER_BARE_MACRO.match(code, after):
             yield *found.span(1), ""
     for call in _CALL.finditer(code, start, end):
         for position in _items(code, closing, call.end() - 1):
+            if call[0].startswith("va_arg") or call[0].isupper():
+                yield from [(*built_in.span(), "_")] if (built_in := _BUILT_IN.match(code, position)) else []
             if argument := _TYPE_ARGUMENT.match(code, position):
                 yield from ((*argument.span(part), "0" * (part == 3)) for part in (1, 2, 3) if argument[part])
 
@@ -62,6 +70,8 @@ def repairs_in_enum(code: str, closing: Brackets, start: int) -> Iterator[Edit]:
         while (macro := _LISTING_MACRO.match(code, position)) and (end := closing.get(macro.end() - 1)):
             yield position, end + 1 + code.startswith(",", end + 1), ""
             position = end + 1
+        if bare := _BARE_LISTING_MACRO.match(code, position):
+            yield *bare.span(), ""
 
 
 def _items(code: str, closing: Brackets, opening: int) -> Iterator[int]:
