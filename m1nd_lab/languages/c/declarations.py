@@ -128,6 +128,9 @@ class Declarations(Expressions):
             for position, part in enumerate(parts_of(name)):
                 self._introduce(text_of(part), self.add(f.Part(value, position)))
         elif name.type != "qualified_identifier":
+            # A pointer that stands in for a function on another platform must not hide that function.
+            held = self.facts.expressions[value]
+            value = UNKNOWN if self.is_variant and type(held) is f.Builtin and held.type == f.FUNCTION else value
             self._introduce(text_of(name), value, is_private=is_private)
 
     def _on_for_range_loop(self, node: Node) -> int:
