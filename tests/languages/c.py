@@ -230,4 +230,52 @@ CASES = {
         },
         calls=[*(f"{name} > Job.Run" for name in "abcde"), "d > Job", "f > Lock", "f > mutex", "f > Lock.Free"],
     ),
+    "constant receivers, and methods that only hide": Case(
+        {
+            "list.h": """
+                struct List { int* data() { return 0; } const int* data() const { return 0; } void reset(); };
+                struct Queue : List { void reset() {} int first() const { return *data(); } };
+            """,
+            "list.cc": """
+                #include "list.h"
+                void List::reset() {}
+                void a(List& list) { list.data(); }
+                void b(const List* list) { list->data(); }
+            """,
+        },
+        calls=["Queue.first > list.h:List.data#2", "a > list.h:List.data", "b > list.h:List.data#2"],
+        overrides=[],
+    ),
+    "a stand-in for another platform is not the C library": Case(
+        {
+            "win/compat.c": "int snprintf(char *to, ...) { return 0; }\nvoid say(void) { snprintf(0); }\n",
+            "main.c": """
+                #ifdef _AIX
+                #define isatty(fd) 0
+                #endif
+                int main(void) { return snprintf(0) + isatty(0); }
+            """,
+        },
+        calls=["say > snprintf"],
+    ),
+    "namespaces that are not named": Case(
+        {
+            "config.h": "#define LIB_NAMESPACE_BEGIN namespace lib {\n#define LIB_NAMESPACE_END }\n",
+            "lib.h": """
+                #include "config.h"
+                LIB_NAMESPACE_BEGIN
+                struct Doc { void dump() {} };
+                LIB_NAMESPACE_END
+                namespace geo { struct Point {}; inline void draw(Point p) {} namespace io { inline void save() {} } }
+            """,
+            "use.cc": """
+                #include "lib.h"
+                using Doc = lib::Doc;
+                void a(Doc doc, geo::Point point) { doc.dump(); draw(point); }
+                void b() { using namespace geo; io::save(); }
+                void c() { draw(1); }
+            """,
+        },
+        calls=["a > Doc.dump", "a > draw", "b > save"],
+    ),
 }

@@ -85,6 +85,10 @@ class Declarations(Expressions):
 
     _on_field_declaration = _on_declaration
 
+    def _nameless_members(self, written: Node) -> int:
+        """The members of a union or struct that has no name belong to what is around it."""
+        return self.visit(written) if written.type == "enum_specifier" else self.visit_field(written, "body")
+
     @contextmanager
     def _template_block(self) -> Iterator[None]:
         """Keeps the parameters of a template that is no definition from being taken for other names."""

@@ -14,6 +14,7 @@ _TYPE = re.compile(r"\([A-Za-z_\s][\w\s:*&]*\)")
 _PARAMETER_MACRO = re.compile(r"\b(?:[A-Z_]{2}|_[A-Z])\w*")
 _WRAPS_A_NAME = re.compile(r"\(\w+\)\s*[,)]")
 _TYPE_AND_NAME = re.compile(r"\w+[\s*]+\w")
+_MOST_MACROS = 16
 _ENUM = "enum"  # In place of a type's name.
 
 
@@ -69,7 +70,7 @@ class _Scanner:
         return self._result()
 
     def _result(self) -> Undecorated:
-        result, pieces, done, line = Undecorated(), [], 0, 1
+        result, pieces, done, line = Undecorated(), list[str](), 0, 1
         for word, has_body in sorted(self._invoked, key=lambda invoked: invoked[0].start):
             line, done = line + self._code.count("\n", done, word.start), word.start
             invocation = Invocation(word.text, self._text[word.opening + 1 : word.end - 1], line)
@@ -142,7 +143,7 @@ class _Scanner:
         for position in called:
             if not words[position].is_macro or words[position].text == self._holders[-1]:
                 return position
-        for position in called:
+        for position in called[:_MOST_MACROS]:
             before = [word for word in words[:position] if word.is_name and not word.is_attribute]
             is_last = not any(word.is_name and not word.is_macro for word in words[position:])
             is_data = len(before) > 1 or any(word.text in "([" for word in words[:position])

@@ -20,9 +20,11 @@ from m1nd_lab.languages.c.declarators import (
 )
 from m1nd_lab.languages.c.expressions import NAMES
 from m1nd_lab.languages.c.library import ARROW
+from m1nd_lab.languages.comments import comment_before, first_paragraph
 from m1nd_lab.languages.facts import UNKNOWN
 from m1nd_lab.languages.trees import child_of, field_parts, line_of, parts_of, text_of
 
+_MOST_QUALIFIERS = 8
 _KINDS: dict[str, Kind] = {
     "class_specifier": "class",
     "struct_specifier": "struct",
@@ -66,6 +68,8 @@ class Definitions(Declarations):
             self.constness.enter_function(holder, is_constant=is_constant)
             self._declare_templates()
             self.declare_parameters(function)
+            if prototype and not definition.doc:
+                definition.doc = first_paragraph(comment_before(prototype[0]))
             if prototype and self.frame.function:
                 defaults = sum(p.type.startswith("optional") for p in field_parts(prototype[1], "parameters"))
                 self.frame.function.required = min(self.frame.function.required, len(parameters) - defaults)
@@ -106,15 +110,17 @@ class Definitions(Declarations):
             if len(parts) < 2:
                 continue
             name, arguments = spelling(path_of(parts[0])[-1]), parts_of(parts[1])
-            holder = self.facts.scopes[self.frame.type_scope or f.MODULE_SCOPE]
-            is_field = holder.definition >= 0 and not self.facts.definitions[holder.definition].bases
-            is_field = is_field or self.local(name) or self.is_bound(name, self.frame.type_scope or f.MODULE_SCOPE)
-            is_type = parts[0].type != "field_identifier" or (not position and name[:1].isupper() and not is_field)
-            if is_type or name in self._type_names:
+            may_be_base = not position and name[:1].isupper() and not self._is_known_field(name)
+            if may_be_base or parts[0].type != "field_identifier" or name in self._type_names:
                 self.call_named(parts[0], arguments)
             else:
                 self.visit_all(arguments)
         return UNKNOWN
+
+    def _is_known_field(self, name: str) -> bool:
+        """Where a type's body is in sight, its bases are among the names of types."""
+        scope = self.facts.scopes[self.frame.type_scope or f.MODULE_SCOPE]
+        return scope.definition != f.FILE or self.local(name) is not None
 
     @contextmanager
     def _qualified_by(self, name: Node, *, is_member: bool = False) -> Iterator[None]:
@@ -123,7 +129,7 @@ class Definitions(Declarations):
         with ExitStack() as stack:
             prefix, outer = "", self.add(f.Namespace("")) if name.children and name.children[0].type == "::" else None
             around = [part for part in (self.scope.namespace or "").split(".") if part]
-            for part in qualifiers[:8]:
+            for part in qualifiers[-_MOST_QUALIFIERS:]:
                 word, is_last = spelling(part), part is qualifiers[-1]
                 outer = self.lookup(word) if outer is None else self.member(outer, word)
                 if (is_last and is_member) or template_arguments(part) is not None:
@@ -207,10 +213,6 @@ class Definitions(Declarations):
             self.frame.holds_members = True
             self.visit(body)
         return value
-
-    def _nameless_members(self, written: Node) -> int:
-        """The members of a union or struct that has no name belong to what is around it."""
-        return self.visit(written) if written.type == "enum_specifier" else self.visit_field(written, "body")
 
     def _on_type_definition(self, node: Node) -> int:
         written = node.child_by_field_name("type")

@@ -29,6 +29,7 @@ _COMPARISONS = frozenset({"==", "!=", "<", ">", "<=", ">=", "&&", "||", "and", "
 _OPERATORS = {"+": PLUS, "-": MINUS, "<<": SHIFT}
 _FRACTION = re.compile(r"[\d']*[.eE].*")
 _LONGEST_PATH = 16
+_DEEPEST_SIGNATURE = 4
 
 
 class Expressions(Walker):
@@ -37,12 +38,12 @@ class Expressions(Walker):
     nulls = "null nullptr"
     wrappers = "parenthesized_expression comma_expression update_expression condition_clause decltype"
     wrappers += " parameter_pack_expansion extension_expression"
-    blocks = "compound_statement"
     closures = "lambda_expression"
     ignored = "attribute_specifier attribute_declaration ms_declspec_modifier gnu_asm_expression goto_statement"
 
     def __init__(self) -> None:
         super().__init__()
+        self._nested_signatures = 0
         self.is_cpp = False
         self.constness = Constants()
 
@@ -83,12 +84,20 @@ class Expressions(Walker):
         """A type with a declarator's pointers, arrays and functions. A pointer to a function is the function."""
         for layer in layers:
             if layer.type.endswith("function_declarator"):
-                value = self.builtin(f.FUNCTION, value, *map(self.declared_type, field_parts(layer, "parameters")))
+                value = self.builtin(f.FUNCTION, value, *self._parameter_types(layer))
             else:
                 self.visit_field(layer, "size")
                 held = self.facts.expressions[value]
                 value = value if type(held) is f.Builtin and held.type == f.FUNCTION else self.builtin(f.ARRAY, value)
         return value
+
+    def _parameter_types(self, function: Node) -> list[int]:
+        if self._nested_signatures >= _DEEPEST_SIGNATURE:
+            return []
+        self._nested_signatures += 1
+        types = [self.declared_type(node) for node in field_parts(function, "parameters") if node.text != b"void"]
+        self._nested_signatures -= 1
+        return types
 
     def declared_type(self, node: Node) -> int:
         layers = take_apart(node.child_by_field_name("declarator")).layers
@@ -247,15 +256,11 @@ class Expressions(Walker):
         if steps[-1][0] in _COMPARISONS:
             return self.builtin("bool")
         first = self.facts.expressions[steps[0][1]]
-        if len(operators) == 1 and steps[-1][0] in _OPERATORS and type(first) is not f.Builtin:
-            return self.add(f.Operated(steps[0][1], _OPERATORS[steps[-1][0]]))
-        if (
-            operators == {"+"}
-            and type(first) is f.Builtin
-            and first.type == f.ARRAY
-            and steps[0][1] != self._on_string_literal(node)
-        ):
-            return steps[0][1]
+        is_number = type(first) is f.Builtin and first.type != f.ARRAY
+        if len(operators) == 1 and steps[-1][0] in _OPERATORS and not is_number:
+            # A literal that is added to is joined to a string, or else points into itself.
+            is_literal = steps[0][1] == self._on_string_literal(node)
+            return UNKNOWN if is_literal else self.add(f.Operated(steps[0][1], _OPERATORS[steps[-1][0]]))
         return self.add(f.Widest(tuple(dict.fromkeys([self.builtin("int"), *(value for _, value in steps)]))))
 
     def _on_unary_expression(self, node: Node) -> int:

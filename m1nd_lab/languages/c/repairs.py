@@ -8,7 +8,7 @@ from m1nd_lab.languages.c.words import Edit
 # Group 1 is replaced.
 _ANYWHERE = (
     (re.compile(r"\(\s*([A-Z_]{3,}\s*|\w+::)\*\s*\w*\s*\)\s*\("), ""),  # A calling convention, or a member's class.
-    (re.compile(r'"\s+((?:[A-Z][A-Z0-9_]\w+\s*)+)(?=[",);])'), ""),
+    (re.compile(r'"\s+((?:[A-Z][A-Z0-9_]\w+\b\s*)+)(?=[",);])'), ""),
     (re.compile(r"[\w>] ?\*()\s+=\s*(?:0|nullptr|NULL)\b"), "_"),
     (re.compile(r"[\w)](->\*)"), ","),
     (re.compile(r"\b(new\s+[\w:]+\s*\*+)\s*\["), "new int"),

@@ -23,6 +23,9 @@ _PASTED = re.compile(r"\b\w+(?:[ \t]*##[ \t]*\w+)+")
 _UNKNOWN_NAME = "__VA_ARGS__"
 _WORD = re.compile(r"[A-Za-z_]\w*")
 _WITH_A_FIXTURE = re.compile(r"\w*TEST_[FP]|TYPED_TEST\w*|TEST_CASE_METHOD")
+_OPENING_MACRO = re.compile(r"NAMESPACE_BEGIN\b|BEGIN_\w*NAMESPACE\b")
+_OPENS_A_NAMESPACE = re.compile(r"namespace\s+(\w+)\s*\{[^}]*\Z")
+_OPENED = "<opened by a macro>"
 _LONGEST_MACRO = 20_000
 
 
@@ -30,10 +33,11 @@ class C(Definitions):
     grammar = "c"
     branches = "if_statement for_statement for_range_loop while_statement do_statement case_statement catch_clause "
     branches += "conditional_expression"
-    blocks = "for_statement if_statement while_statement switch_statement"
+    blocks = "for_statement while_statement switch_statement"
 
     def __init__(self) -> None:
         super().__init__()
+        self._is_opened_by_macro = False
         self._left_out: set[int] = set()
         self._macros = deque[Macro]()
         self._invocations = deque[Invocation]()
@@ -51,6 +55,7 @@ class C(Definitions):
         for module, line in source.includes:
             self.facts.includes.append(module)
             self.site(Relation.IMPORTS, self.add(f.Import(module)), module[1:-1], line)
+        self._is_opened_by_macro = bool(_OPENING_MACRO.search(source.code))
         text = plain.text.encode(errors="replace")
         root = parse(self.grammar, text)
         self.is_cpp = self.grammar == "cpp"
@@ -61,6 +66,8 @@ class C(Definitions):
 
     def finish(self) -> f.Facts:
         self._catch_up(None)
+        if self._is_opened_by_macro:
+            self._share_opened_names()
         return super().finish()
 
     def _on_translation_unit(self, node: Node) -> int:
@@ -78,6 +85,29 @@ class C(Definitions):
         with self.block():
             return self._on_translation_unit(node) if self._left_out else self.search(node)
 
+    def _on_if_statement(self, node: Node) -> int:
+        """A chain of `else if`, which can be very long, is walked without nesting."""
+        with self.block():
+            while True:
+                self.visit_field(node, "condition")
+                self.visit_field(node, "consequence")
+                alternative = node.child_by_field_name("alternative")
+                if (following := child_of(alternative, "if_statement")) is None:
+                    return self.visit(alternative)
+                self.count_branch()
+                node = following
+
+    def _share_opened_names(self) -> None:
+        """A macro has opened a namespace that this file does not name. Its names count as in that, and as global."""
+        scope = self.new_scope(f.MODULE_SCOPE)
+        self.facts.scopes[scope].namespace = _OPENED
+        for name, values in list(self._bound[f.MODULE_SCOPE].items()):
+            self.bind(name, self.either(values, len(values)), is_private=name in self.scope.private, scope=scope)
+        for name in dict.fromkeys(
+            s.namespace for s in self.facts.scopes[:scope] if s.namespace and "." not in s.namespace
+        ):
+            self.bind(name, self.add(f.Namespace(name)), scope=scope)
+
     def _catch_up(self, line: int | None) -> None:
         """Walk the macros that were defined or used before a line."""
         while self._macros and self.owner == f.FILE and (line is None or self._macros[0].line < line):
@@ -90,8 +120,10 @@ class C(Definitions):
                 self.visit_field(function, "body")
 
     def _alias_macro(self, macro: Macro) -> None:
-        """`#define a b` is another name for `b`, unless it only gives `a` a prefix."""
+        """`#define a b` is another name for `b`, unless it only adds a prefix. A macro may also open a namespace."""
         target = macro.body.strip()
+        if opened := _OPENS_A_NAMESPACE.match(target):
+            self.bind(opened[1], self.add(f.Namespace(_OPENED)), is_private=True, scope=f.MODULE_SCOPE)
         if _WORD.fullmatch(target) and macro.name not in target:
             self.bind(macro.name, self.add(f.Name(f.MODULE_SCOPE, target)), is_private=True, scope=f.MODULE_SCOPE)
 
