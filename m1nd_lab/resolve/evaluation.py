@@ -79,8 +79,21 @@ class Evaluation:
             return self.value(arguments.call.callee)
         return self.preference.used(self.preference.named(callee, arguments), arguments, keeps_types=True)
 
+    def in_reach(self, values: Values) -> Values:
+        """Without the members that another file's extension keeps to itself."""
+        if not values or not self._unit.library.has_extensions:
+            return values
+        return tuple(value for value in values if type(value) is not Symbol or not self._is_hidden(value)) or ANYTHING
+
+    def _is_hidden(self, symbol: Symbol) -> bool:
+        unit, definition = self._resolver.unit(symbol.path), self._resolver.definition(symbol)
+        if unit.path == self._unit.path or not unit.facts.scopes[definition.holder].extended:
+            return False
+        name = definition.binding or definition.name
+        return name in self._resolver.read_scope(unit, definition.holder, name).private
+
     def _name(self, name: f.Name, _: int) -> Values:
-        found = self._resolver.names.lookup(self._unit, name.scope, name.name)
+        found = self.in_reach(self._resolver.names.lookup(self._unit, name.scope, name.name))
         first = found[0] if found else None
         # A property that is named in its own class's body, with no object, is not read.
         if type(first) is ForeignMember or (type(first) is Symbol and (first.receiver or self._is_global(first))):
@@ -96,7 +109,7 @@ class Evaluation:
         holders = self.value(member.of)
         if holders == ANYTHING:
             return holders
-        return each(self.operations.members(holders, member.name), self.operations.read)
+        return each(self.in_reach(self.operations.members(holders, member.name)), self.operations.read)
 
     def _call(self, call: f.Call, _: int) -> Values:
         written = Arguments(call, self.value)

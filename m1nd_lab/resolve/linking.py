@@ -76,12 +76,12 @@ class _Linker:
             if holders == ANYTHING and relation in (_CALLS, _REFERENCES):
                 self._leave_open(relation, site.name, Doubt.UNKNOWN)
                 return
-            values = operations.members(holders, expression.name)
+            values = evaluation.in_reach(operations.members(holders, expression.name))
             if relation == _REFERENCES:
                 self._member_reference(site, holders, values)
                 return
         elif type(expression) is f.Name:
-            values = self._resolver.names.lookup(self._unit, expression.scope, expression.name)
+            values = evaluation.in_reach(self._resolver.names.lookup(self._unit, expression.scope, expression.name))
         else:
             values = evaluation.value(site.expression)
         if relation == _CALLS:
