@@ -85,6 +85,8 @@ CASES = {
                   def self.table; super; find; end
                   def run; greet; save; find; end
                 end
+                module Patch; def greet; end; end
+                User.prepend(Patch)
             """
         },
         calls=[
@@ -194,6 +196,7 @@ CASES = {
                   def write(other); self.item = other; item = 1; item; end
                   def best = @best ||= Offer.new
                   def remembered = best.price
+                  def swap; @item = @item.dup; @offers = @offers.compact; end
                   def listed = @offers.first.price
                 end
             """

@@ -126,8 +126,8 @@ class Definitions(Names):
     def assign_property(self, name: str, value: int) -> None:
         """An unknown value must not hide the type that a base class declares."""
         is_typed = self.class_.properties.get(name)
-        if not is_typed and (value or is_typed is not None) and value != self.member(self.frame.this, name):
-            self.assign_field(name, value)
+        if not is_typed and (value or is_typed is not None):
+            self.assign_field(name, self.without_cycle(value, self.member(self.frame.this, name)))
 
     def _documented(self, tags: list[Tag], name: str) -> int:
         return next((self.reader(tag.text).type() for tag in reversed(tags) if tag.name == name), UNKNOWN)

@@ -141,6 +141,15 @@ class Variables(Walker):
                 before = self.held(name)
                 self.hold(name, self.either(assigned if before is None else [before, *assigned]))
 
+    def without_cycle(self, value: int, own_field: int) -> int:
+        """What is assigned to a field, unless it is taken from that field, whose other values would then be lost."""
+        source = value
+        while source != own_field and isinstance(step := self.facts.expressions[source], f.Call | f.Member):
+            source = step.callee if isinstance(step, f.Call) else step.of
+        if source != own_field:
+            return value
+        return self.add(f.Nothing()) if value == own_field else UNKNOWN
+
     def began_as(self, name: str, container: str) -> bool:
         """Whether a variable was first given a literal of this type."""
         expression = self.facts.expressions[self.held(name) or UNKNOWN]

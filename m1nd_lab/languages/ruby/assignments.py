@@ -83,7 +83,8 @@ class Assignments(Calls):
         if body is None or self.held(text_of(field)) is not None:
             self.hold(text_of(field), value)
         if body is not None:
-            self.assign_field(self._field_name(field), value)
+            own_field = self.member(self._field_holder(field), text_of(field))
+            self.assign_field(self._field_name(field), self.without_cycle(value, own_field))
             if type(expression) is f.Builtin:
                 body.containers[self._field_name(field)] = expression.type
 

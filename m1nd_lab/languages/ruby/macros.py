@@ -94,6 +94,8 @@ class Macros(Definitions):
                 with self.extension(text_of(last_name(written))) as mixin:
                     mixin.extends = self.instance(module)
                     self.bind(f.HOSTS, self.add(f.Receiver(body.scope)))
+            if how == "prepend" and self.facts.scopes[body.scope].definition == f.FILE:
+                continue  # A patch from outside the class may never be loaded, so it hides nothing.
             if how != "include":
                 self.bind(f.PREPENDED if how == "prepend" else f.CLASS_MIXINS, self.instance(module), scope=body.scope)
             elif module:
