@@ -240,4 +240,27 @@ CASES = {
         },
         calls=["Row.use > Item.a", "Row.use > Item.b"],
     ),
+    "private extensions": Case(
+        {
+            "One.swift": 'private extension String {\n  func tidy() {}\n}\nfunc one() { "".tidy() }',
+            "Two.swift": 'extension String {\n  fileprivate func tidy() {}\n}\nfunc two() { "".tidy() }',
+            "Three.swift": 'func three() { "".tidy() }',
+        },
+        calls=["one > One.swift:String.tidy", "two > Two.swift:String.tidy"],
+    ),
+    "extensions of a framework's classes": Case(
+        {
+            "Item.swift": ITEM,
+            "Views.swift": """
+                extension UIView {
+                  var item: Item { fatalError() }
+                  func pin() { item.a() }
+                }
+                class Badge: UILabel {
+                  func show() { pin() }
+                }
+            """,
+        },
+        calls=["UIView.pin > Item.a", "Badge.show > UIView.pin"],
+    ),
 }

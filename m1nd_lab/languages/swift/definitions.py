@@ -44,6 +44,7 @@ class Swift(Statements):
         self.scope.namespace = OWN_MODULE
         self.wildcard(self.add(f.Import(OWN_MODULE)))
         self._left_out: set[int] = set()
+        self._private_extensions: set[int] = set()
         self._functions: list[tuple[str, int, int, bool]] = []
 
     @classmethod
@@ -79,12 +80,12 @@ class Swift(Statements):
         return UNKNOWN
 
     def _is_private(self, node: Node) -> bool:
-        """Whether only this file sees a name of the module."""
+        """Whether only this file sees a name."""
         is_local = self.frame is not self.frames[0] and self.frame.scope == f.MODULE_SCOPE
         # Another platform's stand-in for a standard type must not take its place.
         name = node.child_by_field_name("name") or node.children[0]
         is_stand_in = self.is_variant and name.type == "type_identifier" and bool(_STANDARD_TYPE.match(text_of(name)))
-        return is_local or is_stand_in or not _modifiers(node).isdisjoint(("private", "fileprivate"))
+        return is_local or is_stand_in or self.frame.scope in self._private_extensions or _is_marked_private(node)
 
     def _on_class_declaration(self, node: Node) -> int:
         keyword, name = node.child_by_field_name("declaration_kind") or node, node.child_by_field_name("name")
@@ -117,6 +118,8 @@ class Swift(Statements):
         name = ".".join(names) or ("Array" if written.type == "array_type" else "Dictionary")
         with self.extension(name) as scope:
             scope.extended = canonical(name).rpartition(".")[2]
+            if _is_marked_private(node):
+                self._private_extensions.add(self.frame.scope)
             for generic in GENERICS.get(name, ()):
                 self.type_parameter(generic)
             self._constraints(node)
@@ -298,6 +301,10 @@ def _holds(condition: str) -> bool:
 def _modifiers(node: Node) -> set[str]:
     listed = child_of(node, "modifiers")
     return {text_of(word) for word in listed.children} if listed else set()
+
+
+def _is_marked_private(node: Node) -> bool:
+    return not _modifiers(node).isdisjoint(("private", "fileprivate"))
 
 
 def _bases(node: Node) -> list[Node]:
