@@ -240,6 +240,7 @@ class Scala(Expressions):
                     name, type_ = name_of(parameter.child_by_field_name("name") or parameter), _type_of(parameter)
                     default = parameter.child_by_field_name("default_value")
                     is_variadic = type_ is not None and type_.type == "repeated_parameter_type"
+                    type_ = type_.children[0] if type_ and is_variadic else type_
                     value = self.parameter(
                         method_name(name), type_, is_optional=bool(default), is_variadic=is_variadic, label=name
                     )
@@ -291,7 +292,7 @@ class Scala(Expressions):
         value = self.visit_expecting(node.child_by_field_name("value"), declared)
         pattern, names = node.child_by_field_name("pattern"), node.children_by_field_name("name")
         if pattern is not None and pattern.type in ("identifier", "operator_identifier", "identifiers"):
-            pattern, names = None, parts_of(pattern) or [pattern]
+            names, pattern = parts_of(pattern) or [pattern], None
         variables = {name_of(name): declared or value for name in names if name.is_named}
         for name, held in (variables | self.match(pattern, declared or value)).items():
             (self.bind if self.is_in_template else self.declare)(method_name(name), held)
