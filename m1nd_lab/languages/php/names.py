@@ -9,8 +9,8 @@ from m1nd_lab.graph.model import Relation
 from m1nd_lab.languages import facts as f
 from m1nd_lab.languages.facts import UNKNOWN, method_name, static_name
 from m1nd_lab.languages.php.phpdoc import TypeReader, any_of
-from m1nd_lab.languages.php.variables import Variables
 from m1nd_lab.languages.trees import child_of, field_parts, parts_of, text_of
+from m1nd_lab.languages.variables import Variables
 
 NAMES = ("name", "qualified_name", "relative_name", "relative_scope")
 

@@ -5,8 +5,8 @@ from tree_sitter import Node
 from m1nd_lab.languages import facts as f
 from m1nd_lab.languages.facts import UNKNOWN
 from m1nd_lab.languages.php.expressions import Expressions
-from m1nd_lab.languages.php.variables import Path
 from m1nd_lab.languages.trees import child_of, field_parts, parts_of
+from m1nd_lab.languages.variables import Path
 
 
 class Php(Expressions):

@@ -12,8 +12,8 @@ from tree_sitter import Node
 
 from m1nd_lab.languages import facts as f
 from m1nd_lab.languages.facts import MODULE_SCOPE, UNKNOWN
-from m1nd_lab.languages.php.variables import Variables
 from m1nd_lab.languages.trees import text_of
+from m1nd_lab.languages.variables import Variables
 
 CONSTANTS = ("constant", "scope_resolution")
 

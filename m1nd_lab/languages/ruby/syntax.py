@@ -7,12 +7,12 @@ from tree_sitter import Node
 
 from m1nd_lab.languages import facts as f
 from m1nd_lab.languages.facts import UNKNOWN
-from m1nd_lab.languages.php.variables import Path
 from m1nd_lab.languages.ruby.assignments import Assignments
 from m1nd_lab.languages.ruby.constants import CONSTANTS
 from m1nd_lab.languages.ruby.library import STRING
 from m1nd_lab.languages.ruby.usage import methods_used
 from m1nd_lab.languages.trees import child_of, field_parts, parts_of, text_of
+from m1nd_lab.languages.variables import Path
 
 _AND, _OR = ("&&", "and"), ("||", "or")
 _TYPE_CHECKS = (b"is_a?", b"kind_of?", b"instance_of?")
