@@ -88,7 +88,7 @@ class Names:
             return resolver.evaluate(unit, scope.bindings[name])
         if scope.imports and name in scope.imports:
             return resolver.evaluate(unit, scope.imports[name])
-        found = self._implicit_member(unit, scope.receiver, name) if scope.receiver else ()
+        found = self._implicit_member(unit, position, name) if scope.receiver else ()
         package = None if scope.namespace is None else Package(unit.namespace(scope), path)
         if package and not found:
             found = resolver.namespaces.definitions(package, name)
@@ -125,13 +125,18 @@ class Names:
         definition = unit.facts.scopes[scope].definition
         return definition >= 0 and unit.facts.definitions[definition].kind != "function"
 
-    def _implicit_member(self, unit: Unit, receiver: int, name: str) -> Values:
+    def _implicit_member(self, unit: Unit, scope: int, name: str) -> Values:
         """A member that is named without its object. One that a foreign base only might have is not taken."""
         operations = self._resolver.operations(unit)
-        found = operations.find_members(self._resolver.evaluate(unit, receiver), name)
+        found = operations.find_members(self._ask(ANYTHING, self._receiver_in, unit.path, scope), name)
         if all(type(value) is ForeignMember and not operations.is_known(value) for value in found):
             return ()
         return tuple(map(self._without_dispatch, found))
+
+    def _receiver_in(self, path: str, scope: int) -> Values:
+        """A closure's receiver takes a call to work out, and every name inside it needs that."""
+        unit = self._resolver.unit(path)
+        return self._resolver.evaluate(unit, self._resolver.read_scope(unit, scope).receiver)
 
     def _without_dispatch(self, member: Value) -> Value:
         if type(member) is not Symbol or member.evidence is not Evidence.SELF:
