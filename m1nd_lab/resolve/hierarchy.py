@@ -109,8 +109,10 @@ class Hierarchy:
             substituted(self._declared(unit, scope, name, fields=True), bindings)
             for unit, scope, bindings in self._foreign_extensions(family, of, name)
         ) or union(
-            symbols_in(substituted(self.member(base, name, fields=False), self.bindings(base)))
+            (member,)
             for base in self._added_bases(family, of)
+            for member in symbols_in(substituted(self.member(base, name, fields=False), self.bindings(base)))
+            if not self._resolver.definition(member).traits & Trait.ABSTRACT  # The type has that one of its own.
         )
 
     def applies_to(self, member: Value, receiver: Instance) -> bool:
