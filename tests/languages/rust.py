@@ -119,6 +119,21 @@ CASES = {
         },
         calls=["run > SourceExt.drain", "run > str.shout", "run > lib.rs:Id.from#(Pipe)"],
     ),
+    "an outside type's own methods come first": Case(
+        {
+            "lib.rs": """
+                trait Bits { fn to_bits(self) -> u32; }
+                impl Bits for f32 { fn to_bits(self) -> u32 { f32::to_bits(self) } }
+                trait Key { fn key(&self); }
+                impl Key for str { fn key(&self) {} }
+                impl Key for String { fn key(&self) { self[..].key() } }
+                struct Name;
+                impl From<Name> for String { fn from(_: Name) -> String { String::from("name") } }
+                fn run(weight: f32) { weight.to_bits(); }
+            """
+        },
+        calls=["String.key > str.key"],
+    ),
     "patterns": Case(
         {
             "lib.rs": ITEM

@@ -9,7 +9,7 @@ from m1nd_lab.graph.model import Relation
 from m1nd_lab.languages import facts as f
 from m1nd_lab.languages.facts import UNKNOWN
 from m1nd_lab.languages.rust.items import Items
-from m1nd_lab.languages.rust.library import MAPS, NUMBERS, SEQUENCES
+from m1nd_lab.languages.rust.library import MAPS, NUMBERS, SEQUENCES, SLICED
 from m1nd_lab.languages.rust.paths import SCOPED, last_name, name_of, type_parts, value_name
 from m1nd_lab.languages.trees import child_of, field_parts, parts_of, text_of
 
@@ -279,7 +279,7 @@ class Expressions(Items):
     def _on_index_expression(self, node: Node) -> int:
         parts = parts_of(node)
         container = self.visit_all(parts)[0]
-        return container if parts[-1].type == "range_expression" else self.add(f.Operated(container, f.INDEX))
+        return self.add(f.Operated(container, SLICED if parts[-1].type == "range_expression" else f.INDEX))
 
     def _on_range_expression(self, node: Node) -> int:
         return self.builtin("Iterator", self._one_of(self.visit_all(parts_of(node))))

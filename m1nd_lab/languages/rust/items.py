@@ -10,7 +10,7 @@ from m1nd_lab.graph.model import Kind, Relation, Trait
 from m1nd_lab.languages import facts as f
 from m1nd_lab.languages.facts import UNKNOWN
 from m1nd_lab.languages.rust.library import ASSOCIATED_TYPES, IMPLICIT_TRAITS, PLAIN_TRAITS, POINTERS, words
-from m1nd_lab.languages.rust.modules import attribute_name, with_attributes
+from m1nd_lab.languages.rust.modules import attribute_name, follows_inner_doc, with_attributes
 from m1nd_lab.languages.rust.paths import last_name, name_of, type_parts, value_name
 from m1nd_lab.languages.rust.patterns import Patterns, payload_name
 from m1nd_lab.languages.trees import child_of, field_parts, parts_of, text_of
@@ -40,6 +40,8 @@ class Items(Patterns):
         name = node.child_by_field_name("name") or node.children[0]
         with self.defining(kind, name, node, binding=None, traits=traits) as definition:
             value = self.defined
+            if definition.doc and follows_inner_doc(node):
+                definition.doc = ""
             self.type_parameters(node)
             yield definition
         for binding in dict.fromkeys(bindings):
@@ -52,9 +54,7 @@ class Items(Patterns):
         if self.frame.holds_members:
             traits |= self._method_traits | Trait.STATIC * (receiver is None) | Trait.ABSTRACT * (body is None)
         binding = value_name(_own_name(node))
-        # With `self: Pin<&mut Self>`, a pointer's method needs a pointer to it. A call means that of what it points to.
-        is_forwarder = self.scope.extended in POINTERS and b"Pin<" in ((receiver and receiver.text) or b"")
-        is_hidden = is_forwarder and traits & Trait.OVERRIDING and not self.is_declared(self.scope.extended)
+        is_hidden = traits & Trait.OVERRIDING and self._is_out_of_reach(node, receiver)
         with self._item("function", node, *([] if is_hidden else [binding]), traits=traits) as definition:
             definition.binding = binding
             if receiver is not None:
@@ -73,6 +73,19 @@ class Items(Patterns):
         return UNKNOWN
 
     _on_function_signature_item = _on_function_item
+
+    def _is_out_of_reach(self, method: Node, receiver: Node | None) -> bool:
+        """Whether a call on the type that names this method of a trait means another method."""
+        extended = self.scope.extended
+        if extended in POINTERS and receiver is not None and "Pin<" in text_of(receiver):
+            return not self.is_declared(extended)  # It needs a pointer to the pointer.
+        # A method that only calls its own name shows that the type has one of its own, even a type from outside.
+        body, name = field_parts(method, "body"), _own_name(method)
+        ways = (f"self.{name}(", f"Self::{name}(", f"{extended}::{name}(")
+        block = method.parent and method.parent.parent
+        trait = block and block.child_by_field_name("trait")
+        is_overloaded = trait is None or trait.type == "generic_type" or name_of(last_name(trait)) in IMPLICIT_TRAITS
+        return len(body) == 1 and text_of(body[0]).startswith(ways) and not is_overloaded
 
     def typed_parameter(self, node: Node) -> None:
         self.match(node.child_by_field_name("pattern"), self.parameter(None, node.child_by_field_name("type")))

@@ -14,6 +14,7 @@ SEQUENCES = words("Vec VecDeque LinkedList BinaryHeap HashSet BTreeSet IndexSet 
 MAPS = words("HashMap BTreeMap IndexMap FxHashMap")
 STANDARD_VARIANTS = words("Some Ok Err Ready Borrowed Owned Occupied Vacant")
 ASSOCIATED_TYPES = {"Iterator": "Item", "IntoIterator": "Item", "Future": "Output", "IntoFuture": "Output"}
+SLICED = "<sliced>"  # The operator of `items[a..b]`.
 
 _OPERATORS = {"+": "Add", "-": "Sub", "*": "Mul", "/": "Div", "%": "Rem", "&": "BitAnd", "|": "BitOr", "^": "BitXor"}
 _OPERATORS |= {"<<": "Shl", ">>": "Shr"}
@@ -67,6 +68,7 @@ _TYPES = {
         "checked_add checked_sub checked_mul checked_div": "() -> Option<Self>",
     },
     "str": {
+        SLICED: "str",
         "trim trim_start trim_end trim_matches trim_start_matches trim_end_matches as_str as_ref": "() -> str",
         "replace to_lowercase to_uppercase repeat": "() -> String",
         "chars": "() -> Iterator<char>",
@@ -152,6 +154,7 @@ _TYPES = {
         "split_off": "() -> Self",
     },
     _SLICE: {
+        SLICED: _SLICE,
         "to_vec into_vec": "() -> Vec<T>",
         "as_ref as_mut as_slice as_mut_slice": f"() -> {_SLICE}",
         "windows chunks chunks_mut chunks_exact": f"() -> Iterator<{_SLICE}>",
@@ -281,7 +284,7 @@ LIBRARY = Library(
     has_member=_has_member,
     types=_TYPES,
     functions=_FUNCTIONS,
-    operators={DEREFERENCE: ("deref()",), INDEX: ("index()",)}
+    operators={DEREFERENCE: ("deref()",), INDEX: ("index()",), SLICED: ("index()",)}
     | {operator: (f"{trait.lower()}()",) for operator, trait in _OPERATORS.items()},
     root_type="object",
     overloading=Overloading.NEAREST,

@@ -10,6 +10,7 @@ from tree_sitter import Node
 
 from m1nd_lab.graph.model import Relation
 from m1nd_lab.languages import facts as f
+from m1nd_lab.languages.comments import first_paragraph
 from m1nd_lab.languages.facts import UNKNOWN
 from m1nd_lab.languages.rust.conditions import holds
 from m1nd_lab.languages.rust.crates import AT_PATH, CHILD, CRATE, EXPORTED_MACROS, SUPER
@@ -50,6 +51,7 @@ class Modules(Paths):
 
     def _on_source_file(self, node: Node) -> int:
         self.facts.is_built = self.is_built(_attributes(node, "inner_attribute_item"))
+        self.facts.doc = _inner_doc(node)
         self.facts.exported = self.new_scope(f.MODULE_SCOPE)
         exported_macros, parent = self.add(f.Import(EXPORTED_MACROS)), self.relative(SUPER)
         self.scope.wildcards = exported_macros, self.member(self.add(f.Import(SUPER)), _MACROS)
@@ -131,6 +133,7 @@ class Modules(Paths):
             macros = outer.macros if lends_macros else self.new_scope(outer.macros)
             is_left_out = not self.is_built(_attributes(body, "inner_attribute_item"))
             with self.variant(is_left_out), self.defining("module", name, node, binding=None) as definition:
+                definition.doc = ("" if follows_inner_doc(node) else definition.doc) or _inner_doc(body)
                 self.scope.parent, value = macros, self.add(f.Contents(definition.scope))
                 inner = Module(definition.scope, macros, (*outer.folders, path or name_of(name)))
                 self._module(inner, self.add(f.Contents(outer.scope)), body)
@@ -234,6 +237,19 @@ def with_attributes(body: Node) -> Iterator[tuple[Node, list[str]]]:
 
 def attribute_name(attribute: str) -> str:
     return re.split(r"[^\w:]", attribute, maxsplit=1)[0].rpartition(":")[2]
+
+
+def follows_inner_doc(item: Node) -> bool:
+    """Whether the comment above an item is about the module around it."""
+    above = item.prev_named_sibling
+    while above is not None and above.type == "attribute_item":
+        above = above.prev_named_sibling
+    return above is not None and above.child_by_field_name("inner") is not None
+
+
+def _inner_doc(body: Node) -> str:
+    comments = (node for node in body.named_children if node.is_extra and node.child_by_field_name("inner"))
+    return first_paragraph("".join(text_of(node.child_by_field_name("doc") or node) for node in comments))
 
 
 def _attributes(body: Node, node_type: str) -> list[str]:
