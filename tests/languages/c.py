@@ -194,10 +194,13 @@ CASES = {
                 void b() { put("x"); }
                 void c(Key* key) { put(*key); }
                 void d() { put(outside()); }
+                template <class T, std::enable_if_t<(sizeof(T) > 4), int> = 0> void cast(T wide) {}
+                void cast(char narrow) {}
+                void e() { cast(1); }
             """
         },
         calls=["a > o.cc:put#(int)", "b > o.cc:put#(const char*)", "c > o.cc:put#(const Key&,bool)"],
-        unresolved=["put"],
+        unresolved=["put", "cast"],
     ),
     "templates": Case(
         {

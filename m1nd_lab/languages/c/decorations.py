@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from m1nd_lab.languages.c.preprocessor import Source, blank
-from m1nd_lab.languages.c.repairs import repairs_anywhere, repairs_in_body, repairs_in_enum
+from m1nd_lab.languages.c.repairs import repairs_anywhere, repairs_in_body, repairs_in_enum, repairs_in_templates
 from m1nd_lab.languages.c.words import ATTRIBUTE, MACRO, SIZES, Word, Words
 
 _TAGS = ("class", "struct", "union", "enum")
@@ -66,7 +66,7 @@ class _Scanner:
                 elif not words or words[-1].text != "=":
                     self._edits += repairs_in_body(code, closing, start, position)
             position += 1
-        self._edits += repairs_anywhere(code, closing)
+        self._edits += [*repairs_anywhere(code, closing), *repairs_in_templates(code)]
         return self._result()
 
     def _result(self) -> Undecorated:
@@ -102,8 +102,6 @@ class _Scanner:
                 if keyword != '"' or texts[-1] == '"':
                     return "" if ending == "{" else None
         function = self._declarator(words)
-        if function is not None and "operator" in texts[:function]:
-            return None
         tag = next((i for i, text in enumerate(texts) if text in _TAGS), None)
         if ending == "{" and tag is not None and (function is None or function == tag + 1 < len(words) - 1):
             return None if rest and rest[0].text == "=" else self._clean_type(words, tag)
@@ -128,7 +126,7 @@ class _Scanner:
                 may_be_type = rest[0].text in "*&" or (rest[0].opening and rest[0].is_name and not rest[0].is_macro)
                 if not is_apart or rest[0].text in ":=" or (may_be_type and "::" not in rest[0].text[-2:]):
                     return words[position:]
-                if not word.opening and len(rest) == 1 and not rest[0].opening:
+                if ending == ";" and not word.opening and len(rest) == 1 and not rest[0].opening:
                     return words[position:]
             elif ending == "{" and word.opening:
                 return words[position:]
@@ -177,7 +175,7 @@ class _Scanner:
         self._blank_macros(before)
         # Of two words that could be the type, one is a macro in lower case.
         plain = [word for word in types if not word.is_macro]
-        if len(plain) == 2 and all(word.text.isidentifier() and word.text != "operator" for word in plain):
+        if len(plain) == 2 and all(word.text.isidentifier() for word in plain):
             extra = plain[plain[0].text in (*SIZES, "void", "bool") or "*" in self._code[plain[0].end : plain[1].start]]
             self._edits += [] if own.startswith("operator") else [(extra.start, extra.end, "")]
         self._clean_parameters(name)

@@ -20,6 +20,7 @@ from m1nd_lab.languages.c.declarators import (
 )
 from m1nd_lab.languages.c.expressions import NAMES
 from m1nd_lab.languages.c.library import ARROW
+from m1nd_lab.languages.c.repairs import CONSTRAINED
 from m1nd_lab.languages.comments import comment_before, first_paragraph
 from m1nd_lab.languages.facts import UNKNOWN
 from m1nd_lab.languages.trees import child_of, field_parts, line_of, parts_of, text_of
@@ -68,6 +69,8 @@ class Definitions(Declarations):
             self.constness.enter_function(holder, is_constant=is_constant)
             self._declare_templates()
             self.declare_parameters(function)
+            if CONSTRAINED in (self.scope.generics or ()) and self.frame.function:
+                self._doubt_parameters(self.frame.function.parameters)
             if prototype and not definition.doc:
                 definition.doc = first_paragraph(comment_before(prototype[0]))
             if prototype and self.frame.function:
@@ -77,6 +80,11 @@ class Definitions(Declarations):
             self.returns(self.add(f.Operated(result, f.DEREFERENCE)) if name == ARROW else result)
             self.visit_all(part for part in parts_of(node) if part.type in ("declaration", "field_initializer_list"))
             self.visit(body)
+
+    def _doubt_parameters(self, parameters: list[int]) -> None:
+        """A template that applies only to some types is not known to fit, so its namesakes stay possible."""
+        generics = {self.instance(self.lookup(name)) for name in self.scope.generics or ()}
+        parameters[:] = [UNKNOWN if parameter in generics else parameter for parameter in parameters]
 
     def _traits(self, name: str, keywords: set[str]) -> int:
         is_implicit = name.startswith("~") or not name.isidentifier()

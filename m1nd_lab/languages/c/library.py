@@ -95,7 +95,10 @@ LIBRARY = Library(
             "find rfind find_first_of find_last_of": "() -> size_t",
         },
         "ostream": {SHIFT: "Self"},
-        "stringstream ostringstream: ostream": {"str": "() -> string"},
+        "ifstream istringstream: istream": {},
+        "ofstream ostringstream: ostream": {},
+        "fstream stringstream iostream: istream ostream": {},
+        "stringstream istringstream ostringstream": {"str": "() -> string"},
     },
     functions={
         "make_unique": "() -> unique_ptr<Given>",

@@ -3,14 +3,15 @@
 import re
 from collections.abc import Iterator, Mapping
 
-from m1nd_lab.languages.c.words import Edit
+from m1nd_lab.languages.c.words import Edit, template_end
 
 # Group 1 is replaced.
 _ANYWHERE = (
-    (re.compile(r"\(\s*([A-Z_]{3,}\s*|\w+::)\*\s*\w*\s*\)\s*\("), ""),  # A calling convention, or a member's class.
+    (re.compile(r"\(\s*([A-Z_]{3,}\s*|\w+::)\*\s*\w+\s*\)\s*\("), ""),  # A calling convention, or a member's class.
     (re.compile(r'"\s+((?:[A-Z][A-Z0-9_]\w+\b\s*)+)(?=[",);])'), ""),
     (re.compile(r"[\w>] ?\*()\s+=\s*(?:0|nullptr|NULL)\b"), "_"),
     (re.compile(r"[\w)](->\*)"), ","),
+    (re.compile(r"\w\s*=\s*(\{\s*\})\s*[,)]"), "0"),
     (re.compile(r"\b(new\s+[\w:]+\s*\*+)\s*\["), "new int"),
 )
 _GROUPED = re.compile(r"\b(?:(__attribute__|__declspec)|decltype)\s*\((?!auto\))")
@@ -27,6 +28,11 @@ _LISTING_MACRO = re.compile(r"\s*\w+\s*\(")
 _BARE_LISTING_MACRO = re.compile(r"(?:\s*[A-Z_]\w*[ \t]*\n)+(?=\s*\w)")
 _CATCHING = re.compile(r"\w*_CATCH")
 _BUILT_IN = re.compile(r"\s*(?:(?:const|unsigned)\s+)*(?:char|int|long|void|double|size_t|u?int\d+_t)\s*\**\s*(?=[,)])")
+_TEMPLATE = re.compile(r"\btemplate\s*<")
+_IN_TEMPLATE = re.compile(r"->|[=!]=|[<>(){},=]")
+_CONSTRAINT = re.compile(r"enable_?if|disable_if", re.IGNORECASE)
+
+CONSTRAINED = "_Constrained"  # Takes the place of a template parameter that only says when the template applies.
 
 Brackets = Mapping[int, int]  # Where each one is closed.
 
@@ -39,6 +45,25 @@ def repairs_anywhere(code: str, closing: Brackets) -> Iterator[Edit]:
             yield found.start(), end + 1, ""
         elif end:
             yield from ((found.end(), found.end(), "("), (end, end, ")"))
+
+
+def repairs_in_templates(code: str) -> Iterator[Edit]:
+    """Drop defaults and constraints, whose expressions can derail the parse of a whole class."""
+    for found in _TEMPLATE.finditer(code):
+        start, equals, angles, parentheses = found.end(), 0, 0, 0
+        for sign in _IN_TEMPLATE.finditer(code, start, template_end(code, start - 1) or start):
+            parentheses += (sign[0] in "({") - (sign[0] in ")}")
+            angles += 0 if parentheses else (sign[0] == "<") - (sign[0] == ">")
+            if parentheses or angles > 0:
+                continue
+            if sign[0] == "=":
+                equals = equals or sign.start()
+            elif sign[0] == "," or angles < 0:
+                if _CONSTRAINT.search(code, start, sign.start()):
+                    yield start, sign.start(), f"class {CONSTRAINED}"
+                elif equals:
+                    yield equals, sign.start(), ""
+                start, equals = sign.end(), 0
 
 
 def repairs_in_body(code: str, closing: Brackets, start: int, end: int) -> Iterator[Edit]:

@@ -81,7 +81,7 @@ class Words:
                 return words, label.end() - 1
             if text in "([":
                 position = self.closing.get(start, start) + 1
-            if last and text == "<" and last.text[-1].isalnum() and (end := _template_end(code, start)):
+            if last and text == "<" and last.text[-1].isalnum() and (end := template_end(code, start)):
                 last.text += "<>" * (last.text != "template")
                 last.end = position = end
             elif (
@@ -101,7 +101,7 @@ def _takes_arguments(word: Word) -> bool:
     return word.is_name or word.text in ("noexcept", "throw", "alignas")
 
 
-def _template_end(code: str, start: int) -> int | None:
+def template_end(code: str, start: int) -> int | None:
     depth = parentheses = 0
     for sign in _ANGLE.finditer(code, start, start + _LONGEST_TEMPLATE):
         if sign[0] == ";":
