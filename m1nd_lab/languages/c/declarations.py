@@ -134,7 +134,8 @@ class Declarations(Expressions):
         elif name.type != "qualified_identifier":
             # A pointer that stands in for a function on another platform must not hide that function.
             held = self.facts.expressions[value]
-            value = UNKNOWN if self.is_variant and type(held) is f.Builtin and held.type == f.FUNCTION else value
+            may_be_function = not self.is_cpp or (type(held) is f.Builtin and held.type == f.FUNCTION)
+            value = UNKNOWN if self.is_variant and may_be_function else value
             self._introduce(text_of(name), value, is_private=is_private)
 
     def _on_for_range_loop(self, node: Node) -> int:
