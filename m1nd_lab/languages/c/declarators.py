@@ -72,6 +72,13 @@ def keywords_of(node: Node) -> set[str]:
     return {text_of(child) for child in node.children if child.type in kinds}
 
 
+def with_templates(node: Node) -> Node:
+    """A definition along with the `template <...>` before it, which its comment stands above."""
+    while (parent := node.parent) is not None and parent.type == "template_declaration":
+        node = parent
+    return node
+
+
 def tag_name(name: str) -> str:
     """The name under which a struct, union or enum is bound beside a function or a typedef of its name."""
     return f"struct {name}"

@@ -1,5 +1,6 @@
 """Functions, types and namespaces of C and C++."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 
@@ -17,6 +18,7 @@ from m1nd_lab.languages.c.declarators import (
     tag_name,
     take_apart,
     template_arguments,
+    with_templates,
 )
 from m1nd_lab.languages.c.expressions import NAMES
 from m1nd_lab.languages.c.library import ARROW
@@ -32,9 +34,18 @@ _KINDS: dict[str, Kind] = {
     "union_specifier": "struct",
     "enum_specifier": "enum",
 }
+_TEMPLATED = (*_KINDS, "template_declaration", "function_definition", "alias_declaration")
+_INITIALIZERS = re.compile(r"(\)(?: noexcept)?) ?:(?!:).*")
 
 
 class Definitions(Declarations):
+    def signature_of(self, node: Node) -> str:
+        """Without template parameters, which were edited for the parser, and without a constructor's initializers."""
+        while node.type == "template_declaration":
+            node = next((part for part in node.named_children if part.type in _TEMPLATED), node.children[0])
+        signature = super().signature_of(node)
+        return _INITIALIZERS.sub(r"\1", signature) if child_of(node, "field_initializer_list") else signature
+
     def _on_function_definition(self, node: Node) -> int:
         declarator = take_apart(node.child_by_field_name("declarator"))
         if child_of(node, "default_method_clause", "delete_method_clause"):
@@ -62,7 +73,9 @@ class Definitions(Declarations):
         is_private = not holder and (self.is_hidden or "static" in keywords)
         # A specialisation is called through its template.
         bound = None if template_arguments(last) is not None else "" if binding == name else binding
-        with self.defining("function", name, node, binding=bound, traits=traits, is_private=is_private) as definition:
+        with self.defining(
+            "function", name, with_templates(node), binding=bound, traits=traits, is_private=is_private
+        ) as definition:
             definition.line = line_of(last)
             is_constant = "const" in keywords_of(function)
             definition.traits |= Trait.CONSTANT * is_constant
@@ -72,7 +85,7 @@ class Definitions(Declarations):
             if CONSTRAINED in (self.scope.generics or ()) and self.frame.function:
                 self._doubt_parameters(self.frame.function.parameters)
             if prototype and not definition.doc:
-                definition.doc = first_paragraph(comment_before(prototype[0]))
+                definition.doc = first_paragraph(comment_before(with_templates(prototype[0])))
             if prototype and self.frame.function:
                 defaults = sum(p.type.startswith("optional") for p in field_parts(prototype[1], "parameters"))
                 self.frame.function.required = min(self.frame.function.required, len(parameters) - defaults)
@@ -179,7 +192,7 @@ class Definitions(Declarations):
         self._type_names.add(name)
         # A specialisation is an alternative to its template. Alone, it would be taken for the template.
         is_bound = template_arguments(last) is None or self.is_bound(name, self.frame.scope)
-        with self.defining(_KINDS[node.type], name_in(last), node, binding=None) as definition:
+        with self.defining(_KINDS[node.type], name_in(last), with_templates(node), binding=None) as definition:
             own = self.defined
             self._declare_templates()
             self.visit_all(template_arguments(last) or ())
@@ -247,7 +260,9 @@ class Definitions(Declarations):
         if self.in_macro:
             self.declare(text_of(name), UNKNOWN)
             return
-        with self.defining("type", name, node, is_private=self.is_hidden or self.grammar == "c") as definition:
+        with self.defining(
+            "type", name, with_templates(node), is_private=self.is_hidden or self.grammar == "c"
+        ) as definition:
             self._declare_templates()
             value = self.visit_type(node.child_by_field_name("type")) if declared is None else declared
             definition.returns = self.layered(value, layers)
