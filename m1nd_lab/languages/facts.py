@@ -6,30 +6,35 @@ what they hold at that point, so what is left for the resolver is scopes, import
 
 from msgspec import Struct
 
+# Numbers with a fixed meaning.
 UNKNOWN = 0  # The position of `Opaque` in every table.
-MODULE_SCOPE = 0
+MODULE_SCOPE = 0  # The position of a file's outermost scope.
 FILE = -1  # Stands for the file where a definition is expected.
 AS_TYPE = -3  # In place of a number of arguments: the site names a type.
-WHOLE = "="  # The export that stands for its whole module.
-OBJECT = "<object>"  # The member of a type that its name means as a value: its one instance, or its companion.
 
-# In place of an argument's name: it has none where the library `has_labels`, or it is a closure after the call.
-UNLABELLED, TRAILING = "_", "<trailing>"
-
-FUNCTION = "function"  # The `Builtin` type of a function value. It holds the result, and then the parameters.
-TUPLE = "tuple"
-ARRAY = "array"
-CONVERT = "<convert>"  # The functions that convert to or from a type without being named.
+# The `Builtin` types that every language shares.
+FUNCTION = "function"  # It holds the result, and then the parameters.
+TUPLE = "tuple"  # It holds each of its items.
+ARRAY = "array"  # It holds one value, which stands for every item.
 GUARD = "<guard>"  # A truth value that holds the type it proves. As an operator it gives that type, or nothing.
 
 # Operators. Each is looked for as a member of this name, and as the methods that the library's `operators` list.
 CALL, INDEX, EACH, NEXT, NEW, READ = "<call>", "<index>", "<each>", "<next>", "<new>", "<read>"
 ENTER, TRY, AWAIT, DEREFERENCE = "<enter>", "<try>", "<await>", "<dereference>"
+CONVERT = "<convert>"  # The functions that convert to or from a type without being named.
 
-# Members that a type binds to values of its mixins, where the library has `has_mixins`. The methods of the first hide
-# the type's own, and those of the second are methods of its class.
-PREPENDED, CLASS_MIXINS = "<prepended>", "<class mixins>"
-HOSTS = "<hosts>"  # A member that a type adds to each of its mixins, whose methods may then use the type's own.
+# Bindings that no source can spell. The functions at the end of this file derive others from a written name.
+WHOLE = "="  # The export that stands for its whole module.
+OBJECT = "<object>"  # The member of a type that its name means as a value: its one instance, or its companion.
+
+# Members that link a type and its mixins, where the library `has_mixins`.
+PREPENDED = "<prepended>"  # The mixins whose methods hide the type's own.
+CLASS_MIXINS = "<class mixins>"  # The mixins whose methods are methods of its class.
+HOSTS = "<hosts>"  # Of a mixin: the types that mix it in, whose members its methods may use.
+
+# In place of an argument's name.
+UNLABELLED = "_"  # It has none, where the library `has_labels`.
+TRAILING = "<trailing>"  # It is a closure after the call.
 
 
 class _Expression(Struct, array_like=True, frozen=True, gc=False, tag_field="form"):
@@ -203,7 +208,7 @@ class Untyped(_Expression, frozen=True, tag=26):
     name: str
 
 
-class Extensible(_Expression, frozen=True, tag=40):
+class Extensible(_Expression, frozen=True, tag=27):
     """A callee: `method` of the value `of` or, if that does not fit, a function that takes `of` as its first argument.
 
     `function` is a `Name`, which every namespace in sight may bind. `types` are the explicit type arguments.
@@ -215,7 +220,7 @@ class Extensible(_Expression, frozen=True, tag=40):
     types: tuple[int, ...] = ()
 
 
-class Preferred(_Expression, frozen=True, tag=70):
+class Preferred(_Expression, frozen=True, tag=28):
     """The first option that exists and, where it is called, takes the arguments. There may be none."""
 
     options: tuple[int, ...]
@@ -223,14 +228,14 @@ class Preferred(_Expression, frozen=True, tag=70):
     types: tuple[int, ...] = ()  # Explicit type arguments.
 
 
-class Extended(_Expression, frozen=True, tag=71):
+class Extended(_Expression, frozen=True, tag=29):
     """Those of some functions whose own scope `extends` a type that a value has."""
 
     of: int
     functions: int
 
 
-class Used(_Expression, frozen=True, tag=72):
+class Used(_Expression, frozen=True, tag=30):
     """What naming a `Preferred` gives: a property's result and, unless it `keeps_types`, a type's `OBJECT`."""
 
     of: int
@@ -240,8 +245,7 @@ class Used(_Expression, frozen=True, tag=72):
 Expression = (
     Opaque | Nothing | Name | Defined | Import | Member | Call | Subscript | Element | Part | Operated | InstanceOf
     | Either | Builtin | Receiver | Super | Carried | Narrowed | Applied | TypeParameter | TypeOf | Contents
-    | Namespace | Argument | Parameter | Widest | Untyped | Extensible
-    | Preferred | Extended | Used
+    | Namespace | Argument | Parameter | Widest | Untyped | Extensible | Preferred | Extended | Used
 )  # fmt: skip
 
 
@@ -316,6 +320,9 @@ class Facts(Struct, array_like=True, gc=False):
     problem: str | None = None
 
 
+# A scope has one table of bindings, so what a language keeps apart under one name is spelled apart.
+
+
 def setter_name(name: str) -> str:
     """The name under which a property's setter is bound, and an assignment to a member looks for it."""
     return f"{name}="
@@ -337,5 +344,5 @@ def static_name(name: str) -> str:
 
 
 def extension_name(binding: str) -> str:
-    """The name under which a function is bound that is called as a member wherever it is in scope; see `Extended`."""
+    """The name under which a function is bound that is called as a member; see `Extended` and `Extensible`."""
     return f".{binding}"
