@@ -117,7 +117,7 @@ class Calls:
             return (function,)
         if not self._library.separate_statics:
             return ()
-        return self._resolver.hierarchy.member(function, f.static_name(name), fields=True)
+        return self._resolver.members.find(function, f.static_name(name), fields=True)
 
     def _callable(self, value: Value) -> Values:
         if type(value) is Instance:
@@ -285,7 +285,7 @@ class Calls:
         abstract = [
             name
             for name in bindings
-            for member in symbols_in(self._resolver.hierarchy.member(of, name, fields=False)[:1])
+            for member in symbols_in(self._resolver.members.find(of, name, fields=False)[:1])
             if self._resolver.definition(member).traits & Trait.ABSTRACT and not self._operations.is_type(member)
         ]
         return abstract[0] if len(abstract) == 1 else None

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, cast
 
 from m1nd_lab.graph.model import Evidence, Trait
 from m1nd_lab.languages import facts as f
-from m1nd_lab.resolve.extending import extension_call
+from m1nd_lab.resolve.extensible import extension_call
 from m1nd_lab.resolve.overloads import Arguments
 from m1nd_lab.resolve.preference import Preference
 from m1nd_lab.resolve.units import Unit

@@ -35,7 +35,7 @@ def _link_type(resolver: Resolver, unit: Unit, position: int, rows: Rows) -> Non
     own, line, hierarchy = Instance(unit.path, position), unit.facts.definitions[position].line, resolver.hierarchy
     added = [
         plain(base)
-        for other, scope, _ in hierarchy.extensions(own, BASES)
+        for other, scope, _ in resolver.extensions.of_type(own, BASES)
         for base in hierarchy.written_bases(other, other.facts.scopes[scope].bases)
         if type(base) is Instance
     ]
@@ -86,7 +86,7 @@ def _foreign_types(resolver: Resolver, unit: Unit, owner: Instance) -> Iterator[
 
 def _overridden(resolver: Resolver, method: Symbol, base: Instance) -> list[Symbol]:
     definition, unit = resolver.definition(method), resolver.unit(method.path)
-    members = resolver.hierarchy.member(base, definition.binding or definition.name, fields=False)
+    members = resolver.members.find(base, definition.binding or definition.name, fields=False)
     namesakes = [
         member
         for member in symbols_in(substituted(members, resolver.hierarchy.bindings(base)))
@@ -137,7 +137,7 @@ def _method_names(resolver: Resolver, of: Instance) -> dict[str, None]:
         if type(ancestor) is Instance:
             unit, definition = resolver.read_definition(ancestor)
             scopes += [(unit, definition.scope)] if definition.kind == "interface" else []
-            scopes += [extension[:2] for extension in resolver.hierarchy.extensions(ancestor, ITSELF)]
+            scopes += [extension[:2] for extension in resolver.extensions.of_type(ancestor, ITSELF)]
     return {name: None for unit, scope in scopes for name in resolver.read_scope(unit, scope).bindings}
 
 
@@ -149,7 +149,7 @@ def _meets(resolver: Resolver, own: Instance, methods: dict[str, None], interfac
     operations = resolver.operations(resolver.unit(own.path))
 
     def matches(name: str) -> bool:
-        wanted, offered = (symbols_in(resolver.hierarchy.member(of, name, fields=False)) for of in (interface, own))
+        wanted, offered = (symbols_in(resolver.members.find(of, name, fields=False)) for of in (interface, own))
         return bool(wanted and offered) and (
             bool(resolver.hierarchy.generics(interface))
             or (

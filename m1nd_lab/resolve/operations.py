@@ -54,6 +54,7 @@ class Operations:
         self.calls = Calls(self)
         self._family = unit.family
         self._hierarchy = resolver.hierarchy
+        self._members = resolver.members
 
     def members(self, of: Values, name: str) -> Values:
         """The members of this name, with a property standing for itself and not for what it returns."""
@@ -198,7 +199,7 @@ class Operations:
         if type(of) is Foreign:
             return (library.has_extensions and self._added_member(of, name)) or (ForeignMember(of, name),)
         if type(of) is Parent:
-            return self._bound(self._hierarchy.member(of.of, name, fields=False, skip_own=True), of.of, Evidence.SUPER)
+            return self._bound(self._members.find(of.of, name, fields=False, skip_own=True), of.of, Evidence.SUPER)
         if type(of) is Package:
             return resolver.namespaces.member(of, name)
         if type(of) is Space:
@@ -215,9 +216,9 @@ class Operations:
         return ANYTHING
 
     def _instance_member(self, of: Instance, name: str) -> Values:
-        members = self._hierarchy.member(of, name, fields=True)
+        members = self._members.find(of, name, fields=True)
         if of.is_self and self.library.has_mixins and all(type(m) is ForeignMember and m.assumed for m in members):
-            members = self._hierarchy.hosted_member(of, name) or members
+            members = self._members.hosted(of, name) or members
         found = self._bound(members, of, _SELF if of.is_self else _TYPE)
         return by_usage(found) if of.is_by_usage else found
 
@@ -226,7 +227,7 @@ class Operations:
         if rivals and not (self.library.has_labels and name.endswith("()")):
             return ()
         for type_name in self.standard.lineage(of.type):
-            if added := self._hierarchy.added_member(self._family, replace(of, type=type_name), name):
+            if added := self._members.added(self._family, replace(of, type=type_name), name):
                 return (*(replace(m, evidence=_TYPE) if type(m) is Symbol else m for m in added), *rivals)
         return ()
 
@@ -247,19 +248,21 @@ class Operations:
         if name == library.instance_member:
             return (receiver,)
         if not library.separate_statics:
-            return self._bound(self._hierarchy.member(of, name, fields=False), receiver, of.evidence)
-        found = self._hierarchy.member(of, f.static_name(name), fields=True)
+            return self._bound(self._members.find(of, name, fields=False), receiver, of.evidence)
+        found = self._members.find(of, f.static_name(name), fields=True)
         if all(type(member) is ForeignMember for member in found):
             if name == library.construct_member:
                 return (of,)
-            shared = self._hierarchy.member(of, name, fields=False)
+            shared = self._members.find(of, name, fields=False)
             found = found if any(not self.is_type(symbol) for symbol in symbols_in(shared)) else shared or found
         return self._bound(found, receiver, of.evidence)
 
     def _bound(self, members: Values, receiver: Instance, evidence: Evidence) -> Values:
         bound: list[Value] = []
         if len(members) > 1 and receiver.items and self.library.has_extensions:
-            members = tuple(member for member in members if self._hierarchy.applies_to(member, receiver)) or members
+            members = (
+                tuple(member for member in members if self.resolver.extensions.applies_to(member, receiver)) or members
+            )
         for member in seen_from(members, receiver):
             if type(member) is Symbol and not member.is_self:
                 member = replace(member, evidence=max(evidence, member.evidence), receiver=member.receiver or receiver)

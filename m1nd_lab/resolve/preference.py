@@ -8,7 +8,8 @@ from msgspec.structs import replace
 
 from m1nd_lab.languages import facts as f
 from m1nd_lab.resolve.calls import NO_ARGUMENTS
-from m1nd_lab.resolve.overloads import Arguments, certain_cost, costs_of, takes_count
+from m1nd_lab.resolve.costs import certain_cost
+from m1nd_lab.resolve.overloads import Arguments, costs_of, takes_count
 from m1nd_lab.resolve.units import Unit
 from m1nd_lab.resolve.values import (
     ANYTHING,

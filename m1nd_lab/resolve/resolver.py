@@ -7,8 +7,10 @@ from m1nd_lab.languages.facts import Definition, Scope
 from m1nd_lab.languages.library import Library
 from m1nd_lab.resolve.catalog import Catalog, input_of
 from m1nd_lab.resolve.evaluation import Evaluation
+from m1nd_lab.resolve.extensions import Extensions
 from m1nd_lab.resolve.hierarchy import Hierarchy
 from m1nd_lab.resolve.layout import Paths, RecordedLayout
+from m1nd_lab.resolve.members import Members
 from m1nd_lab.resolve.memo import Memo
 from m1nd_lab.resolve.names import Names
 from m1nd_lab.resolve.namespaces import Namespaces
@@ -28,7 +30,9 @@ class Resolver:
         self.layout = RecordedLayout(paths, self.memo, settings)
         self.names: Names = Names(self)
         self.namespaces = Namespaces(self)
-        self.hierarchy = Hierarchy(self)
+        self.hierarchy: Hierarchy = Hierarchy(self)
+        self.extensions: Extensions = Extensions(self)
+        self.members: Members = Members(self)
         self.usage: Usage = Usage(self)
         self._operations: dict[Library, Operations] = {}
 

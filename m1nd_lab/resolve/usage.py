@@ -49,7 +49,7 @@ class Usage:
             if (
                 name in scope.bindings
                 or name in (scope.fields or ())
-                or self._resolver.hierarchy.extensions(ancestor, name)
+                or self._resolver.extensions.of_type(ancestor, name)
             ):
                 return True
         return False

@@ -1,6 +1,6 @@
 """What an expression may evaluate to."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from itertools import chain
 
 from msgspec import Struct
@@ -139,6 +139,11 @@ def symbols_in(values: Values) -> tuple[Symbol, ...]:
 def plain(of: Instance | Symbol) -> Instance:
     """A type's identity: an instance with nothing else known of it."""
     return Instance(of.path, of.definition)
+
+
+def identity(value: Value) -> Hashable:
+    """What is the same in a type whatever its type arguments are."""
+    return plain(value) if type(value) is Instance else value.type if type(value) is Foreign else value
 
 
 def owner_and_member(generic: Generic) -> tuple[Generic, str] | None:

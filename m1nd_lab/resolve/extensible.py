@@ -1,4 +1,8 @@
-"""Functions that are called as if they were methods of their first argument."""
+"""Functions that are called as if they were methods of their first argument.
+
+Unlike those in `preference`, they are ordinary functions too, so the receiver is ranked together with the other
+arguments. And every namespace in sight is tried until one fits, where a name means only its nearest binding.
+"""
 
 from typing import TYPE_CHECKING, cast
 
@@ -6,7 +10,8 @@ from msgspec.structs import replace
 
 from m1nd_lab.graph.model import Evidence
 from m1nd_lab.languages import facts as f
-from m1nd_lab.resolve.overloads import Arguments, choose, costs_of, is_certain
+from m1nd_lab.resolve.costs import is_certain
+from m1nd_lab.resolve.overloads import Arguments, choose, costs_of
 from m1nd_lab.resolve.units import Unit
 from m1nd_lab.resolve.values import (
     ANYTHING,
