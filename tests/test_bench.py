@@ -20,5 +20,5 @@ def test_the_benchmark_prints_its_table_and_leaves_the_repository_alone(tmp_path
     timed = ["Cold index", "Reopen", "Edit inside a function, to a fresh `impact`", "Warm `why`"]
     assert all(rows[label][0].endswith(" s") for label in timed)
     assert rows["Peak memory of the cold index, RSS"][0].endswith(" MB") and "Edited `shop/cart.py`" in done.stdout
-    assert log.read_text().splitlines()[1:] == ["init --yes . 11 home", "sync . 11 home", "sync . 11 home"]
+    assert log.read_text().splitlines()[1:] == ["init --yes . 11 home"] * 2 + ["sync . 11 home"] * 2
     assert git(root, "status", "--porcelain") == ""

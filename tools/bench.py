@@ -80,7 +80,7 @@ def command_rows(cold: Run, root: Path, found: Mapping[str, Any], update: Callab
 
 
 def table(floor: float, columns: Mapping[str, tuple[Mapping[str, float], Run]]) -> list[str]:
-    """For each tool, its seconds by row and the run of its cold index."""
+    """For each tool, its seconds by row and the run that sampled its memory."""
     rows = [["Measure", *(title for name in columns for title in (name, "× floor"))]]
     rows.append(["---", *["---:"] * 2 * len(columns)])
     for label in next(iter(columns.values()))[0]:
@@ -96,7 +96,11 @@ def table(floor: float, columns: Mapping[str, tuple[Mapping[str, float], Run]]) 
 
 def measure(repo: Path, scratch: Path, options: argparse.Namespace) -> list[str]:
     root, environment = copy_of(repo, scratch / "copy"), os.environ | {"M1ND_STATE_DIR": str(scratch / "state")}
-    cold = run([*LAB, "cold", str(root)], scratch, environment, sample=True)
+    # Sampling memory takes a good part of a core, so it has a run of its own.
+    sampled = run(
+        [*LAB, "cold", str(root)], scratch, environment | {"M1ND_STATE_DIR": str(scratch / "sampled")}, sample=True
+    )
+    cold = run([*LAB, "cold", str(root)], scratch, environment)
     choices = (options.file, options.node, options.query)
     found = json.loads(run([*LAB, "warm", str(root), *choices], scratch, environment).output)
     floor = floor_of(root, found["parsed"])
@@ -110,14 +114,15 @@ def measure(repo: Path, scratch: Path, options: argparse.Namespace) -> list[str]
         "First `seek`": found["first"]["seek"],
         **command_rows(cold, root, found, lambda: run([*impact, "--repo", str(root)], scratch, environment)),
     }
-    columns: dict[str, tuple[Mapping[str, float], Run]] = {"m1nd Lab": (ours, cold)}
+    columns: dict[str, tuple[Mapping[str, float], Run]] = {"m1nd Lab": (ours, sampled)}
     note = "CodeGraph was skipped: `codegraph` is not on PATH."
     if program := shutil.which("codegraph"):
         peer, other = CodeGraph(program, scratch / "home"), copy_of(repo, scratch / "peer")
         try:
             name = f"CodeGraph {peer.run(other, '--version').output.strip()}"
-            first = peer.run(other, "init", "--yes", ".", sample=True)
-            columns[name] = command_rows(first, other, found, lambda: peer.run(other, "sync", ".")), first
+            sampled = peer.run(copy_of(repo, scratch / "peer-sampled"), "init", "--yes", ".", sample=True)
+            first = peer.run(other, "init", "--yes", ".")
+            columns[name] = command_rows(first, other, found, lambda: peer.run(other, "sync", ".")), sampled
             isolation = "under `unshare -n`" if peer.is_isolated else "without `unshare -n`, which does not work here"
             note = f"CodeGraph ran `init` and `sync` {isolation}."
         except CommandFailed as error:

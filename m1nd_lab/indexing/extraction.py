@@ -8,6 +8,7 @@ import msgspec
 from m1nd_lab.languages.facts import Facts, Scope
 from m1nd_lab.languages.language import Language
 from m1nd_lab.languages.registry import LANGUAGES
+from m1nd_lab.resolve.places import gather_places
 from m1nd_lab.source import jsonc
 from m1nd_lab.source.decoding import Text, Unreadable, decode
 from m1nd_lab.source.minified import MINIFIED, is_minified_script, is_minified_text
@@ -26,6 +27,7 @@ class Extraction(msgspec.Struct, array_like=True, gc=False):
     parsed: bool = False
     line_count: int = 0
     cells: tuple[tuple[int, int], ...] = ()
+    places: bytes = b""  # Where the sites of `facts` stand.
 
 
 _DECODER = msgspec.msgpack.Decoder(Extraction)
@@ -53,7 +55,8 @@ def extract(language: str, data: bytes, *, refusing: str | None = None) -> Extra
             facts.problem = f"not parsed: {type(error).__name__}: {error}"
     if text.doubt and not refusing:
         facts.problem = f"{facts.problem}; {text.doubt}" if facts.problem else text.doubt
-    return Extraction(name, facts, parsed, text.line_count, tuple(text.cells))
+    places = gather_places(facts, LANGUAGES[name].library) if parsed else b""
+    return Extraction(name, facts, parsed, text.line_count, tuple(text.cells), places)
 
 
 def extract_settings(data: bytes, *, is_json: bool) -> tuple[Extraction, str | None]:

@@ -13,6 +13,7 @@ from m1nd_lab.indexing import entries as saving
 from m1nd_lab.indexing.stated_files import StatedFiles, text_part
 from m1nd_lab.indexing.tracking import ChangeTracker, Disk
 from m1nd_lab.indexing.update import Progress, Update
+from m1nd_lab.indexing.workers import collector_paused
 from m1nd_lab.languages.registry import LANGUAGES
 from m1nd_lab.resolve.layout import Paths
 from m1nd_lab.source.decoding import Text
@@ -170,6 +171,7 @@ class Indexer:
         skipped |= {path: reason for path, reason in disk.listing.skipped.items() if is_wanted(path)}
         return Disk(replace(disk.listing, files=files, skipped=skipped))
 
+    @collector_paused()
     def _build(
         self,
         roots: Roots,

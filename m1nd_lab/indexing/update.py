@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping
 from concurrent.futures import Executor
 from contextlib import closing
+from itertools import chain
 
 import numpy as np
 from msgspec.structs import replace
@@ -11,7 +12,7 @@ from msgspec.structs import replace
 from m1nd_lab.indexing.entries import Entry, engine_version, file_graph
 from m1nd_lab.indexing.extraction import NOTEBOOK, Extraction, extract, extract_settings, unpack
 from m1nd_lab.indexing.tracking import Disk
-from m1nd_lab.indexing.workers import collector_paused, run_jobs
+from m1nd_lab.indexing.workers import run_jobs
 from m1nd_lab.languages.registry import LANGUAGES, is_settings, language_of
 from m1nd_lab.resolve.catalog import Catalog, input_of
 from m1nd_lab.resolve.layout import Paths
@@ -45,16 +46,15 @@ class Update:
         self._progress = progress
         self._units: dict[str, Unit] = {}
 
-    @collector_paused()
     def read(self, roots: Roots, disk: Disk, reparse: Callable[[str], bool] | None) -> None:
         """Bring `entries` up to date with the disk, but for their links. `reparse` picks files that skip the cache."""
-        stale = []
+        stale, plain = [], []
         for path, stamp in disk.listing.files.items():
             known = self._old.get(path)
             if known and known.stamp == stamp and path not in disk.written and not (reparse and reparse(path)):
                 self.entries[path] = known
             else:
-                stale.append(path)
+                (stale if is_notebook(path) or language_of(path) else plain).append(path)
         self.changed = self._old.keys() - disk.listing.files.keys()
 
         jobs: dict[str, tuple[str, bytes]] = {}
@@ -71,14 +71,16 @@ class Update:
             del jobs[key]
         total = sum(len(paths) for paths in waiting.values())
         with closing(run_jobs(jobs, self._executor)) as batches:
-            for batch in batches:
+            first = next(batches, {})
+            for path in plain:  # Meanwhile the workers are busy.
+                self._read_file(roots, path, force=bool(reparse and reparse(path)))
+            for batch in chain([first], batches):
                 self._cache.put(batch)
                 for key, packed in batch.items():
                     self._take(waiting[key], packed)
                     self.parsed += len(waiting[key])
                 self._progress("Parsing", self.parsed, total)
 
-    @collector_paused()
     def link(self, before: Paths, after: Paths) -> None:
         """Link the changed files, and those whose links rest on something that changed."""
         parsed = {path for path, entry in self.entries.items() if entry.graph and entry.graph.parsed}
@@ -93,8 +95,11 @@ class Update:
             self.entries[path] = replace(
                 entry,
                 graph=entry.graph and replace(entry.graph, links=links),
-                inputs=np.array(sorted(inputs), dtype="<u4").tobytes(),
+                inputs=np.sort(np.fromiter(inputs, dtype="<u4", count=len(inputs))).tobytes(),
             )
+        # Freed here, they need not be walked by the collector.
+        resolver.memo.clear()
+        self._units.clear()
 
     def _read_file(self, roots: Roots, path: str, *, force: bool) -> tuple[str, bytes] | None:
         """Enter a file, and return the extraction job that it still needs, if any."""
@@ -180,5 +185,6 @@ def _catalog(entries: Mapping[str, Entry]) -> Catalog:
 def _unit_of(entry: Entry | None, extraction: Extraction | None = None) -> Unit | None:
     if entry is None or entry.graph is None or entry.graph.language not in LANGUAGES:
         return None
-    graph, facts = entry.graph, (extraction or unpack(entry.extraction)).facts
-    return Unit(graph.path, LANGUAGES[graph.language], facts, np.frombuffer(graph.keys, dtype="<u8").tolist())
+    graph, extraction = entry.graph, extraction or unpack(entry.extraction)
+    keys = np.frombuffer(graph.keys, dtype="<u8").tolist()
+    return Unit(graph.path, LANGUAGES[graph.language], extraction.facts, keys, extraction.places)

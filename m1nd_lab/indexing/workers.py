@@ -18,7 +18,10 @@ _IDLE_SECONDS = 30  # Workers of a killed kernel end by themselves.
 
 
 def run_jobs(jobs: Jobs, executor: Executor | None) -> Generator[dict[str, bytes], None, None]:
-    """Yield packed extractions by key, a batch at a time. Closing the iterator stops the work."""
+    """Yield packed extractions by key, a batch at a time. Closing the iterator stops the work.
+
+    Workers give an empty batch once they have all the jobs, so that the caller can do something else meanwhile.
+    """
     batches = _batches(jobs)
     if executor is not None:
         yield from _run_on(executor, jobs, batches, cancel_rest=True)
@@ -56,6 +59,7 @@ def _run_on(
     try:
         for batch in batches:
             futures[executor.submit(extract_batch, [jobs[key] for key in batch])] = batch
+        yield {}
         for future in as_completed(futures):
             yield dict(zip(futures.pop(future), future.result(), strict=True))
     finally:

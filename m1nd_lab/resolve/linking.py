@@ -5,11 +5,10 @@ from contextlib import suppress
 
 from m1nd_lab.graph.model import ASSIGNED, Doubt, Evidence, Links, Relation, Trait
 from m1nd_lab.languages import facts as f
-from m1nd_lab.languages.library import Overloading
 from m1nd_lab.resolve.evaluation import Evaluation
 from m1nd_lab.resolve.inheritance import link_definition
 from m1nd_lab.resolve.resolver import Resolver
-from m1nd_lab.resolve.rows import Outcome, Rows, outside_name
+from m1nd_lab.resolve.rows import Rows, outside_name
 from m1nd_lab.resolve.units import Unit
 from m1nd_lab.resolve.values import (
     ANYTHING,
@@ -41,25 +40,16 @@ class _Linker:
         self._unit = unit
         self._evaluation = Evaluation(resolver, unit)
         self._operations = self._evaluation.operations
-        self._rows = Rows(resolver)
-        self._outcome = Outcome()
+        self._rows = Rows(resolver, unit)
 
     def run(self) -> Links:
         resolver, unit, rows = self._resolver, self._unit, self._rows
-        rows.contain(unit)
-        # A file says the same thing many times over, and each is worked out once.
-        outcomes: dict[tuple[int, int, str, int, int], Outcome] = {}
-        has_overloads = unit.library.overloading is not Overloading.NONE
         for site in unit.facts.sites:
-            use = site.expression, site.relation, site.name, min(site.arguments, 2), has_overloads and site.call
-            outcome = outcomes.get(use)
-            if outcome is None:
-                outcome = self._outcome = outcomes[use] = Outcome()
-                try:
-                    self._link(site)
-                except RecursionError:
-                    self._leave_open(site.relation, site.name, Doubt.UNKNOWN)
-            rows.add(site, outcome)
+            try:
+                self._link(site)
+            except RecursionError:
+                self._leave_open(site.relation, site.name, Doubt.UNKNOWN)
+            rows.use += 1
         for position in range(len(unit.facts.definitions)):
             with suppress(RecursionError):
                 link_definition(resolver, unit, position, rows)
@@ -156,7 +146,7 @@ class _Linker:
         elif any(type(value) is ForeignMember and value.assumed for value in values):
             self._leave_open(_CALLS, site.name, Doubt.OUTSIDE_BASE)
         else:
-            self._outcome.is_external = True
+            self._rows.leaves_project()
             for value in values:
                 if type(value) is ForeignMember and value.owner.type not in self._unit.library.conversions:
                     name = outside_name(self._unit.library, value.owner.type, site.name)
@@ -177,7 +167,7 @@ class _Linker:
     def _import(self, site: f.Site, values: Values) -> None:
         if len(values) == 1 and isinstance(module := values[0], Module | Package):
             if module.file and module.file != self._unit.path:
-                self._outcome.edges.append((*self._rows.ends(Symbol(module.file, f.FILE)), _IMPORTS, Evidence.IMPORT))
+                self._rows.link_use(Symbol(module.file, f.FILE), _IMPORTS, Evidence.IMPORT)
             return
         # One import brings in every overload of a name, and a type along with its namesake.
         named = [symbol for symbol in symbols_in(values) if symbol.evidence <= Evidence.IMPORT]
@@ -197,7 +187,7 @@ class _Linker:
             return
         is_partial = has_rivals and UNKNOWN_VALUE in values
         evidence = Evidence.VALUE if is_partial and target.evidence <= Evidence.IMPORT else target.evidence
-        self._outcome.edges.append((*self._rows.ends(target), relation, evidence))
+        self._rows.link_use(target, relation, evidence)
         if is_partial or evidence is Evidence.USAGE:
             self._leave_open(relation, site.name, Doubt.PARTIAL)
 
@@ -226,4 +216,4 @@ class _Linker:
 
     def _leave_open(self, relation: int, name: str, doubt: Doubt) -> None:
         if name:
-            self._outcome.open.append((self._rows.name_key(name), relation, doubt))
+            self._rows.open_use(name, relation, doubt)

@@ -62,11 +62,17 @@ class Memo:
         while pending:
             entry = pending.pop()
             inputs.update(entry.inputs)
-            new = set(entry.asked) - seen
-            seen |= new
-            pending += new
+            for asked in entry.asked:
+                if asked not in seen:
+                    seen.add(asked)
+                    pending.append(asked)
         self._current = _Entry(None, 0)
         return inputs
+
+    def clear(self) -> None:
+        for entry in self._entries.values():
+            entry.asked.clear()
+        self._entries.clear()
 
     def _compute(self, key: Hashable, fallback: Any, compute: Callable[..., Any], arguments: tuple[Any, ...]) -> _Entry:
         self._count += 1

@@ -33,6 +33,7 @@ class Unit:
     language: Language
     facts: f.Facts
     keys: Sequence[int]  # Of the file's node, then of each definition's.
+    places: bytes  # `PLACE` rows.
 
     def __post_init__(self) -> None:
         self.library = self.language.library or _NO_LIBRARY

@@ -204,7 +204,9 @@ class Definitions(Expressions):
 
 def docstring_of(body: Node | None) -> str:
     """The first paragraph of a body's docstring, on one line."""
-    first = next((child for child in body.named_children if child.type != "comment"), None) if body else None
+    first = body.named_child(0) if body and body.named_child_count else None
+    while first is not None and first.type == "comment":
+        first = first.next_named_sibling
     if first is not None and first.type == "expression_statement":
         first = first.named_child(0)
     if first is None or first.type != "string":
@@ -219,6 +221,9 @@ def _last_name(decorator: Node) -> str:
 
 def _last_code_line(node: Node) -> int:
     """A block takes in the comments that follow it, which usually introduce the next definition."""
+    last_byte = node.descendant_for_byte_range(node.end_byte - 1, node.end_byte)
+    if last_byte is not None and last_byte.type != "comment" and not node.has_error:
+        return last_line_of(node)
     while node.child_count and (node.type == "block" or node.type.endswith(("_definition", "_statement", "_clause"))):
         last = next((child for child in reversed(node.children) if child.type != "comment"), None)
         if last is None or last.start_byte == last.end_byte:

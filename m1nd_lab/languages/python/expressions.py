@@ -19,6 +19,7 @@ from m1nd_lab.languages.facts import (
     Nothing,
     Part,
     Receiver,
+    Site,
     Subscript,
     Super,
     TypeParameter,
@@ -35,6 +36,7 @@ _CONSTANTS = {"integer": NUMBER, "float": "builtins.float", "true": BOOL, "false
 _SEQUENCES = {"list": LIST, "set": SET, "list_comprehension": LIST, "set_comprehension": SET}
 _UNPACKING = frozenset({"pattern_list", "tuple_pattern", "list_pattern", "tuple", "list", "expression_list"})
 _SPLATS = frozenset({"list_splat", "dictionary_splat", "list_splat_pattern", "dictionary_splat_pattern"})
+_TAKING_TYPES = ("TypeVar", "cast")
 _MOST_TUPLE_PARTS = 8
 
 
@@ -47,9 +49,11 @@ class Expressions:
         """A method named `_on_x` visits nodes of type `x`; any other node is searched for what it holds."""
         cls.visitors = {name.removeprefix("_on_"): getattr(cls, name) for name in dir(cls) if name.startswith("_on_")}
 
-    def __init__(self, builder: FlowBuilder) -> None:
+    def __init__(self, builder: FlowBuilder, source: bytes) -> None:
         self.builder = builder
-        self._add = self.builder.add
+        self._source = source
+        self._add = builder.add
+        self._text = builder.add(Builtin(STR))
         self._line_shift = 0  # Where the quoted annotation being visited stands in the file.
 
     def visit(self, node: Node | None) -> int:
@@ -164,7 +168,8 @@ class Expressions:
         return value
 
     def _site(self, relation: int, value: int, name: str, node: Node, arguments: int = -1) -> None:
-        self.builder.site(relation, value, name, node.start_point[0] + 1 + self._line_shift, arguments)
+        builder, line = self.builder, node.start_point[0] + 1 + self._line_shift
+        builder.facts.sites.append(Site(relation, builder.owner, value, name, line, arguments))
 
     def _on_identifier(self, node: Node) -> int:
         name, frame = text_of(node), self.builder.frame
@@ -185,22 +190,21 @@ class Expressions:
         if function.type == "list_splat" and (inner := parts_of(function)):  # The grammar reads `*f()` as `(*f)()`.
             function = inner[0]
         callee = self.use(function, _CALLS, len(written) if _SPLATS.isdisjoint(kinds) else -1)
-        if written and (special := self._typing_call(function, written)) is not None:
+        name = self.builder.facts.sites[-1].name
+        if name in _TAKING_TYPES and written and (special := self._typing_call(name, function, written)) is not None:
             return special
         values = [self.visit(argument) for argument in written]
-        if function.type == "identifier" and function.text == b"super":
+        if name == "super" and function.type == "identifier":
             return self._super(written)
         return self._add(Call(callee, tuple(values[: len(kinds) - kinds.count("keyword_argument")])))
 
-    def _typing_call(self, function: Node, arguments: list[Node]) -> int | None:
+    def _typing_call(self, name: str, function: Node, arguments: list[Node]) -> int | None:
         """`cast` and `TypeVar` take types."""
-        last = function if function.type == "identifier" else function.child_by_field_name("attribute")
-        name = last.text if last else None
-        if name == b"TypeVar":
+        if name == "TypeVar":
             bounds = [a for a in arguments if a.type == "keyword_argument" and text_of(a).startswith("bound")]
             bound = bounds[0].child_by_field_name("value") if bounds else None
             return self.type_parameter(MODULE_SCOPE, text_of(arguments[0]).strip("'\""), bound)
-        if name == b"cast" and len(arguments) == 2 and text_of(function) in ("cast", "t.cast", "typing.cast"):
+        if name == "cast" and len(arguments) == 2 and text_of(function) in ("cast", "t.cast", "typing.cast"):
             callee, type_ = self.builder.facts.sites[-1].expression, self.annotation(arguments[0])
             return self._add(Call(callee, (type_, self.visit(arguments[1]))))
         return None
@@ -227,6 +231,9 @@ class Expressions:
         return self._add(Subscript(container, tuple(keys))) if container else UNKNOWN
 
     def _on_string(self, node: Node) -> int:
+        start = node.start_byte
+        if self._source[start : start + 1] in (b'"', b"'"):
+            return self._text
         prefix = (node.text or b"")[:2].lower()
         if b"f" in prefix or b"t" in prefix:
             for child in node.named_children:
@@ -364,15 +371,18 @@ class Expressions:
 
     def _quoted_annotation(self, node: Node, parts: list[Node]) -> int:
         content = b"".join(part.text or b"" for part in parts if part.type == "string_content")
-        tree = parse("python", b"(" + content + b")")
+        source = b"(" + content + b")"
+        tree = parse("python", source)
         if tree.has_error or tree.named_child_count != 1:
             return UNKNOWN
         shift = line_of(node) - 1
         self._line_shift += shift
+        outer, self._source = self._source, source
         try:
             return self.annotation(tree.named_children[0])
         finally:
             self._line_shift -= shift
+            self._source = outer
 
     def _enclosing_class(self) -> Frame | None:
         return next((frame for frame in reversed(self.builder.frames) if frame.kind == "type"), None)

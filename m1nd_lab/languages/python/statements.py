@@ -11,18 +11,19 @@ from m1nd_lab.languages.python.flow import Flow, FlowBuilder
 from m1nd_lab.languages.python.platform import decided, is_main_guard
 from m1nd_lab.languages.trees import first_error_line, line_of, parse, parts_of, text_of
 
+_CHANGES_EXPORTS = re.compile(rb"__all__\.\w+\(")
 _LITERAL_NAMES = re.compile(r"[\[(](?:\s|,|#[^\n]*\n|'\w+'|\"\w+\")*+[\])]")
 
 
 def extract(content: str) -> Facts:
-    root = parse("python", content.encode(errors="replace"))
-    first = FlowBuilder(bound_late=())
-    facts = _walk(root, first)
-    return _walk(root, FlowBuilder(first.bound_late)) if first.bound_late else facts
+    source = content.encode(errors="replace")
+    root, first = parse("python", source), FlowBuilder(bound_late=())
+    facts = _walk(root, source, first)
+    return _walk(root, source, FlowBuilder(first.bound_late)) if first.bound_late else facts
 
 
-def _walk(root: Node, builder: FlowBuilder) -> Facts:
-    walker, facts = _Statements(builder), builder.facts
+def _walk(root: Node, source: bytes, builder: FlowBuilder) -> Facts:
+    walker, facts = _Statements(builder, source), builder.facts
     facts.doc = docstring_of(root)
     if line := first_error_line(root):
         facts.problem = f"syntax error at line {line}"
@@ -31,6 +32,8 @@ def _walk(root: Node, builder: FlowBuilder) -> Facts:
             walker.visit(statement)
         except RecursionError:
             facts.problem = f"nested too deeply at line {line_of(statement)}"
+    if _CHANGES_EXPORTS.search(source):
+        facts.exports = None  # Computed, so every public name may be in it.
     return builder.finish()
 
 
@@ -99,11 +102,6 @@ class _Statements(Definitions):
             added = _literal_names(right)
             facts.exports = None if added is None else facts.exports + added
         return UNKNOWN
-
-    def _on_call(self, node: Node) -> int:
-        if self.builder.frame.kind == "module" and (node.text or b"").startswith(b"__all__."):
-            self.builder.facts.exports = None  # Computed, so every public name may be in it.
-        return super()._on_call(node)
 
     def _on_type_alias_statement(self, node: Node) -> int:
         name = text_of(node.child_by_field_name("left") or node).partition("[")[0]
