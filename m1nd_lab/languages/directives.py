@@ -6,11 +6,11 @@ from itertools import accumulate
 
 from tree_sitter import Node
 
+from m1nd_lab.languages.conditions import truth_of
 from m1nd_lab.languages.trees import parse
 
 _DIRECTIVE = re.compile(r"[ \t\ufeff]*#[ \t]*(if|elif|elseif|else|endif)\b(.*?)(?://|/\*|$)")
 _SYMBOL = re.compile(r"\w+(?:\([^()]*\))?")
-_INNERMOST = re.compile(r"\(([^()]*)\)")
 _LONGEST_CONDITION = 1000
 
 _Span = tuple[int, int]
@@ -56,18 +56,7 @@ def _undecided(lines: list[str], holds: Callable[[str], bool]) -> tuple[list[_Sp
 
 def _is_true(condition: str, holds: Callable[[str], bool]) -> bool:
     text = _SYMBOL.sub(lambda s: "1" if s[0] == "true" or holds(s[0]) else "0", condition[:_LONGEST_CONDITION])
-    text, count = f"({''.join(text.split())})", 1
-    while count:
-        text, count = _INNERMOST.subn(lambda group: "1" if _is_flat_true(group[1]) else "0", text)
-    return text == "1"
-
-
-def _is_flat_true(text: str) -> bool:
-    """Each negation, inequality and zero turns a comparison of truth values around."""
-    return any(
-        all((factor.count("!") + factor.count("0")) % 2 == 0 for factor in term.split("&&"))
-        for term in text.split("||")
-    )
+    return bool(truth_of(text))
 
 
 def _depths(spans: list[_Span], count: int) -> list[int]:

@@ -82,7 +82,6 @@ class Library:
     is_structural: bool = False  # A type implements every interface whose methods it has.
     dereferences: bool = False  # A member that a value lacks is looked for in what it points to.
     calls_without_parentheses: bool = False  # Naming a function that has no parameters calls it.
-    next_is_optional: bool = False  # An iterator wraps each item that it gives.
     separate_statics: bool = False  # A class and its instances have members of their own; see `static_name`.
     class_member: str | None = None  # The member that gives an object's class.
     instance_member: str | None = None  # The member of a class that stands for its instances.

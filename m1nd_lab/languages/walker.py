@@ -112,6 +112,16 @@ class Walker(Scoping):
         with self.block():
             return self.search(node)
 
+    def visit_assignment(self, node: Node) -> int:
+        """Visit `left = right`, where the left side has a declared type."""
+        target = self.visit_field(node, "left")
+        self.visit_expecting(node.child_by_field_name("right"), target)
+        return target
+
+    def visit_conditional(self, node: Node) -> int:
+        self.visit_field(node, "condition")
+        return self.either([self.visit_field(node, "consequence"), self.visit_field(node, "alternative")])
+
     def visit_expecting(self, node: Node | None, expected: int) -> int:
         """Visit a value that its context declares to be like `expected`."""
         self.expect(node, expected)

@@ -300,10 +300,7 @@ class Operations:
         )
 
     def _produced(self, iterator: Value) -> Values:
-        if type(iterator) is not Instance:
-            return self._operated(iterator, f.EACH)
-        produced = self._operated(iterator, f.NEXT)
-        return self.operated(produced, f.EACH) if self.library.next_is_optional else produced
+        return self._operated(iterator, f.NEXT if type(iterator) is Instance else f.EACH)
 
     def _instance(self, type_: Value) -> Values:
         if type(type_) is Symbol:

@@ -241,14 +241,8 @@ class Expressions(Walker):
         self.visit(node.child_by_field_name("indices") or node.child_by_field_name("index"))
         return self.add(f.Operated(array, f.INDEX))
 
-    def _on_assignment_expression(self, node: Node) -> int:
-        target = self.visit_field(node, "left")
-        self.visit_expecting(node.child_by_field_name("right"), target)
-        return target
-
-    def _on_conditional_expression(self, node: Node) -> int:
-        self.visit_field(node, "condition")
-        return self.either([self.visit_field(node, "consequence"), self.visit_field(node, "alternative")])
+    _on_assignment_expression = Walker.visit_assignment
+    _on_conditional_expression = Walker.visit_conditional
 
     def _on_binary_expression(self, node: Node) -> int:
         steps = [(operator, self.visit(operand)) for operator, operand in self.operands(node)]

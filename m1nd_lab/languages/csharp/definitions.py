@@ -9,9 +9,9 @@ from m1nd_lab.graph.model import Kind, Relation, Trait
 from m1nd_lab.languages import facts as f
 from m1nd_lab.languages.csharp.expressions import modifiers_of
 from m1nd_lab.languages.csharp.statements import Statements
-from m1nd_lab.languages.csharp.types import NAMES, extension_name, method_name, name_of, split_name, steps_of, type_name
+from m1nd_lab.languages.csharp.types import NAMES, method_name, name_of, split_name, steps_of, type_name
 from m1nd_lab.languages.directives import parse_decided
-from m1nd_lab.languages.facts import UNKNOWN
+from m1nd_lab.languages.facts import UNKNOWN, extension_name
 from m1nd_lab.languages.trees import child_of, field_parts, line_of, parts_of, text_of
 
 _KINDS: dict[str, Kind] = {"struct": "struct", "enum": "enum", "interface": "interface"}

@@ -7,8 +7,8 @@ from tree_sitter import Node
 from m1nd_lab.graph.model import Relation
 from m1nd_lab.languages import facts as f
 from m1nd_lab.languages.csharp.library import CLASS_OF
-from m1nd_lab.languages.csharp.types import NAMES, Types, extension_name, method_name, name_of, split_name
-from m1nd_lab.languages.facts import UNKNOWN
+from m1nd_lab.languages.csharp.types import NAMES, Types, method_name, name_of, split_name
+from m1nd_lab.languages.facts import UNKNOWN, extension_name
 from m1nd_lab.languages.trees import child_of, line_of, parts_of, text_of
 
 _COMPARISONS = frozenset({"==", "!=", "<", ">", "<=", ">=", "&&", "||"})

@@ -22,10 +22,6 @@ def method_name(name: str, arity: int = 0) -> str:
     return f.method_name(f"{name}<{arity}>" if arity else name)
 
 
-def extension_name(method: str) -> str:
-    return f".{method}"
-
-
 def name_of(node: Node) -> str:
     return text_of(node).removeprefix("@")
 

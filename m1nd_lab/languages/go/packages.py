@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 from posixpath import basename
 
+from m1nd_lab.languages.conditions import truth_of
 from m1nd_lab.languages.language import FoundModule, Layout, ModuleAnswer, Platform, folder_of
 
 _SYSTEMS = (
@@ -12,15 +13,7 @@ _SYSTEMS = (
 _ARCHITECTURES = "386 arm arm64 loong64 mips mips64 mips64le mipsle ppc64 ppc64le riscv64 s390x sparc64 wasm"
 _FOR_ANOTHER_PLATFORM = re.compile(rf"_({'|'.join(f'{_SYSTEMS} {_ARCHITECTURES}'.split())})(_amd64)?(_test)?\.go$")
 _SET_TAGS = re.compile(r"linux|unix|amd64|gc|cgo|go1\.\d+")
-# Steps that reduce an expression of zeros and ones, in the order in which its operators bind.
-_REDUCTIONS = (
-    ("!0", "1"),
-    ("!1", "0"),
-    (r"\((\d)\)", r"\1"),
-    (r"1&&(\d)", r"\1"),
-    (r"0&&\d", "0"),
-    (r"(?<![&!])(?:0\|\|(\d)|(1)\|\|\d)(?!&)", r"\1\2"),
-)
+_WELL_FORMED = re.compile(r"[!(]*[01]\)*(?:(?:&&|\|\|)[!(]*[01]\)*)*")
 _CONSTRAINT = re.compile(r"^//go:build (.+)|^// \+build (.+)|^package\b", re.MULTILINE)
 
 
@@ -59,16 +52,13 @@ def package_name(module: str) -> str:
 
 
 def is_built(content: str) -> bool:
-    """Whether a file's build constraint holds with no custom tags."""
+    """Whether a file's build constraint holds with no custom tags. One that cannot be read is passed over."""
     found = _CONSTRAINT.search(content)
     if found is None or not (found[1] or found[2]):
         return True
     expression = found[1] or " || ".join(option.replace(",", " && ") for option in found[2].split())
     text = re.sub(r"[\w.]+", lambda tag: "1" if _SET_TAGS.fullmatch(tag[0]) else "0", expression[:2000])
-    text = "".join(text.split())
-    while rule := next((rule for rule in _REDUCTIONS if re.search(rule[0], text)), None):
-        text = re.sub(*rule, text, count=1)
-    return text != "0"
+    return not _WELL_FORMED.fullmatch("".join(text.split())) or truth_of(text) is not False
 
 
 @lru_cache(maxsize=1024)

@@ -297,14 +297,8 @@ class Java(Walker):
     def _on_class_literal(self, node: Node) -> int:
         return self.builtin("Class", self.visit(node.named_child(0)))
 
-    def _on_assignment_expression(self, node: Node) -> int:
-        target = self.visit_field(node, "left")
-        self.visit_expecting(node.child_by_field_name("right"), target)
-        return target
-
-    def _on_ternary_expression(self, node: Node) -> int:
-        self.visit_field(node, "condition")
-        return self.either([self.visit_field(node, "consequence"), self.visit_field(node, "alternative")])
+    _on_assignment_expression = Walker.visit_assignment
+    _on_ternary_expression = Walker.visit_conditional
 
     def _on_array_access(self, node: Node) -> int:
         array = self.visit_field(node, "array")

@@ -7,9 +7,10 @@ from tree_sitter import Node
 from m1nd_lab.graph.model import Kind, Relation, Trait
 from m1nd_lab.languages import facts as f
 from m1nd_lab.languages.facts import UNKNOWN, extension_name, method_name
+from m1nd_lab.languages.idioms import modifiers_of, name_of
 from m1nd_lab.languages.kotlin.expressions import Expressions, after
 from m1nd_lab.languages.kotlin.library import DELEGATED
-from m1nd_lab.languages.kotlin.names import name_of, type_in, type_name
+from m1nd_lab.languages.kotlin.names import type_in, type_name
 from m1nd_lab.languages.kotlin.repairs import parse_leniently
 from m1nd_lab.languages.trees import child_of, last_line_of, parts_of, text_of
 
@@ -29,7 +30,7 @@ class Kotlin(Expressions):
         return walker.walk(parse_leniently(cls.grammar, content.encode(errors="replace")))
 
     def _on_class_declaration(self, node: Node) -> int:
-        name, modifiers, outer = child_of(node, "type_identifier"), _modifiers(node), self.frame.scope
+        name, modifiers, outer = child_of(node, "type_identifier"), modifiers_of(node), self.frame.scope
         kind: Kind = "interface" if child_of(node, "interface") else "enum" if child_of(node, "enum") else "class"
         is_companion = node.type == "companion_object"
         with self.defining(
@@ -109,7 +110,7 @@ class Kotlin(Expressions):
         for position, (name, (parameter, value)) in enumerate(parameters.items()):
             if child_of(parameter, "binding_pattern_kind"):
                 self.bind(name, value)
-            if "data" in _modifiers(node):
+            if "data" in modifiers_of(node):
                 self.bind(str(position), value)
         return {name: value for name, (_, value) in parameters.items()}
 
@@ -138,7 +139,7 @@ class Kotlin(Expressions):
         return UNKNOWN
 
     def _on_type_alias(self, node: Node) -> int:
-        name, is_private = child_of(node, "type_identifier") or "?", self._is_private(_modifiers(node))
+        name, is_private = child_of(node, "type_identifier") or "?", self._is_private(modifiers_of(node))
         with self.defining("type", name, node, is_private=is_private) as definition:
             self._header(node)
             definition.returns = self.visit(type_in(node))
@@ -151,7 +152,7 @@ class Kotlin(Expressions):
 
     def _function(self, node: Node, name: Node, binding: str, bodies: list[Node], traits: int) -> None:
         """A function, or a property whose accessors are its bodies."""
-        modifiers, receiver, outer = _modifiers(node), node.child_by_field_name("receiver"), self.frame
+        modifiers, receiver, outer = modifiers_of(node), node.child_by_field_name("receiver"), self.frame
         traits |= (
             Trait.FINAL * ("private" in modifiers)
             | Trait.OVERRIDING * ("override" in modifiers)
@@ -231,7 +232,7 @@ class Kotlin(Expressions):
         if is_local or name is None:
             self.declare_variables(variable, declared or value, is_typed=True)
         else:
-            self.bind(name_of(name), declared or value, is_private=self._is_private(_modifiers(node)))
+            self.bind(name_of(name), declared or value, is_private=self._is_private(modifiers_of(node)))
         return UNKNOWN
 
     def _header(self, node: Node) -> None:
@@ -255,7 +256,7 @@ class Kotlin(Expressions):
             if part.type in ("parameter", "class_parameter") and (name := child_of(part, "simple_identifier")):
                 following = part.next_sibling
                 is_optional = bool(child_of(part, "=") or (following and following.type == "="))
-                is_variadic = is_variadic or "vararg" in _modifiers(part)
+                is_variadic = is_variadic or "vararg" in modifiers_of(part)
                 value = self.parameter(name_of(name), type_in(part), is_optional=is_optional, is_variadic=is_variadic)
                 found[name_of(name)], is_variadic = (part, value), False
                 self.visit(child_of(part, "modifiers"))
@@ -268,11 +269,6 @@ class Kotlin(Expressions):
     def _is_private(self, modifiers: set[str]) -> bool:
         """Whether only this file sees it."""
         return "private" in modifiers and self.frame.scope == f.MODULE_SCOPE
-
-
-def _modifiers(node: Node) -> set[str]:
-    written = child_of(node, "modifiers")
-    return {text_of(word) for word in written.children} if written else set()
 
 
 def _accessors(node: Node) -> list[Node]:

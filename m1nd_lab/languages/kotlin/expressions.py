@@ -8,8 +8,9 @@ from tree_sitter import Node
 from m1nd_lab.graph.model import Relation
 from m1nd_lab.languages import facts as f
 from m1nd_lab.languages.facts import UNKNOWN
+from m1nd_lab.languages.idioms import name_of
 from m1nd_lab.languages.kotlin.library import RECEIVER, RECEIVING
-from m1nd_lab.languages.kotlin.names import Names, name_of, type_in
+from m1nd_lab.languages.kotlin.names import Names, type_in
 from m1nd_lab.languages.trees import child_of, line_of, parts_of, text_of
 
 # For each, whether its lambda gets the subject as `this`, and whether the result is the subject.

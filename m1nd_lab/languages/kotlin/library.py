@@ -3,28 +3,14 @@
 from dataclasses import replace
 
 from m1nd_lab.languages.facts import ARRAY, CALL, EACH, INDEX, NEXT, TUPLE
-from m1nd_lab.languages.java.library import LIBRARY as JAVA
-from m1nd_lab.languages.library import without_packages
+from m1nd_lab.languages.java.jvm import PRIMITIVES, java_library
 
 # A function type with a receiver. It holds the receiver, the result, and the function without its receiver.
 RECEIVING, RECEIVER = "receiving", "<receiver>"
 DELEGATED = "<delegated>"  # The operator that gives a delegated property's value.
 
-PRIMITIVES = {name: name.lower() for name in ("Byte", "Short", "Int", "Long", "Float", "Double", "Char", "Boolean")}
 _MUTABLE = ("Iterable", "Iterator", "Collection", "List", "Set", "Map")
-_JAVA_NAMES = {
-    **PRIMITIVES,
-    **{f"Mutable{name}": name for name in _MUTABLE},
-    "MutableMap.MutableEntry": "Map.Entry",
-    "Any": "Object",
-    "Unit": "void",
-    "Array": ARRAY,
-}
-
-
-def _canonical(name: str) -> str:
-    name = without_packages(name)
-    return _JAVA_NAMES.get(name, name)
+_JAVA = java_library({**{f"Mutable{name}": name for name in _MUTABLE}, "MutableMap.MutableEntry": "Map.Entry"})
 
 
 def _traversal(result: str) -> dict[str, str]:
@@ -67,12 +53,9 @@ def _traversal(result: str) -> dict[str, str]:
 
 
 LIBRARY = replace(
-    JAVA,
-    builtin=lambda name: _JAVA_NAMES.get(name, name),
-    canonical=_canonical,
-    is_type=lambda name: name.rpartition(".")[2][:1].isupper(),
+    _JAVA,
     types={
-        **JAVA.types,
+        **_JAVA.types,
         f"{RECEIVING}<S, R, F>": {RECEIVER: "S", CALL: "F"},
         f"function {RECEIVING}": {"invoke": "() -> ?"},
         f"Iterable {ARRAY}<T>": _traversal("List"),
@@ -114,7 +97,7 @@ LIBRARY = replace(
         "Throwable": {"message": "String", "cause": "Throwable"},
     },
     functions={
-        **JAVA.functions,
+        **_JAVA.functions,
         "listOf mutableListOf arrayListOf listOfNotNull": "(T) -> List<T>; () -> List<Given>",
         "setOf mutableSetOf hashSetOf linkedSetOf": "(T) -> Set<T>; () -> Set<Given>",
         "arrayOf": f"(T) -> {ARRAY}<T>; () -> {ARRAY}<Given>",

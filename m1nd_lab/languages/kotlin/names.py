@@ -8,7 +8,9 @@ from tree_sitter import Node
 from m1nd_lab.graph.model import Relation
 from m1nd_lab.languages import facts as f
 from m1nd_lab.languages.facts import UNKNOWN, extension_name, method_name
-from m1nd_lab.languages.kotlin.library import PRIMITIVES, RECEIVING
+from m1nd_lab.languages.idioms import name_of
+from m1nd_lab.languages.java.jvm import PRIMITIVES
+from m1nd_lab.languages.kotlin.library import RECEIVING
 from m1nd_lab.languages.trees import child_of, parts_of, text_of
 from m1nd_lab.languages.walker import Walker
 
@@ -115,10 +117,6 @@ class Names(Walker):
         parameters = [part for part in parts_of(written) if part.type != "type_modifiers"] if written else []
         function = self.builtin(f.FUNCTION, result, *self.visit_all(parameters))
         return self.builtin(RECEIVING, self.visit(receiver), result, function) if receiver else function
-
-
-def name_of(node: Node) -> str:
-    return text_of(node).strip("`")
 
 
 def type_in(node: Node | None) -> Node | None:

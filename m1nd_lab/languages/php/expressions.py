@@ -7,6 +7,7 @@ from tree_sitter import Node
 from m1nd_lab.graph.model import Relation
 from m1nd_lab.languages import facts as f
 from m1nd_lab.languages.facts import UNKNOWN, static_name
+from m1nd_lab.languages.idioms import MOST_CHECKS, OR, operator_of, proven_by
 from m1nd_lab.languages.php.definitions import Definitions
 from m1nd_lab.languages.php.includes import included_path
 from m1nd_lab.languages.php.names import NAMES, callable_name, last_name
@@ -14,7 +15,6 @@ from m1nd_lab.languages.php.phpdoc import tags_in
 from m1nd_lab.languages.trees import child_of, last_line_of, line_of, parts_of, text_of
 
 _LONGEST_TUPLE = 6
-_MOST_CHECKS = 24
 _PROPERTIES = ("member_access_expression", "nullsafe_member_access_expression", "scoped_property_access_expression")
 
 
@@ -117,17 +117,8 @@ class Expressions(Definitions):
 
     def assume(self, condition: Node | None, outcome: bool) -> None:
         """Narrow the variables that a condition checks, given how it came out."""
-        pending = [(condition, outcome)] if condition else []
-        for _ in range(_MOST_CHECKS):
-            if not pending:
-                break
-            node, holds = pending.pop()
-            parts, operator = parts_of(node), _operator_of(node)
-            if node.type == "parenthesized_expression" or operator == "!":
-                pending += [(part, holds != (operator == "!")) for part in parts[-1:]]
-            elif operator in (("&&", "and") if holds else ("||", "or")):
-                pending += [(part, holds) for part in parts]
-            elif holds and (checks := _instance_checks(node)) and len({check[0].text for check in checks}) == 1:
+        for node in proven_by(condition, outcome):
+            if (checks := _instance_checks(node)) and len({check[0].text for check in checks}) == 1:
                 self._narrow(checks[0][0], [text_of(class_) for _, class_ in checks])
 
     def _narrow(self, subject: Node, classes: Sequence[str]) -> None:
@@ -175,7 +166,7 @@ class Expressions(Definitions):
 
     def _on_augmented_assignment_expression(self, node: Node) -> int:
         left, value = node.child_by_field_name("left"), self.visit_field(node, "right")
-        if left is None or _operator_of(node) != "??=":
+        if left is None or operator_of(node) != "??=":
             return self.visit(left)
         self.count_branch()
         before = self.held(variable_of(left)) if left.type == "variable_name" else None
@@ -250,17 +241,12 @@ def _property_name(access: Node) -> str | None:
     return text_of(name) if is_static else f"${text_of(name)}"
 
 
-def _operator_of(node: Node) -> str:
-    operator = node.child_by_field_name("operator")
-    return operator.type if operator else ""
-
-
 def _instance_checks(node: Node) -> list[tuple[Node, Node]]:
     """The subject and class of each check in `a instanceof A || b instanceof B`. Empty if there is anything else."""
     checks, pending = list[tuple[Node, Node]](), [node]
     while pending:
-        parts, operator = parts_of(inner := pending.pop()), _operator_of(inner)
-        if operator in ("||", "or") and len(checks) + len(pending) < _MOST_CHECKS:
+        parts, operator = parts_of(inner := pending.pop()), operator_of(inner)
+        if operator in OR and len(checks) + len(pending) < MOST_CHECKS:
             pending += parts
         elif operator == "instanceof" and len(parts) == 2 and parts[1].type in NAMES:
             checks.append((parts[0], parts[1]))

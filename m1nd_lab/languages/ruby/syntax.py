@@ -7,6 +7,7 @@ from tree_sitter import Node
 
 from m1nd_lab.languages import facts as f
 from m1nd_lab.languages.facts import UNKNOWN
+from m1nd_lab.languages.idioms import AND, OR, operator_of, proven_by
 from m1nd_lab.languages.ruby.assignments import Assignments
 from m1nd_lab.languages.ruby.constants import CONSTANTS
 from m1nd_lab.languages.ruby.library import STRING
@@ -14,9 +15,7 @@ from m1nd_lab.languages.ruby.usage import methods_used
 from m1nd_lab.languages.trees import child_of, field_parts, parts_of, text_of
 from m1nd_lab.languages.variables import Path
 
-_AND, _OR = ("&&", "and"), ("||", "or")
 _TYPE_CHECKS = (b"is_a?", b"kind_of?", b"instance_of?")
-_MOST_CHECKS = 24
 
 
 class Ruby(Assignments):
@@ -59,20 +58,11 @@ class Ruby(Assignments):
 
     def _assume(self, condition: Node | None, outcome: bool) -> None:
         """Narrow the variables that a condition checks, given how it came out."""
-        pending = [(condition, outcome)] if condition else []
-        for _ in range(_MOST_CHECKS):
-            if not pending:
-                break
-            node, holds = pending.pop()
+        for node in proven_by(condition, outcome):
             parts, method = parts_of(node), node.child_by_field_name("method")
-            operator = written.type if (written := node.child_by_field_name("operator")) else ""
-            if node.type == "parenthesized_statements" or operator in ("!", "not"):
-                pending += [(part, holds != bool(operator)) for part in parts[-1:]]
-            elif operator in (_AND if holds else _OR):
-                pending += [(part, holds) for part in parts]
-            elif holds and operator == "===":
+            if operator_of(node) == "===":
                 self._narrow(parts[-1], parts[:1])
-            elif holds and method is not None and method.text in _TYPE_CHECKS:
+            elif method is not None and method.text in _TYPE_CHECKS:
                 self._narrow(node.child_by_field_name("receiver"), field_parts(node, "arguments"))
 
     def _narrow(self, subject: Node | None, classes: Sequence[Node]) -> None:
@@ -90,14 +80,14 @@ class Ruby(Assignments):
         first = previous = steps[0][1]
         value = self.visit(first)
         for operator, operand in steps[1:]:
-            if operator in _AND + _OR:
+            if operator in AND + OR:
                 paths: list[Path] = []
                 for goes_on in (True, False):
                     with self.path(paths):
-                        self._assume(previous, goes_on == (operator in _AND))
+                        self._assume(previous, goes_on == (operator in AND))
                         if goes_on:
                             right = self.visit(operand)
-                            value = right if operator in _AND else self.either([value, right])
+                            value = right if operator in AND else self.either([value, right])
                 self.join(paths)
             else:
                 right = self.visit(operand)

@@ -7,7 +7,7 @@ from tree_sitter import Node
 from m1nd_lab.graph.model import Kind, Relation, Trait
 from m1nd_lab.languages import facts as f
 from m1nd_lab.languages.facts import UNKNOWN, extension_name, method_name
-from m1nd_lab.languages.kotlin.names import name_of
+from m1nd_lab.languages.idioms import modifiers_of, name_of
 from m1nd_lab.languages.scala.expressions import Expressions
 from m1nd_lab.languages.scala.names import COMPANION, CONVERSION, type_name
 from m1nd_lab.languages.scala.operators import unrolled
@@ -331,8 +331,7 @@ def _is_named_type(node: Node) -> bool:
 
 
 def _modifiers(node: Node) -> set[str]:
-    written = child_of(node, "modifiers")
-    return {text_of(word).replace("[this]", "") for word in written.children} if written else set()
+    return {word.replace("[this]", "") for word in modifiers_of(node)}
 
 
 def _is_implicit(parameters: Node) -> bool:

@@ -8,7 +8,7 @@ from tree_sitter import Node
 from m1nd_lab.graph.model import Relation
 from m1nd_lab.languages import facts as f
 from m1nd_lab.languages.facts import UNKNOWN, method_name
-from m1nd_lab.languages.kotlin.names import name_of
+from m1nd_lab.languages.idioms import name_of
 from m1nd_lab.languages.scala.names import NAMES, Names
 from m1nd_lab.languages.scala.operators import is_assignment, placeholder_closures, precedence, unrolled
 from m1nd_lab.languages.trees import child_of, field_parts, line_of, parts_of, text_of

@@ -3,22 +3,16 @@
 from dataclasses import replace
 
 from m1nd_lab.languages.facts import ARRAY, CALL, EACH, NEXT, TUPLE
-from m1nd_lab.languages.java.library import LIBRARY as JAVA
-from m1nd_lab.languages.kotlin.library import PRIMITIVES
-from m1nd_lab.languages.library import Shape, each, without_packages
+from m1nd_lab.languages.java.jvm import PRIMITIVES, java_library
+from m1nd_lab.languages.library import Shape, each
 
-_JAVA_NAMES = {**PRIMITIVES, "Any": "Object", "AnyRef": "Object", "Unit": "void", "Array": ARRAY}
+_JAVA = java_library({"AnyRef": "Object"})
 _SEQUENCES = "List Vector IndexedSeq LinearSeq LazyList Stream ArraySeq Buffer ArrayBuffer ListBuffer Queue Stack"
 
 
 def matched_part(extractor: str, position: int) -> str:
     """The operator that gives what a standard pattern, such as `Some(x)`, binds at a position."""
     return f"<{extractor}{position}>"
-
-
-def _canonical(name: str) -> str:
-    name = without_packages(name)
-    return _JAVA_NAMES.get(name, name)
 
 
 def _traversal(item: str, result: str) -> dict[str, str]:
@@ -58,10 +52,7 @@ def _traversal(item: str, result: str) -> dict[str, str]:
 
 
 LIBRARY = replace(
-    JAVA,
-    builtin=lambda name: _JAVA_NAMES.get(name, name),
-    canonical=_canonical,
-    is_type=lambda name: name.rpartition(".")[2][:1].isupper(),
+    _JAVA,
     shapes={
         **each(Shape.FUNCTION, "Function0 Function1 Function2 Function3 PartialFunction"),
         **each(Shape.TUPLE, "Tuple2 Tuple3"),
@@ -69,7 +60,7 @@ LIBRARY = replace(
         "Nothing": Shape.ANYTHING,
     },
     types={
-        **JAVA.types,
+        **_JAVA.types,
         f"Iterable Iterator Collection {ARRAY}<T>": _traversal("T", "List"),
         "Traversable TraversableOnce IterableOnce Seq<T>: Iterable": {},
         f"{_SEQUENCES}<T>: Seq": {},
@@ -115,7 +106,7 @@ LIBRARY = replace(
         "int": {"to until": "() -> Seq<int>"},
     },
     functions={
-        **JAVA.functions,
+        **_JAVA.functions,
         f"Seq {_SEQUENCES}": "(T) -> List<T>; () -> List<Given>",
         " ".join(f"{name}.empty" for name in ("Seq", *_SEQUENCES.split())): "() -> List<Given>",
         "Set": "(T) -> Set<T>; () -> Set<Given>",
@@ -124,7 +115,7 @@ LIBRARY = replace(
         "identity locally": "(T) -> T",
     },
     operators={CALL: ("apply()",), EACH: ("iterator()",), NEXT: ("next()",)},
-    conversions={**JAVA.conversions, "String": (*JAVA.conversions["String"], "Seq", "Iterable")},
+    conversions={**_JAVA.conversions, "String": (*_JAVA.conversions["String"], "Seq", "Iterable")},
     converts_implicitly=True,
     calls_without_parentheses=True,
 )

@@ -10,7 +10,7 @@ from tree_sitter import Node
 from m1nd_lab.graph.model import Relation
 from m1nd_lab.languages import facts as f
 from m1nd_lab.languages.facts import UNKNOWN, extension_name, method_name
-from m1nd_lab.languages.kotlin.names import name_of
+from m1nd_lab.languages.idioms import name_of
 from m1nd_lab.languages.scala.library import matched_part
 from m1nd_lab.languages.trees import child_of, field_parts, parts_of
 from m1nd_lab.languages.walker import DEEPEST_NESTING, Walker

@@ -9,13 +9,14 @@ from m1nd_lab.graph.model import Kind, Relation, Trait
 from m1nd_lab.languages import facts as f
 from m1nd_lab.languages.directives import parse_decided
 from m1nd_lab.languages.facts import UNKNOWN, method_name
+from m1nd_lab.languages.idioms import modifiers_of, name_of
 from m1nd_lab.languages.scoping import Function
 from m1nd_lab.languages.swift.dialect import in_older_syntax
 from m1nd_lab.languages.swift.expressions import value_name
 from m1nd_lab.languages.swift.library import GENERICS, RAW_TYPES, canonical, payload_name
 from m1nd_lab.languages.swift.modules import OWN_MODULE
 from m1nd_lab.languages.swift.statements import Statements
-from m1nd_lab.languages.swift.types import name_of, separated, tokens_of, type_after
+from m1nd_lab.languages.swift.types import separated, tokens_of, type_after
 from m1nd_lab.languages.trees import child_of, field_parts, line_of, parts_of, text_of
 
 _KINDS: dict[str, Kind] = {"struct": "struct", "enum": "enum", "protocol": "interface"}
@@ -283,7 +284,7 @@ class Swift(Statements):
             self.visit_expecting(default, value)
 
     def _traits(self, node: Node) -> int:
-        modifiers = _modifiers(node)
+        modifiers = modifiers_of(node)
         is_required = self.owner != f.FILE and self.facts.definitions[self.owner].kind == "interface"
         return int(
             Trait.STATIC * bool(modifiers & {"static", "class"} or child_of(node, "class"))
@@ -298,13 +299,8 @@ def _holds(condition: str) -> bool:
     return bool(_HOLDS.fullmatch(condition))
 
 
-def _modifiers(node: Node) -> set[str]:
-    listed = child_of(node, "modifiers")
-    return {text_of(word) for word in listed.children} if listed else set()
-
-
 def _is_marked_private(node: Node) -> bool:
-    return not _modifiers(node).isdisjoint(("private", "fileprivate"))
+    return not modifiers_of(node).isdisjoint(("private", "fileprivate"))
 
 
 def _bases(node: Node) -> list[Node]:

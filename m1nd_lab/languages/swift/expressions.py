@@ -8,8 +8,9 @@ from tree_sitter import Node
 from m1nd_lab.graph.model import Relation, Trait
 from m1nd_lab.languages import facts as f
 from m1nd_lab.languages.facts import UNKNOWN, method_name
+from m1nd_lab.languages.idioms import name_of
 from m1nd_lab.languages.swift.library import CLASS_OF
-from m1nd_lab.languages.swift.types import Types, name_of, separated, tokens_of, type_after
+from m1nd_lab.languages.swift.types import Types, separated, tokens_of, type_after
 from m1nd_lab.languages.trees import child_of, line_of, parts_of, text_of
 
 _CHAINS = frozenset({"navigation_expression", "call_expression", "postfix_expression", "constructor_expression"})

@@ -7,8 +7,9 @@ from tree_sitter import Node
 
 from m1nd_lab.languages import facts as f
 from m1nd_lab.languages.facts import UNKNOWN, method_name
+from m1nd_lab.languages.idioms import name_of
 from m1nd_lab.languages.swift.expressions import Expressions
-from m1nd_lab.languages.swift.types import name_of, separated, tokens_of
+from m1nd_lab.languages.swift.types import separated, tokens_of
 from m1nd_lab.languages.trees import child_of, parts_of
 
 

@@ -6,13 +6,10 @@ from tree_sitter import Node
 
 from m1nd_lab.languages import facts as f
 from m1nd_lab.languages.facts import UNKNOWN
+from m1nd_lab.languages.idioms import name_of
 from m1nd_lab.languages.swift.library import payload_name
-from m1nd_lab.languages.trees import child_of, parts_of, text_of
+from m1nd_lab.languages.trees import child_of, parts_of
 from m1nd_lab.languages.walker import Walker
-
-
-def name_of(node: Node) -> str:
-    return text_of(node).strip("`")
 
 
 def tokens_of(node: Node) -> list[Node]:
