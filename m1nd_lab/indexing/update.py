@@ -44,11 +44,12 @@ class Update:
         self._cache = cache
         self._executor = executor
         self._progress = progress
-        self._units: dict[str, Unit] = {}
+        self._units = _Units(self.entries)
 
     def read(self, roots: Roots, disk: Disk, reparse: Callable[[str], bool] | None) -> None:
         """Bring `entries` up to date with the disk, but for their links. `reparse` picks files that skip the cache."""
-        stale, plain = [], []
+        stale: list[str] = []
+        plain: list[str] = []
         for path, stamp in disk.listing.files.items():
             known = self._old.get(path)
             if known and known.stamp == stamp and path not in disk.written and not (reparse and reparse(path)):
@@ -87,10 +88,10 @@ class Update:
         catalog = _catalog(self.entries)
         unchanged = sorted(parsed - self.changed)
         affected = sorted((parsed & self.changed) | self._readers(unchanged, before, after, catalog))
-        resolver = Resolver(self._unit, after, catalog, self._settings)
+        resolver = Resolver(self._units.__getitem__, after, catalog, self._settings)
         for done, path in enumerate(affected):
             self._progress("Resolving", done, len(affected))
-            links, inputs = link(resolver, self._unit(path))
+            links, inputs = link(resolver, self._units[path])
             entry = self.entries[path]
             self.entries[path] = replace(
                 entry,
@@ -169,12 +170,17 @@ class Update:
     def _settings(self, path: str) -> str | None:
         return self.entries[path].settings if path in self.entries else None
 
-    def _unit(self, path: str) -> Unit:
-        unit = self._units.get(path)
-        if unit is None:
-            unit = _unit_of(self.entries[path])
-            assert unit, f"{path} was offered as a module, but is no source file"
-            self._units[path] = unit
+
+class _Units(dict[str, Unit]):
+    """Unpacks a file's facts when they are first asked for."""
+
+    def __init__(self, entries: Mapping[str, Entry]) -> None:
+        self._entries = entries
+
+    def __missing__(self, path: str) -> Unit:
+        unit = _unit_of(self._entries[path])
+        assert unit, f"{path} was offered as a module, but is no source file"
+        self[path] = unit
         return unit
 
 

@@ -71,6 +71,11 @@ def is_certain(cost: Cost) -> bool:
     return cost[1] < _UNKNOWN[1] and cost[0] not in _BY_OPERATOR
 
 
+def needs_conversion(cost: Cost) -> bool:
+    """Whether the argument fits only if some conversion exists that is unknown to us."""
+    return cost == _CONVERTED
+
+
 def _conversion_costs(operations: "Operations", given: Value, wanted: Value) -> Iterator[Cost]:
     """What going through each conversion that either type defines would cost."""
     resolver = operations.resolver

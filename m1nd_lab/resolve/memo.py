@@ -6,7 +6,7 @@ that it can affect. And every question on a cycle gets its fallback, so no answe
 
 import zlib
 from collections.abc import Callable, Hashable
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
 _Answer = TypeVar("_Answer")
 
@@ -53,7 +53,8 @@ class Memo:
         if entry.is_open:
             asker.on_cycle = True
             asker.lowest = min(asker.lowest, entry.lowest)
-        return cast(_Answer, entry.answer)
+        answer: _Answer = entry.answer
+        return answer
 
     def take_inputs(self) -> set[int]:
         """Everything read, directly or not, since the last call."""

@@ -8,14 +8,15 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from m1nd_lab.graph.model import Evidence, Trait
 from m1nd_lab.languages import facts as f
-from m1nd_lab.languages.library import Library
-from m1nd_lab.resolve.costs import Cost, cost_of_fit, is_certain
+from m1nd_lab.languages.library import Library, Overloading
+from m1nd_lab.resolve.costs import Cost, cost_of_fit, is_certain, needs_conversion
 from m1nd_lab.resolve.values import (
     ANYTHING,
     UNKNOWN_VALUE,
     Foreign,
     ForeignMember,
     Instance,
+    Outside,
     Symbol,
     Value,
     Values,
@@ -82,14 +83,20 @@ def choose(operations: "Operations", values: Values, arguments: Arguments) -> Va
             fitting = [costs_of(operations, symbol, arguments) for symbol in functions]
             if not any(costs is not None and all(map(is_certain, costs)) for costs in fitting):
                 return values
+    library = operations.library
+    if library.finds_by_arguments and functions and _means_the_standard_one(operations, functions, arguments):
+        return (Outside(resolver.definition(functions[0]).name),)
+    # Where every parameter is declared with the function, even a lone one must take so many arguments.
+    is_strict = library.overloading is Overloading.INHERITED and not (library.converts_implicitly or library.has_labels)
     if not functions or (len(functions) == 1 and not others):
-        return values
+        is_miscounted = functions and is_strict and not takes_count(resolver.definition(functions[0]), call)
+        return ANYTHING if is_miscounted else values
     counted = [symbol for symbol in functions if takes_count(resolver.definition(symbol), call)]
     fits = [fit for symbol in counted if (fit := _fit(operations, symbol, arguments))]
     if not fits:
         # Default arguments may be declared apart from the definition, and a conversion may be unknown to us.
         longer = [symbol for symbol in functions if len(resolver.definition(symbol).parameters) > len(call.arguments)]
-        return others or tuple(counted or longer) or ANYTHING
+        return others or tuple(counted or (() if is_strict else longer)) or ANYTHING
     fits = _without_overridden(operations, fits)
     best = [fit for fit in fits if all(_is_as_good(fit, other) for other in fits)]
     if best:
@@ -97,6 +104,19 @@ def choose(operations: "Operations", values: Values, arguments: Arguments) -> Va
         return _for_receiver(operations, [fit.symbol for fit in best if fit.slack == least], call)
     beaten = [fit for fit in fits if any(_is_as_good(other, fit) and not _is_as_good(fit, other) for other in fits)]
     return tuple(fit.symbol for fit in fits if fit not in beaten) or ANYTHING
+
+
+def _means_the_standard_one(operations: "Operations", functions: list[Symbol], arguments: Arguments) -> bool:
+    """Whether these overload a function of the platform for the project's types, and none takes the arguments as they are."""
+    definition = operations.resolver.definition(functions[0])
+    is_standard = operations.library.is_standard(definition.name) or definition.name in operations.standard.functions
+    if not is_standard or definition.traits & (Trait.MEMBER | Trait.MACRO):
+        return False
+    parameters = (parameter for function in functions for parameter in operations.resolver.parameters(function))
+    if not any(type(value) is Instance for parameter in parameters for value in parameter):
+        return False
+    fitting = (costs_of(operations, function, arguments) for function in functions)
+    return not any(costs is not None and not any(map(needs_conversion, costs)) for costs in fitting)
 
 
 def _for_receiver(operations: "Operations", equals: list[Symbol], call: f.Call) -> Values:

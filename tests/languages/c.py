@@ -1,6 +1,18 @@
 from languages import Case
 
 CASES = {
+    "an overload of a standard function leaves it its own calls": Case(
+        {
+            "a.cpp": """
+                struct Row {};
+                void close(Row& row) {}
+                void write(Row& row) {}
+                void standard(int fd) { close(fd); write(fd, "x", 1); }
+                void ours(Row row) { close(row); }
+            """
+        },
+        calls=["ours > close"],
+    ),
     "includes, prototypes and static names": Case(
         {
             "include/shop/tax.h": "int rate(void);\nstatic inline int twice(void) { return 2 * rate(); }\n",

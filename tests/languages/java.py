@@ -61,6 +61,19 @@ CASES = {
         },
         calls=["A.go > A.java:A.put#(Object)", "A.go > A.java:A.all#(Object[])"],
     ),
+    "a lone namesake must take the arguments, and a standard base comes first": Case(
+        {
+            "A.java": """
+                class A {
+                  void start() {}
+                  String toString(int radix) { return toString(); }
+                  class Worker extends Thread { public void run() { start(); } }
+                  Runnable later() { return new Runnable() { public void run() { start(); } }; }
+                }
+            """
+        },
+        calls=["A.later.<Runnable>.run > A.start"],
+    ),
     "generics, elements and lambdas": Case(
         {
             "Item.java": "class Item {\n  void a() {}\n  void b() {}\n  void c() {}\n  void d() {}\n  void e() {}\n}",

@@ -142,6 +142,25 @@ CASES = {
         },
         calls=["use > reply", "use > build", "build > done"],
     ),
+    "hooks, wrapped functions and a published namesake": Case(
+        {
+            "config/package.json": '{"name": "config", "version": "0.0.1"}',
+            "config/index.ts": "export function get() {}",
+            "app/package.json": '{"dependencies": {"config": "^3.3.0"}}',
+            "app/page.tsx": """
+                import { get } from "config"
+                import { useRef, useState } from "react"
+                class User { a() {} b() {} c() {} }
+                function withAuth(inner) {}
+                export const handler = withAuth(async () => get())
+                const Row: React.FC<{ user: User }> = ({ user }) => {
+                  const [me] = useState<User | null>(null), ref = useRef<User>(null)
+                  user.a(); me?.b(); ref.current?.c(); handler()
+                }
+            """,
+        },
+        calls=["handler > withAuth", "Row > User.a", "Row > User.b", "Row > User.c", "Row > handler"],
+    ),
     "JSX calls components": Case(
         {
             "button.tsx": 'import { memo } from "react"\nexport const Button = memo((props: {}) => <button />)',

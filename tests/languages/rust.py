@@ -9,6 +9,19 @@ ITEM = "struct Item;\nimpl Item { " + " ".join(f"fn {name}(&self) {{}}" for name
 EVERY_METHOD = [f"run > Item.{name}" for name in "abcdefgh"]
 
 CASES = {
+    "a published crate is not its namesake in the workspace, and log fields are code": Case(
+        {
+            "config/Cargo.toml": '[package]\nname = "config"\nedition = "2021"',
+            "config/src/lib.rs": "pub fn load() {}",
+            "app/Cargo.toml": '[package]\nname = "app"\nedition = "2021"\n[dependencies]\nconfig = "0.14"',
+            "app/src/main.rs": """
+                fn a() {}
+                fn b() {}
+                fn main() { config::load(); tracing::info!(x = %a(), y = ?b(), "done"); }
+            """,
+        },
+        calls=["main > a", "main > b"],
+    ),
     "the module tree": Case(
         {
             "lib.rs": """

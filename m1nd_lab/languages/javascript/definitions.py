@@ -16,6 +16,9 @@ from m1nd_lab.languages.trees import child_of, field_parts, parts_of, text_of
 
 _HOISTED = ("function_declaration", "generator_function_declaration", "class_declaration")
 _COMPONENT_WRAPPERS = re.compile(rb"(React\.)?(memo|forwardRef|useCallback)")
+_FUNCTION_WRAPPERS = re.compile(
+    rb"(_\.)?(with[A-Z]\w*|asyncHandler|catchAsync|debounce|throttle|memoize|once|observer)"
+)
 
 
 class Definitions(Types):
@@ -51,7 +54,11 @@ class Definitions(Types):
         """Visit a value that is being given a name. A function or a class becomes a definition of that name."""
         inner = self._unwrapped(value)
         if inner.type in FUNCTIONS:
-            return self.function(name, inner, extent, expected=expected, traits=traits)
+            position = len(self.facts.definitions)
+            function = self.function(name, inner, extent, expected=expected, traits=traits)
+            with self.credited_to(position):
+                self._visit_wrappers(value, inner)
+            return function
         if inner.type == "class":
             return self._class(name, inner, extent)
         written = name if isinstance(name, str) else text_of(name)
@@ -93,18 +100,28 @@ class Definitions(Types):
         return value
 
     def _unwrapped(self, value: Node) -> Node:
-        """The function inside parentheses, or inside a React helper that gives it back."""
+        """The function inside parentheses, or inside a call that by convention gives back one like it."""
         inner = value
-        while inner.type == "parenthesized_expression" or (
-            self._uses_react
-            and inner.type == "call_expression"
-            and _COMPONENT_WRAPPERS.fullmatch(inner.children[0].text or b"")
-        ):
+        while inner.type == "parenthesized_expression" or self._is_wrapping(inner):
             parts = parts_of(inner) if inner.type == "parenthesized_expression" else field_parts(inner, "arguments")
             if not parts:
                 break
             inner = parts[0]
-        return inner if inner.type in (*FUNCTIONS, "class", "object") else value
+        return inner if inner.type in (*FUNCTIONS, "class") or value.type == "parenthesized_expression" else value
+
+    def _is_wrapping(self, node: Node) -> bool:
+        callee = node.children[0].text or b"" if node.type == "call_expression" else b""
+        if self._uses_react and _COMPONENT_WRAPPERS.fullmatch(callee):
+            return True
+        return self.frame.function is None and bool(_FUNCTION_WRAPPERS.fullmatch(callee))
+
+    def _visit_wrappers(self, value: Node, inner: Node) -> None:
+        """Record the calls around a function, which has been visited already."""
+        node = inner
+        while node != value and (parent := node.parent) is not None:
+            if parent.type == "call_expression":
+                self.call(*self.callee(parent.children[0]), parts_of(node)[1:], is_spread=True)
+            node = parent
 
     def _on_arrow_function(self, node: Node) -> int:
         if name := node.child_by_field_name("name"):

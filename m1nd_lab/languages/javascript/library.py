@@ -1,6 +1,6 @@
 """How types flow through the standard library of JavaScript and TypeScript."""
 
-from m1nd_lab.languages.facts import ARRAY, AWAIT, EACH, INDEX, WHOLE
+from m1nd_lab.languages.facts import ARRAY, AWAIT, CALL, EACH, INDEX, WHOLE
 from m1nd_lab.languages.library import Library, Shape, each
 
 # Scripts share their globals, so a name that is not listed here may be another file's.
@@ -19,13 +19,13 @@ _GLOBALS = """
     IterableIterator Iterator NonNullable Omit Partial Pick PromiseLike Readonly ReadonlyArray ReadonlyMap ReadonlySet
     Record Required
 """
-_KNOWN = frozenset(_GLOBALS.split())
+_KNOWN = {name: name for name in _GLOBALS.split()} | {"Array": ARRAY, "ReadonlyArray": ARRAY, "React": "react"}
 
 LIBRARY = Library(
-    builtin=lambda name: ARRAY if name in ("Array", "ReadonlyArray") else name if name in _KNOWN else None,
+    builtin=_KNOWN.get,
     canonical=lambda name: name,
     is_exported=lambda name: name not in ("default", WHOLE),
-    shapes=each(Shape.WRAPPER, "Readonly Partial Required NonNullable Pick Omit"),
+    shapes=each(Shape.WRAPPER, "react.PropsWithChildren Readonly Partial Required NonNullable Pick Omit"),
     types={
         "Iterable AsyncIterable Generator AsyncGenerator IterableIterator AsyncIterableIterator<T>": {EACH: "T"},
         f"{ARRAY} ArrayLike<T>: Iterable": {
@@ -63,6 +63,10 @@ LIBRARY = Library(
             "trim slice substring substr replace replaceAll toLowerCase toUpperCase padStart padEnd": "() -> string",
             "split": f"() -> {ARRAY}<string>",
         },
+        "react.FC react.FunctionComponent<P>": {CALL: "(P) -> ?"},
+        "react.RefObject react.MutableRefObject<T>": {"current": "T"},
+        "vue.Ref vue.ComputedRef<T>": {"value": "T"},
+        "react.Context<T>": {},
         "Object": {"hasOwnProperty toString valueOf": "() -> ?"},
     },
     functions={
@@ -75,6 +79,14 @@ LIBRARY = Library(
         "String JSON.stringify encodeURIComponent decodeURIComponent": "() -> string",
         "react.memo react.forwardRef react.useCallback": "(T) -> T",
         "react.useMemo": "(() -> T) -> T",
+        "react.useState": "(T) -> tuple<Given | T, ?>",
+        "react.useRef": "(T) -> react.RefObject<Given | T>",
+        "react.createContext": "(T) -> react.Context<Given | T>",
+        "react.useContext": "(react.Context<T>) -> T",
+        "vue.ref vue.shallowRef": "(T) -> vue.Ref<Given | T>",
+        "vue.computed": "(() -> T) -> vue.Ref<T>",
+        "@angular/core.inject": "(TypeOf<T>) -> T",
+        "Promise.all": f"(Each<Promise<T> | T>) -> Promise<{ARRAY}<T>>",
     },
     root_type="Object",
     conversions=dict.fromkeys(("string", "number", "boolean", "RegExp", ARRAY, "Promise"), ()),

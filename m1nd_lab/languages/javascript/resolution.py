@@ -155,7 +155,19 @@ def _workspace(name: str, importer: str, layout: Layout) -> str | None:
     """The folder of the one package of this repository that has a name."""
     files = layout.remembered(_packages, layout.root_of(importer)[0]).get(name, [])
     files = [file for file in files if role_of(file) != "fixture" or importer.startswith(folder_of(file))]
-    return folder_of(files[0]) if len(files) == 1 else None
+    if len(files) != 1 or _wants_another_version(name, _settings(files[0], layout).get("version"), importer, layout):
+        return None
+    return folder_of(files[0])
+
+
+def _wants_another_version(name: str, version: Any, importer: str, layout: Layout) -> bool:
+    """A package manager links a workspace only if its version will do, and else installs the published namesake."""
+    for folder in folders_above(importer, layout):
+        manifest = _settings(f"{folder}package.json", layout)
+        if wanted := (_table(manifest, "devDependencies") | _table(manifest, "dependencies")).get(name):
+            major = re.fullmatch(r"[~^]?(\d+)(?:\.[\w.-]+)?", str(wanted))
+            return bool(major and major[1] != str(version).partition(".")[0])
+    return False
 
 
 def _packages(root: str, layout: Layout) -> dict[str, list[str]]:

@@ -25,6 +25,8 @@ class _Manifest(NamedTuple):
     library_path: str
     targets: frozenset[str]  # The roots of its other crates, where it gives their paths.
     dependencies: dict[str, str]  # The package behind each name.
+    published: frozenset[str]  # The dependencies that come from a registry or from git.
+    patched: frozenset[str]
     is_2015: bool
 
 
@@ -125,7 +127,10 @@ def _named_crate(name: str, importer: str, layout: Layout) -> str | None:
     if own is None:
         return None
     manifests = [(folder_of(file), _manifest(layout.settings(file))) for file in layout.named("Cargo.toml", importer)]
-    renamed = [m.dependencies.get(name) for folder, m in manifests if m and importer.startswith(folder)]
+    above = [manifest for folder, manifest in manifests if manifest and importer.startswith(folder)]
+    if any(name in m.published for m in above) and not any(name in m.patched for m in above):
+        return None
+    renamed = [manifest.dependencies.get(name) for manifest in above]
     package = next((package for package in renamed if package and package != name), name)
     found = [
         folder + manifest.library_path
@@ -167,6 +172,14 @@ def _read_manifest(tables: dict[str, Any]) -> _Manifest:
             for table in _DEPENDENCY_TABLES
             for name, source in holder.get(table, {}).items()
         },
+        published=frozenset(
+            _as_identifier(name)
+            for holder in holders
+            for table in _DEPENDENCY_TABLES
+            for name, source in holder.get(table, {}).items()
+            if not isinstance(source, dict) or source.keys().isdisjoint(("path", "workspace"))
+        ),
+        patched=frozenset(_as_identifier(name) for table in tables.get("patch", {}).values() for name in table),
         is_2015=package.get("edition", "2015") == "2015",
     )
 

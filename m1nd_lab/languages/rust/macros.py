@@ -168,6 +168,8 @@ class Rust(Expressions):
         self._reparsing -= 1
 
     def _piece(self, tokens: Sequence[Node]) -> int:
+        if len(tokens) > 1 and tokens[0].type in ("%", "?"):  # How logging macros say to format a value.
+            tokens = tokens[1:]
         if root := self._parsed(b"(" + _text(tokens) + b"\n);", tokens[0]):
             return self.visit(root.children[0].child(0))
         for position, token in enumerate(tokens):
