@@ -107,7 +107,7 @@ def choose(operations: "Operations", values: Values, arguments: Arguments) -> Va
 
 
 def _means_the_standard_one(operations: "Operations", functions: list[Symbol], arguments: Arguments) -> bool:
-    """Whether these overload a function of the platform for the project's types, and none takes the arguments as they are."""
+    """Whether these overload a function of the platform for the project's types, and none takes the arguments."""
     definition = operations.resolver.definition(functions[0])
     is_standard = operations.library.is_standard(definition.name) or definition.name in operations.standard.functions
     if not is_standard or definition.traits & (Trait.MEMBER | Trait.MACRO):

@@ -18,7 +18,7 @@ from m1nd_lab.languages.facts import (
     Narrowed,
     Untyped,
 )
-from m1nd_lab.languages.python.usage import usage_in
+from m1nd_lab.languages.usage import usage_in
 
 # What each variable holds at one point of the code. None where the code cannot be reached.
 Variables = dict[str, int]

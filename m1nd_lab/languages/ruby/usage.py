@@ -1,7 +1,7 @@
 """Which methods a file calls on each value, and which of those can tell the value's class."""
 
 from m1nd_lab.languages import facts as f
-from m1nd_lab.languages.python.usage import usage_in
+from m1nd_lab.languages.usage import usage_in
 
 _OF_ANY_OBJECT = "clone dup eql? freeze hash inspect itself method public_send send tap then to_s"
 _OF_STANDARD_CLASSES = """
