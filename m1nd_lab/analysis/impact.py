@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from m1nd_lab.analysis.steps import Implied, steps_from, within_class
+from m1nd_lab.analysis.steps import Implied, Steps, into_doubles, steps_from, within_class
 from m1nd_lab.graph.model import Evidence, Relation
 from m1nd_lab.graph.roles import role_ranks
 from m1nd_lab.graph.snapshot import Snapshot
@@ -55,26 +55,45 @@ def edge_weights(snapshot: Snapshot, rows: np.ndarray) -> np.ndarray:
 
 
 def spread(snapshot: Snapshot, start: Sequence[int], *, reverse: bool, max_hops: int = MAX_HOPS) -> Spread:
-    """Walk from the start nodes. A file that is reached ends its branch, as its importers need not be affected."""
+    """Walk from the start nodes. A file that is reached ends its branch, as its importers need not be affected.
+
+    So does a test double that product code dispatches to. It comes last, and only if nothing else reaches it.
+    """
     strength = np.full(len(snapshot.nodes), np.nan)
     strength[list(start)] = 1 / DECAY
     reached: list[Reached] = []
-    frontier = list(start)
+    doubles: dict[int, Reached] = {}
+    frontier, goes_further = list(start), False
     for hops in range(1, max_hops + 2):
         steps = steps_from(snapshot, frontier, reverse=reverse, overloads=not reverse)
         steps = steps.where(np.isnan(strength[steps.far]) & (reverse | ~within_class(snapshot, steps)))
         if hops > max_hops or not len(steps.far):
-            return Spread(reached, goes_further=bool(len(steps.far)))
-        is_written = np.isin(steps.implied, (Implied.NO, Implied.BY_CONTAINMENT))
-        weights = edge_weights(snapshot, steps.row) * np.where(is_written, 1.0, IMPLIED_WEIGHT)
-        signal = strength[steps.near] * DECAY * weights
-        order = np.lexsort((steps.row, steps.near, -signal, steps.far))
-        best = order[np.unique(steps.far[order], return_index=True)[1]]
-        far = steps.far[best]
-        best = best[np.lexsort((far, -snapshot.incoming.sizes[far], -signal[best], role_ranks(snapshot)[far]))]
-        steps, signal = steps.where(best), signal[best]
+            goes_further = bool(len(steps.far))
+            break
+        if not reverse and (aside := into_doubles(snapshot, steps, reverse=False)).any():
+            doubles = {
+                found.node: found for found in _strongest(snapshot, steps.where(aside), strength, hops)[2]
+            } | doubles
+            steps = steps.where(~aside)
+        steps, signal, found = _strongest(snapshot, steps, strength, hops)
         strength[steps.far] = signal
-        columns = (column.tolist() for column in (steps.far, signal, steps.near, steps.row, steps.implied))
-        reached += [Reached(node, hops, *rest) for node, *rest in zip(*columns, strict=True)]
+        reached += found
         frontier = steps.far[(snapshot.file_of[steps.far] != steps.far) & ~within_class(snapshot, steps)].tolist()
-    return Spread(reached, goes_further=False)
+    last = sorted((found for found in doubles.values() if np.isnan(strength[found.node])), key=lambda found: found.hops)
+    return Spread(reached + last, goes_further)
+
+
+def _strongest(
+    snapshot: Snapshot, steps: Steps, strength: np.ndarray, hops: int
+) -> tuple[Steps, np.ndarray, list[Reached]]:
+    """The strongest step to each node, in rank order, and the signal that it carries."""
+    is_written = np.isin(steps.implied, (Implied.NO, Implied.BY_CONTAINMENT))
+    weights = edge_weights(snapshot, steps.row) * np.where(is_written, 1.0, IMPLIED_WEIGHT)
+    signal = strength[steps.near] * DECAY * weights
+    order = np.lexsort((steps.row, steps.near, -signal, steps.far))
+    best = order[np.unique(steps.far[order], return_index=True)[1]]
+    far = steps.far[best]
+    best = best[np.lexsort((far, -snapshot.incoming.sizes[far], -signal[best], role_ranks(snapshot)[far]))]
+    steps, signal = steps.where(best), signal[best]
+    columns = (column.tolist() for column in (steps.far, signal, steps.near, steps.row, steps.implied))
+    return steps, signal, [Reached(node, hops, *rest) for node, *rest in zip(*columns, strict=True)]

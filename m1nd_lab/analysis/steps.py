@@ -9,6 +9,7 @@ from typing import Literal
 import numpy as np
 
 from m1nd_lab.graph.model import Certainty, Evidence, Relation, Trait
+from m1nd_lab.graph.roles import outside_product
 from m1nd_lab.graph.snapshot import Indices, Snapshot, per_snapshot
 from m1nd_lab.graph.stated import CONTAINS
 
@@ -90,6 +91,19 @@ def steps_from(
 def within_class(snapshot: Snapshot, steps: Steps) -> np.ndarray:
     """Which steps are a class's body naming its own member. That does not tie the member to the class's users."""
     return _owning_class(snapshot)[snapshot.edges.target[steps.row]] == snapshot.edges.source[steps.row]
+
+
+def into_doubles(snapshot: Snapshot, steps: Steps, *, reverse: bool) -> np.ndarray:
+    """Which steps are product code dispatching to an override outside it. The product itself never takes those."""
+    outside, overrides = outside_product(snapshot), steps.near if reverse else steps.far
+    found: np.ndarray = (steps.implied == Implied.BY_OVERRIDE) & outside[overrides]
+    return found & ~outside[snapshot.edges.source[steps.row]]
+
+
+def is_into_double(snapshot: Snapshot, override: int, row: int, implied: int) -> bool:
+    """`into_doubles` for one step."""
+    outside = outside_product(snapshot)
+    return implied == Implied.BY_OVERRIDE and bool(outside[override] and not outside[snapshot.edges.source[row]])
 
 
 @per_snapshot

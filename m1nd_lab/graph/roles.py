@@ -36,6 +36,16 @@ def role_ranks(snapshot: Snapshot) -> np.ndarray:
     return np.repeat(ranks, [len(part.nodes) for part in snapshot.files.values()] or 0)
 
 
+@per_snapshot
+def outside_product(snapshot: Snapshot) -> np.ndarray:
+    """For each node, whether it is no product code. Rust keeps its tests in a module of the product's file."""
+    outside: np.ndarray = role_ranks(snapshot) > 0
+    for node in (*snapshot.named("tests"), *snapshot.named("test")):
+        if (snapshot.nodes[node].kind, snapshot.nodes[node].language) == ("module", "rust"):
+            outside[snapshot.contents(node)] = True
+    return outside
+
+
 def _shipped(snapshot: Snapshot, roles: Mapping[str, FileRole]) -> set[str]:
     """The files that look like tests, but that product code imports. A test runner is no such code."""
     edges, nodes = snapshot.edges, snapshot.nodes

@@ -565,7 +565,8 @@ class VerbMethods:
         r"""How are these two nodes connected?
 
         Gives up to three shortest paths, with the source line of each hop. It tries `source` depending on `target`, then
-        the opposite, then a path that ignores direction. A class or file stands for its contents.
+        the opposite, then a path that ignores direction. A class or file stands for its contents. A path through a
+        test double is a last resort.
 
         Args:
             source: The node to start from.

@@ -10,9 +10,10 @@ from m1nd_lab.analysis.possible import (
     outside_methods,
     possible_uses,
 )
-from m1nd_lab.analysis.steps import is_overloaded, site_of
+from m1nd_lab.analysis.steps import is_into_double, is_overloaded, site_of
 from m1nd_lab.analysis.testing import ReachedTest, tests_reached, tests_through
 from m1nd_lab.graph.model import Trait
+from m1nd_lab.graph.parameters import declared_by
 from m1nd_lab.graph.slice import Slice, SliceEdge
 from m1nd_lab.graph.snapshot import Snapshot
 from m1nd_lab.graph.stated import is_stated
@@ -47,6 +48,7 @@ class Affected(NodeRow, frozen=True):
     site_line: int
     site_path: str | None = None
     by_usage: bool = False
+    into_test_double: bool = False  # Product code dispatches to this override outside it.
 
 
 class PossibleCaller(NodeRow, frozen=True):
@@ -188,6 +190,9 @@ def impact(
     is_known = bool(reached) or snapshot.level(source.file_path) != "definitions"
     if not is_known:
         findings = [f"its impact is unknown, since calls in {source.language} are not resolved"]
+    gaps = _gaps(snapshot, node, up, len(beyond)) if looks_up else coverage_gaps(snapshot, [node])
+    if doubles := sum(is_into_double(snapshot, found.node, found.row, found.implied) for found in down.reached):
+        gaps.append(f"Listed last and not followed: {counted(doubles, 'test double')} that product code may call.")
     answer = Impact(
         summary=f"{source.qualname} ({place_of(source.file_path, source.line)}): {', '.join(findings)}.",
         source=source.id,
@@ -205,7 +210,7 @@ def impact(
         total_energy=round(sum(found.strength for found in reached), 3),
         max_hops_reached=max((found.hops for found in reached), default=0),
         coverage=coverage_rows(snapshot, [node]),
-        what_is_missing=_gaps(snapshot, node, up, len(beyond)) if looks_up else coverage_gaps(snapshot, [node]),
+        what_is_missing=gaps + _bodies(snapshot, node),
     ).capped(
         (len(dependents), len(up.reached), "dependents"),
         (len(dependencies), len(down.reached), "dependencies"),
@@ -213,7 +218,8 @@ def impact(
         (min(len(tests), MOST_ROWS), len(tests), "test files"),
     )
     if up.reached:
-        step = context.read_call(up.reached[0].node, dependents[0].site_line)
+        first = dependents[0]
+        step = context.read_call(up.reached[0].node, first.site_line if first.site_path == first.file_path else None)
         return answer.then(step, f"Read {dependents[0].label}, the strongest dependent", "proving")
     if possible:
         return answer.then(
@@ -232,7 +238,7 @@ def _rows(snapshot: Snapshot, found: Spread, side: Side) -> list[Affected]:
         Affected(
             *node_fields(snapshot.nodes[item.node]), side, round(item.strength, 4), item.hops,
             snapshot.nodes[item.previous].id, site.relation, site.certainty, site.through, site.line, site.file_path,
-            site.by_usage,
+            site.by_usage, side == "dependency" and is_into_double(snapshot, item.node, item.row, item.implied),
         )
         for item in kept
         for site in (site_of(snapshot, item.row, item.implied),)
@@ -255,6 +261,7 @@ def _tests(by_file: Mapping[str, Sequence[ReachedTest]]) -> list[AffectedTests]:
 
 def _chains(snapshot: Snapshot, reached: Sequence[Reached]) -> list[Chain]:
     """The strongest walks that go as far as they can, each through another pair of first hops."""
+    reached = [found for found in reached if not is_into_double(snapshot, found.node, found.row, found.implied)]
     by_node, passed = {found.node: found for found in reached}, {found.previous for found in reached}
     chains: dict[tuple[int, ...], Chain] = {}
     for end in sorted((f for f in reached if f.hops > 1 and f.node not in passed), key=lambda f: -f.strength):
@@ -297,6 +304,13 @@ def _gaps(snapshot: Snapshot, node: int, up: Spread, open_constructions: int) ->
     return gaps
 
 
+def _bodies(snapshot: Snapshot, node: int) -> list[str]:
+    owner = snapshot.owner(node) if snapshot.nodes[node].traits & Trait.ABSTRACT else None
+    members = [] if owner is None else snapshot.members(owner)
+    bodies = (snapshot.nodes[member] for member in members if declared_by(snapshot, member) == node)
+    return [f"It also has a body, which is a node of its own: ask about {b.file_path}:{b.line}." for b in bodies]
+
+
 def _affected_row(row: Affected, labels: Mapping[str, str]) -> Row:
     via = labels.get(row.via) or label_of(row.via)
     relation = f"{row.relation} {via}" if row.side == "dependent" else f"from {via}"
@@ -305,10 +319,13 @@ def _affected_row(row: Affected, labels: Mapping[str, str]) -> Row:
         + (f" through {row.through}" if row.through else "")
         + ", by usage" * row.by_usage
         + ", possibly" * (row.certainty == "possible")
+        + ", a test double" * row.into_test_double
         + f", hop {row.hop_distance}" * (row.hop_distance > 1)
     )
-    place = (row.site_path or row.file_path, row.site_line) if row.side == "dependent" else (row.file_path, row.line)
-    return Row(row.label, *place, row.node_id, note, tags=[row.certainty], score=row.signal_strength)
+    line = row.site_line if row.side == "dependent" else row.line
+    if row.side == "dependent" and row.site_path and row.site_path != row.file_path:
+        line, note = row.line, f"{note}, stated at {place_of(row.site_path, row.site_line)}"
+    return Row(row.label, row.file_path, line, row.node_id, note, tags=[row.certainty], score=row.signal_strength)
 
 
 def _possible_row(row: PossibleCaller) -> Row:

@@ -10,7 +10,7 @@ from m1nd_lab.refusal import call
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Code, Drawing, Listing, Row
-from m1nd_lab.text.wording import clipped, counted
+from m1nd_lab.text.wording import clipped, counted, place_of
 from m1nd_lab.verbs.arguments import NodeRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
@@ -32,6 +32,7 @@ class Step(Record, frozen=True):
     line: int
     text: str
     by_usage: bool = False
+    into_test_double: bool = False  # Product code dispatches to an override outside it.
 
     def drawn(self) -> SliceEdge:
         ends = (self.source, self.target) if self.direction == "forward" else (self.target, self.source)
@@ -63,10 +64,10 @@ class Why(Answer, frozen=True, kw_only=True):
         ends = {node_id for route in self.paths for node_id in (route.nodes[0], route.nodes[-1])}
         on_paths = {node_id for route in self.paths for node_id in route.nodes}
         nodes = (n.drawn("focus" if n.node_id in ends else "neighbour") for n in self.nodes if n.node_id in on_paths)
-        labels = {node.node_id: node.label for node in self.nodes}
+        known = {node.node_id: node for node in self.nodes}
         listings = [
             Listing(
-                [_row(step, labels) for step in route.steps], "Another path" if number else "Path", folded=number > 0
+                [_row(step, known) for step in route.steps], "Another path" if number else "Path", folded=number > 0
             )
             for number, route in enumerate(self.paths)
         ]
@@ -84,7 +85,8 @@ def why(
     """How are these two nodes connected?
 
     Gives up to three shortest paths, with the source line of each hop. It tries `source` depending on `target`, then
-    the opposite, then a path that ignores direction. A class or file stands for its contents.
+    the opposite, then a path that ignores direction. A class or file stands for its contents. A path through a
+    test double is a last resort.
 
     Args:
         source: The node to start from.
@@ -109,9 +111,17 @@ def why(
     if found.paths and connection.is_doubtful(found.paths[0]):
         depends = "may depend"
         gaps.append("The path passes one of several constructors, and the construction may run another.")
+    if found.is_last_resort:
+        is_double = any(connection.enters_double(snapshot, hop) for hop in found.paths[0])
+        depends, hops = "may depend", f"{hops} through {'a test double' if is_double else 'code outside the product'}"
+        better = f"has {found.better_distance} hops, beyond the limit" if found.better_distance else "was not found"
+        gaps.append(f"This path is a last resort: one without such a detour {better}.")
+    other_way = "no such path runs the other way"
+    if found.direction == "reverse" and connection.has_forward_detour(snapshot, start, end):
+        other_way = "the other way, a path is beyond the hop limit or needs code outside the product"
     summaries = {
         "forward": f"{first.qualname} {depends} on {second.qualname}, in {hops}.",
-        "reverse": f"{second.qualname} {depends} on {first.qualname}, in {hops}; no such path runs the other way.",
+        "reverse": f"{second.qualname} {depends} on {first.qualname}, in {hops}; {other_way}.",
         "undirected": f"No dependency path within {max_hops} hops; an undirected one joins them in {hops}.",
         None: f"No path from {first.qualname} to {second.qualname}: {reason}.",
     }
@@ -128,10 +138,14 @@ def why(
         coverage=coverage_rows(snapshot, [start, end]),
         what_is_missing=gaps,
     )
+    if found.better_distance and found.better_distance <= _MOST_HOPS:
+        return answer.then(context.retry(max_hops=found.better_distance), "Allow more hops", "triaging")
     if on_paths:
         row = found.paths[0][0].row
-        step = context.read_call(int(snapshot.edges.source[row]), int(snapshot.edges.line[row]))
-        return answer.then(step, "Read the first hop", "triaging" if found.direction == "undirected" else "proving")
+        user, is_weak = int(snapshot.edges.source[row]), found.direction == "undirected" or found.is_last_resort
+        is_own_line = snapshot.path_of(row) == snapshot.nodes[user].file_path
+        step = context.read_call(user, int(snapshot.edges.line[row]) if is_own_line else None)
+        return answer.then(step, "Read the first hop", "triaging" if is_weak else "proving")
     if found.distance and found.distance <= _MOST_HOPS:
         return answer.then(context.retry(max_hops=found.distance), "Allow more hops", "blocked")
     step = call("impact", node_id=context.shortest_reference(end))
@@ -146,16 +160,20 @@ def _route(context: Context, path: list[connection.Hop], start_id: str) -> Route
         direction: Literal["forward", "reverse"] = "reverse" if hop.reverse else "forward"
         ends = nodes[hop.near].id, nodes[hop.far].id
         place = site.file_path, site.line
-        steps.append(Step(*ends, site.relation, direction, site.certainty, site.through, *place, text, site.by_usage))
+        doubts = site.by_usage, connection.enters_double(context.snapshot, hop)
+        steps.append(Step(*ends, site.relation, direction, site.certainty, site.through, *place, text, *doubts))
     node_ids = [steps[0].source if steps else start_id, *(step.target for step in steps)]
     return Route(node_ids, [step.relation for step in steps], len(steps), steps)
 
 
-def _row(step: Step, labels: dict[str, str]) -> Row:
+def _row(step: Step, nodes: dict[str, NodeRow]) -> Row:
     edge = step.drawn()
-    note = f"{step.relation} {labels[edge.target]}" + (f" through {step.through}" if step.through else "")
+    user = nodes[edge.source]
+    note = f"{step.relation} {nodes[edge.target].label}" + (f" through {step.through}" if step.through else "")
     note += ", by usage" * step.by_usage + ", possibly" * (step.certainty == "possible")
+    note += ", a test double" * step.into_test_double
+    if user.file_path != step.file_path:
+        note += f", stated at {place_of(step.file_path, step.line)}"
+        return Row(user.label, user.file_path, user.line, edge.source, note, tags=[step.certainty])
     code = Code(step.file_path, step.line, [step.text]) if step.text else None
-    return Row(
-        labels[edge.source], step.file_path, step.line, edge.source, note, step.text, [step.certainty], code=code
-    )
+    return Row(user.label, step.file_path, step.line, edge.source, note, step.text, [step.certainty], code=code)
