@@ -12,6 +12,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from rapidfuzz import fuzz, process
 
 from m1nd_lab.graph.model import Kind
+from m1nd_lab.graph.stated import is_stated
 from m1nd_lab.refusal import Call, Refusal
 from m1nd_lab.source.decoding import MAX_TEXT_BYTES
 from m1nd_lab.text.budget import FEWEST_CHARACTERS, MOST_CHARACTERS
@@ -39,6 +40,13 @@ def _field_of(*names: str) -> BeforeValidator:
     return BeforeValidator(unwrap)
 
 
+def _row_in_its_graph(value: Any) -> Any:
+    """A row means its own node, though code may answer to a stated node's id too."""
+    field = value.get if isinstance(value, Mapping) else lambda name: getattr(value, name, None)
+    node_id, path = field("node_id"), field("file_path")
+    return f"{path}::{node_id}" if isinstance(node_id, str) and isinstance(path, str) and is_stated(node_id) else value
+
+
 def _without_nul(text: str) -> str:
     if "\0" in text:
         raise ValueError("it holds a NUL character")
@@ -51,7 +59,7 @@ def _as_list(value: Any) -> Any:
 
 
 _Reference = Annotated[str, Field(max_length=_LONGEST_PATH), AfterValidator(_without_nul)]
-NodeRef = Annotated[_Reference, _field_of("node_id", "id")]
+NodeRef = Annotated[_Reference, _field_of("node_id", "id"), BeforeValidator(_row_in_its_graph)]
 PathRef = Annotated[_Reference, _field_of("file_path")]
 ONE_OR_MORE = BeforeValidator(_as_list)
 CODE_KINDS: tuple[str, ...] = ("file", *get_args(Kind))

@@ -9,7 +9,7 @@ from typing import Any
 
 from m1nd_lab.analysis.centrality import most_central
 from m1nd_lab.analysis.impact import spread
-from m1nd_lab.graph.lookup import files_too_short, matching_nodes, nearest_nodes
+from m1nd_lab.graph.lookup import files_too_short, matching_nodes, nearest_nodes, sure_reference
 from m1nd_lab.graph.model import TYPE_KINDS
 from m1nd_lab.graph.snapshot import Snapshot
 from m1nd_lab.graph.stated import NO_LINE
@@ -63,7 +63,7 @@ class Context:
             return found[0]
         cause = None if found else cause_of(snapshot, self._in_graph(reference), self._content)
         offered = found or (cause.candidates if cause else ()) or nearest_nodes(snapshot, reference)
-        candidates = [snapshot.nodes[node].id for node in offered]
+        candidates = [sure_reference(snapshot, node) for node in offered[:_MOST_CANDIDATES]]
         given = self.given.get(argument)
         first = candidates[0] if candidates else None
         mended = [first if item == reference else item for item in given] if isinstance(given, list) else first
@@ -78,10 +78,10 @@ class Context:
             hint = "Use seek to find it by purpose" + (", or one of these nearest names." if first else ".")
         step = self.retry(**{argument: mended}) if first else call("seek", query=reference.strip() or "main")
         step = (cause.step if cause else None) or step
-        raise Refusal(code, reason, hint, step, argument=argument, candidates=candidates[:_MOST_CANDIDATES])
+        raise Refusal(code, reason, hint, step, argument=argument, candidates=candidates)
 
     def nodes_named(self, reference: str) -> list[int]:
-        return matching_nodes(self.snapshot, self._in_graph(reference))
+        return matching_nodes(self.snapshot, self._in_graph(reference), self._content)
 
     def is_past_the_end(self, reference: str) -> bool:
         return bool(files_too_short(self.snapshot, self._in_graph(reference)))
@@ -150,7 +150,7 @@ class Context:
         """
         found = self.snapshot.nodes[node]
         if found.line == NO_LINE or found.file_path in self.index.closed:
-            return call("diagram", center=found.id)
+            return call("diagram", center=sure_reference(self.snapshot, node))
         first, last = found.line_start, found.line_end
         if line and first <= line <= last and (last - first >= _LONGEST_READ or found.parent < 0):
             first, last = max(first, line - 15), min(last, line + 25)
@@ -192,4 +192,4 @@ class Context:
     def shortest_reference(self, node: int) -> str:
         found = self.snapshot.nodes[node]
         name = found.file_path if found.parent < 0 else found.qualname
-        return name if matching_nodes(self.snapshot, name) == [node] else found.id
+        return name if matching_nodes(self.snapshot, name) == [node] else sure_reference(self.snapshot, node)

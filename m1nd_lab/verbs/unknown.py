@@ -2,18 +2,18 @@
 
 import re
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from m1nd_lab.analysis.steps import member_named
-from m1nd_lab.graph.lookup import files_too_short, matching_nodes
+from m1nd_lab.graph.lookup import files_too_short, matching_nodes, plain_name
 from m1nd_lab.graph.model import TYPE_KINDS, Relation
+from m1nd_lab.graph.parameters import split_call, taking
+from m1nd_lab.graph.qualifiers import Content
 from m1nd_lab.graph.roles import FILE_ROLES, file_roles
 from m1nd_lab.graph.snapshot import Snapshot
 from m1nd_lab.refusal import Call, call
 from m1nd_lab.text.wording import counted
-
-Content = Callable[[str], str]
 
 _NAME = re.compile(r"(?:(.+?)(?:::|[.:]))?([^\W\d][\w$]*)")
 _MOST_NAMED = 3
@@ -36,14 +36,17 @@ def cause_of(snapshot: Snapshot, reference: str, content: Content) -> Cause | No
         paths = [snapshot.nodes[file].file_path for file in files[:_MOST_NAMED]]
         sizes = ", ".join(f"{path} has {counted(snapshot.files[path].line_count, 'line')}" for path in paths)
         return Cause(f"names no line: {sizes}.", "Pass a line from 1 up to that, or the file alone.", files)
-    parts = _NAME.fullmatch(reference.strip().removesuffix("()"))
+    written, parameters, is_constant = split_call(reference.strip())
+    if parameters is not None and (overloads := matching_nodes(snapshot, written, content)):
+        return _other_overloads(snapshot, overloads, parameters, is_constant=is_constant)
+    parts = _NAME.fullmatch(plain_name(written)) if " as " not in written else None
     if not parts:
         return None
     name, roles = parts[2], file_roles(snapshot)
     if not parts[1]:
         paths = sorted(snapshot.files, key=lambda path: FILE_ROLES.index(roles[path]))
         return _variable(snapshot, (snapshot.in_file(path)[0] for path in paths), name, content)
-    for owner in matching_nodes(snapshot, parts[1])[:_MOST_NAMED]:
+    for owner in matching_nodes(snapshot, parts[1], content)[:_MOST_NAMED]:
         cause = (
             _variable(snapshot, [owner, *_written_elsewhere(snapshot, owner)], name, content)
             or _inherited(snapshot, owner, name)
@@ -54,11 +57,25 @@ def cause_of(snapshot: Snapshot, reference: str, content: Content) -> Cause | No
     return None
 
 
+def _other_overloads(snapshot: Snapshot, overloads: list[int], parameters: str, *, is_constant: bool) -> Cause:
+    name, owners = snapshot.nodes[overloads[0]].name, {snapshot.owner(node) for node in overloads}
+    if len(owners) == 1 and (owner := owners.pop()) is not None:
+        members = (member for base in snapshot.related(owner, Relation.INHERITS) for member in snapshot.members(base))
+        namesakes = [member for member in members if snapshot.nodes[member].name == name]
+        fitting = taking(snapshot, namesakes, parameters, is_constant=is_constant)
+        if inherited := [node for node in fitting if parameters or snapshot.nodes[node].arity == (0, 0)]:
+            reason = f"fits no overload that {snapshot.nodes[owner].qualname} defines, but one of a base type."
+            return Cause(reason, "Ask about it where it is defined.", inherited)
+    return Cause(f"fits the parameters of no {name}.", "Pass one of these ids, or path:line.", overloads)
+
+
 def _written_elsewhere(snapshot: Snapshot, owner: int) -> list[int]:
     return [member for member in snapshot.members(owner) if member not in snapshot.contents(owner)]
 
 
 def _inherited(snapshot: Snapshot, owner: int, name: str) -> Cause | None:
+    if member_named(snapshot, owner, name) is not None:
+        return None
     members = {base: member_named(snapshot, base, name) for base in snapshot.related(owner, Relation.INHERITS)}
     found = {base: member for base, member in members.items() if member is not None}
     hidden = {further for base in found for further in snapshot.related(base, Relation.INHERITS)}

@@ -8,6 +8,7 @@ from typing import Any
 from markupsafe import Markup
 from msgspec.structs import replace
 
+from m1nd_lab.graph.lookup import sure_id
 from m1nd_lab.graph.slice import Slice
 from m1nd_lab.investigation.callers import OWNER
 from m1nd_lab.refusal import Refusal
@@ -54,6 +55,8 @@ class Pane:
         self._slots = None
         if action == "select":
             given = {name: message[name] for name in ("node_id", "add", "marked", "lines") if name in message}
+            if "node_id" in given:
+                given["node_id"] = self._clicked(given["node_id"])
             selected = self._call("select", given)
             visit.detail = visit.detail if "lines" in given and isinstance(selected, Answer) else selected
         elif action == "deselect":
@@ -89,7 +92,8 @@ class Pane:
 
     def _expand(self, visit: _Visit, node_id: str) -> None:
         """Add a node's neighbours to the drawing. Each click adds a few that it does not show yet."""
-        around, drawn = self._call("diagram", {"center": node_id, "depth": 1, "max_nodes": 100}), _drawn(visit)
+        around = self._call("diagram", {"center": self._clicked(node_id), "depth": 1, "max_nodes": 100})
+        drawn = _drawn(visit)
         if isinstance(around, Refusal):
             visit.detail = around
         elif drawn and (neighbours := around.slice()):
@@ -104,6 +108,10 @@ class Pane:
                 e for e in neighbours.edges if node_id in (e.source, e.target) and {e.source, e.target} <= ends
             )
             state.added = state.added.merged(Slice(tuple(replace(node, role="neighbour") for node in new), edges))
+
+    def _clicked(self, node_id: Any) -> Any:
+        """A click means one node, even if its id is also a name in the code."""
+        return sure_id(self._engine.indexer.current.snapshot, node_id) if isinstance(node_id, str) else node_id
 
     def _call(self, verb: str, arguments: Mapping[str, Any]) -> Answer | Refusal:
         try:

@@ -3,6 +3,7 @@ from typing import Annotated, ClassVar
 from pydantic import Field
 
 from m1nd_lab.analysis.steps import site_of, steps_from
+from m1nd_lab.graph.lookup import sure_id, sure_reference
 from m1nd_lab.graph.roles import role_ranks
 from m1nd_lab.graph.stated import NO_LINE
 from m1nd_lab.investigation.attention import Selected
@@ -77,7 +78,8 @@ def attention(context: Context) -> Attending:
         return answer.then(call("journal", author=OWNER_NAME, limit=10), "See what the person has done")
     last = selection[-1]
     if last.line_start == NO_LINE:
-        return answer.then(call("impact", node_id=last.node_id), f"See what depends on {last.label}", "proving")
+        step = call("impact", node_id=sure_id(context.snapshot, last.node_id))
+        return answer.then(step, f"See what depends on {last.label}", "proving")
     step = call("view", file_path=last.file_path, offset=last.line_start - 1, limit=last.line_end - last.line_start + 1)
     return answer.then(step, f"Read {last.label}", "proving")
 
@@ -153,4 +155,4 @@ def select(
         marked=shown,
         used_at=uses,
         total_uses=len(steps.far),
-    ).then(call("impact", node_id=node.id), "Impact")
+    ).then(call("impact", node_id=sure_reference(snapshot, position)), "Impact")
