@@ -154,3 +154,16 @@ def test_an_agent_saves_by_itself_but_asks_to_load_or_to_name_a_path(shop, tmp_p
         shop.approve(refused.value.request_id)
     shop.grant("a", ["persist"])
     assert agent.persist("load").pinned
+
+
+@pytest.mark.parametrize("format", ["json", "bin"])
+def test_the_advice_for_a_truncated_snapshot_works(shop, tmp_path, format):
+    file = tmp_path / "saved"
+    shop.persist("save", path=file, format=format)
+    for size, advice in ((400, "Save it again"), (5, "Save to another file")):
+        file.write_bytes(file.read_bytes()[:size])
+        with pytest.raises(Refusal) as refused:
+            shop.persist("load", path=file)
+        assert advice in refused.value.hint
+        if size > 5:
+            assert shop.persist("save", path=file, format=format).status == "saved"

@@ -183,3 +183,15 @@ def test_a_lab_can_start_empty(tmp_path):
         assert (lab.health().node_count, len(lab.nodes()), len(lab.edges()), len(lab.unresolved())) == (0, 0, 0, 0)
         lab.ingest(write(tmp_path / "shop", SHOP))
         assert lab.impact("rate").source == "file::shop/tax.py::fn::rate"
+
+
+def test_a_diagram_tells_overloads_and_namesakes_apart(open_lab):
+    java = "class A {\n  void f(int n) {}\n  void f(String s) {}\n}\n"
+    lab = open_lab({"A.java": java, "a/x.py": "def g(): pass\n", "b/x.py": "def g(): pass\n"})
+    source = lab.diagram(format="dot", node_types=["function"]).source
+    assert all(f'label="{label}"' in source for label in ("A.f (int)", "A.f (String)", "g a/x.py:1", "g b/x.py:1"))
+
+
+def test_printing_a_minified_line_cuts_it(open_lab):
+    result = open_lab({"a.min.js": "a=1;" * 50_000}).view("a.min.js")
+    assert len(str(result)) < 3000 < len(result.content) and "more characters" in str(result)

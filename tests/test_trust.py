@@ -75,6 +75,8 @@ def test_a_cut_reply_cuts_the_lists_of_each_check_too(shop):
         ({"missing_tools": ["metrics"]}, "full_trust"),
         ({"available_tools": [name for name in CORE if name != "view"]}, "degraded_host_tool_surface"),
         ({"missing_tools": ["seek"]}, "degraded_host_tool_surface"),
+        ({"available_tools": []}, "degraded_host_tool_surface"),
+        ({"available_tools": [], "observed_tool_count": len(CORE)}, "full_trust"),
         ({"observed_tool_count": 3}, "degraded_host_tool_surface"),
         ({"scope": "../repo-two", "missing_tools": ["seek"]}, "wrong_workspace_binding"),
     ],
@@ -127,3 +129,12 @@ def test_a_suspicious_call_gets_a_probe_that_the_client_can_send(shop):
     probe = shop.trust_selftest(error_text="closed", missing_tools=["seek"]).recovery_playbook[-2]
     assert (probe.tool, probe.arguments["verb"]) == ("call", "seek")
     assert len(shop.call(probe.tool, probe.arguments))
+
+
+def test_a_snapshot_of_files_that_are_not_there_is_not_trusted(shop, open_lab, tmp_path):
+    shop.persist("save", path=tmp_path / "saved")
+    other = open_lab({"other.py": ""})
+    for lab, mode in ((shop, "full_trust"), (other, "orientation_only")):
+        lab.persist("load", path=tmp_path / "saved")
+        assert lab.session_handshake().trust_mode == mode
+    assert recover(other, other.trust_selftest()).ok

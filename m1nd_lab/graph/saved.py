@@ -19,6 +19,7 @@ VERSION = 1
 _GZIP_MARK = b"\x1f\x8b"
 _MOST_BYTES = 2 * 1024**3
 _HEAD_BYTES = 4096
+_MARK_BYTES = 128
 
 _Count = Annotated[int, Meta(ge=0, lt=2**31)]
 
@@ -115,7 +116,7 @@ def encode(saved: SavedSnapshot, *, compressed: bool) -> bytes:
 
 def read(file: Path) -> SavedSnapshot:
     """Raises `UnreadableSnapshot`."""
-    data = _content(file, _MOST_BYTES)
+    data = _content(file)
     try:
         header = msgspec.json.decode(data, type=_Header)
         if header.format != FORMAT or header.version < 1:
@@ -130,9 +131,15 @@ def read(file: Path) -> SavedSnapshot:
 def is_snapshot(file: Path) -> bool:
     """Whether a file starts as a snapshot of any version does."""
     try:
-        return bool(re.match(rb'\s*\{\s*"format"\s*:\s*"%s"' % FORMAT.encode(), _content(file, _HEAD_BYTES)))
-    except UnreadableSnapshot:
+        if not file.is_file():
+            return False
+        with file.open("rb") as stream:
+            head = stream.read(_HEAD_BYTES)
+        if head.startswith(_GZIP_MARK):  # Unlike `gzip`, this gives the start of a stream that was cut short.
+            head = zlib.decompressobj(wbits=zlib.MAX_WBITS | 16).decompress(head, _MARK_BYTES)
+    except (OSError, zlib.error):
         return False
+    return bool(re.match(rb'(?:\xef\xbb\xbf)?\s*\{\s*"format"\s*:\s*"%s"' % FORMAT.encode(), head))
 
 
 def is_compressed(file: Path) -> bool:
@@ -140,13 +147,13 @@ def is_compressed(file: Path) -> bool:
         return stream.read(len(_GZIP_MARK)) == _GZIP_MARK
 
 
-def _content(file: Path, most: int) -> bytes:
+def _content(file: Path) -> bytes:
     try:
         if not file.is_file():
             raise UnreadableSnapshot("it is not a regular file")
         content = io.BytesIO()
         with gzip.open(file) if is_compressed(file) else file.open("rb") as stream:
-            while content.tell() < most and (chunk := stream.read(min(most, 1024**2))):
+            while content.tell() < _MOST_BYTES and (chunk := stream.read(1024**2)):
                 content.write(chunk)
         return content.getvalue().removeprefix(b"\xef\xbb\xbf")
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:

@@ -2,7 +2,7 @@
 
 import re
 
-from m1nd_lab.graph.slice import Slice, SliceEdge, SliceNode
+from m1nd_lab.graph.slice import Slice, SliceEdge, distinctions
 from m1nd_lab.text.wording import clipped, one_line
 
 _LONGEST_LABEL = 80
@@ -15,9 +15,9 @@ _DOT_SHAPES = {"file": "note", "function": "box, style=rounded", "module": "tab"
 def to_mermaid(graph: Slice, direction: str = "LR", *, relations: bool = True) -> str:
     names = {node.node_id: f"n{number}" for number, node in enumerate(graph.nodes)}
     lines = [f"flowchart {direction}"]
-    for node in graph.nodes:
+    for node, label in zip(graph.nodes, _labels(graph), strict=True):
         opening, closing = _MERMAID_SHAPES.get(node.kind, ("[", "]"))
-        lines.append(f'  {names[node.node_id]}{opening}"{_for_mermaid(_label(node))}"{closing}')
+        lines.append(f'  {names[node.node_id]}{opening}"{_for_mermaid(label)}"{closing}')
     for edge in graph.edges:
         arrow = "-.->" if edge.certainty == "possible" else "-->"
         relation = _for_mermaid(_relation(edge))
@@ -30,8 +30,7 @@ def to_mermaid(graph: Slice, direction: str = "LR", *, relations: bool = True) -
 def to_dot(graph: Slice, direction: str = "LR", *, relations: bool = True) -> str:
     names = {node.node_id: f"n{number}" for number, node in enumerate(graph.nodes)}
     lines = ["digraph {", f"  rankdir={'TB' if direction == 'TD' else direction};"]
-    for node in graph.nodes:
-        label = _for_dot(_label(node))
+    for node, label in zip(graph.nodes, map(_for_dot, _labels(graph)), strict=True):
         emphasis = ", penwidth=3" * (node.role == "focus")
         lines.append(f'  {names[node.node_id]} [label="{label}", shape={_DOT_SHAPES.get(node.kind, "box")}{emphasis}];')
     for edge in graph.edges:
@@ -53,5 +52,7 @@ def _relation(edge: SliceEdge) -> str:
     return one_line(clipped(edge.relation, _LONGEST_LABEL))
 
 
-def _label(node: SliceNode) -> str:
-    return one_line(f"{clipped(node.label, _LONGEST_LABEL)} {node.note}".rstrip()) or "?"
+def _labels(graph: Slice) -> list[str]:
+    labels = [clipped(node.label, _LONGEST_LABEL) for node in graph.nodes]
+    parts = zip(labels, distinctions(graph.nodes, labels), (node.note for node in graph.nodes), strict=True)
+    return [one_line(" ".join(filter(None, own)).rstrip()) or "?" for own in parts]

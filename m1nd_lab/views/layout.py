@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from posixpath import basename
 
-from m1nd_lab.graph.slice import SliceEdge, SliceNode
+from m1nd_lab.graph.slice import SliceEdge, SliceNode, distinctions
 from m1nd_lab.graph.stated import is_stated
 from m1nd_lab.text.wording import counted, one_line
 from m1nd_lab.views.folding import Folded, Group
@@ -51,7 +51,8 @@ class Picture:
 
 
 def lay_out(folded: Folded) -> Picture:
-    boxes = [*map(_node_box, folded.nodes), *map(_group_box, folded.groups)]
+    marks = distinctions(folded.nodes, [node.label for node in folded.nodes])
+    boxes = [*map(_node_box, folded.nodes, marks), *map(_group_box, folded.groups)]
     number = {box.key: position for position, box in enumerate(boxes)}
     edges = {(number[e.source], number[e.target]): e for e in folded.edges if e.source != e.target}
     forward = _without_cycles(list(edges))
@@ -74,7 +75,7 @@ def lay_out(folded: Folded) -> Picture:
     return Picture(boxes, arrows, round(right + _MARGIN), round(top - 2 * _ROW_GAP + _MARGIN))
 
 
-def _node_box(node: SliceNode) -> Box:
+def _node_box(node: SliceNode, distinction: str) -> Box:
     owner, _, name = node.label.rpartition(".")
     if is_stated(node.node_id):
         name, caption = node.label, node.kind
@@ -85,7 +86,7 @@ def _node_box(node: SliceNode) -> Box:
     tooltip = one_line(f"{node.kind} {node.label} in {node.file_path}" + f":{node.line}" * bool(node.line))
     # A stated type is any word, and must not pass for one that the view treats specially.
     kind = "stated" if is_stated(node.node_id) else node.kind
-    return Box(node.node_id, one_line(name), one_line(caption), tooltip, node.role, kind, node.line)
+    return Box(node.node_id, one_line(name), one_line(distinction or caption), tooltip, node.role, kind, node.line)
 
 
 def _group_box(group: Group) -> Box:

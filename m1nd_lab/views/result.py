@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 
     from m1nd_lab.views.widget import LabWidget
 
+_LONGEST_PRINTED = 2000
+
 
 class Result:
     """A verb's answer. Its fields are attributes, iterating gives its main rows, and a notebook shows its view.
@@ -98,7 +100,7 @@ class Result:
         return bool(len(self)) or self._answer.proof_state != "blocked"
 
     def __str__(self) -> str:
-        return answer_text(self._answer)
+        return "\n".join(map(_printable, answer_text(self._answer).split("\n")))
 
     def __repr__(self) -> str:
         return clipped(str(self), DEFAULT_CHARACTERS)
@@ -134,3 +136,10 @@ class Result:
             hint = "impact, why, type_trace and diagram give one. For this result, use to_pandas()."
             raise Refusal("no_slice", f"This {self._verb} result holds no slice of the graph.", hint, call("diagram"))
         return graph
+
+
+def _printable(line: str) -> str:
+    """One line of a minified bundle can stall a notebook. A call stays whole, since half of one is no use."""
+    if len(line) <= _LONGEST_PRINTED or line.startswith(("next: ", "more: ")):
+        return line
+    return f"{line[:_LONGEST_PRINTED]}… [{len(line) - _LONGEST_PRINTED:,} more characters; the fields hold them]"

@@ -113,10 +113,14 @@ def _file_meant(context: Context, action: Action, format: Format, path: str | No
     return file
 
 
+def _may_replace(context: Context, file: Path) -> bool:
+    return not os.path.lexists(file) or file.parent == context.engine.folder or form.is_snapshot(file)
+
+
 def _save(context: Context, file: Path, format: Format) -> form.SavedSnapshot:
     if not context.snapshot.files:
         raise needs_ingest(context.index)
-    if os.path.lexists(file) and file.parent != context.engine.folder and not form.is_snapshot(file):
+    if not _may_replace(context, file):
         reason = f"{file} is {'a folder' if file.is_dir() else 'no snapshot'}, and saving would replace it."
         raise Refusal("invalid_params", reason, "Name a new file, or none.", context.retry(path=None))
     now = time.time()
@@ -193,10 +197,11 @@ def _explained(context: Context, file: Path) -> Iterator[None]:
         yield
     except form.UnreadableSnapshot as error:
         is_newer = isinstance(error, form.NewerSnapshot)
+        saving = "Save it again" if _may_replace(context, file) else "Save to another file"
         raise Refusal(
             "newer_snapshot" if is_newer else "unreadable",
             f"{file} cannot be loaded: {error}.",
-            f"The graph is as it was. {'Upgrade m1nd Lab' if is_newer else 'Save it again'}, or read the project anew.",
+            f"The graph is as it was. {'Upgrade m1nd Lab' if is_newer else saving}, or read the project anew.",
             _reading_again(context),
         ) from None
 

@@ -133,6 +133,10 @@ def session_handshake(
         if mode == "orientation_only":
             summary += " The client lacks ingest."
             step, action = call("help"), "Have the owner load a project"
+    elif _is_adrift(context):
+        mode, summary = "orientation_only", "The graph is a loaded snapshot, and no loaded root holds any of its files."
+        step = _loading(engine.project) if engine.project else call("help", tool_name="ingest")
+        action = "Load a project from the disk"
     elif surface.status == "degraded":
         mode, summary = "degraded_host_tool_surface", f"The graph is loaded, but {surface.described()}."
         step, action = call("help"), "Reconnect the client, or send the missing verbs through call"
@@ -141,6 +145,8 @@ def session_handshake(
         step, action = call("help"), "See what you can ask"
     if place and snapshot.files and not any(snapshot.paths_under(place.path and f"{place.path}/")):
         gaps.append(f"{meant} lies inside a root, but the graph holds no file there.")
+    if context.index.restored_from and context.index.closed:
+        gaps.append(f"No loaded root offers {len(context.index.closed):,} of the snapshot's files.")
     if not meant and snapshot.files:
         gaps.append("No scope was given, so check that these roots are the project that you mean.")
     hint = action if step["tool"] == "ingest" else "See what you can ask"
@@ -162,6 +168,12 @@ def session_handshake(
     ).then(as_offered(step, surface), hint, None if mode == "full_trust" else "blocked")
 
 
+def _is_adrift(context: Context) -> bool:
+    index = context.index
+    offered = (path for path in index.snapshot.files if path not in index.closed)
+    return bool(index.restored_from) and not any(os.path.exists(index.roots.absolute(path)) for path in offered)
+
+
 def as_offered(step: Call, surface: ToolSurface) -> Call:
     """A call in the form that the client can send."""
     if surface.offers(step["tool"]) or not surface.offers("call"):
@@ -172,8 +184,9 @@ def as_offered(step: Call, surface: ToolSurface) -> Call:
 def _surface(count: int | None, available: list[str] | None, missing: list[str] | None) -> ToolSurface:
     core = [*(known.name for known in public_verbs() if known.reach == "core"), "call"]
     has, lacks = (_verbs_among(names or []) for names in (available, missing))
-    # Clients send an empty list for "not given".
-    lacking = [name for name in core if name in lacks or (available and name not in has)]
+    # Some clients send an empty list for "not given", which shows if they also count or miss some tools.
+    is_listed = bool(available) or (available is not None and not count and not missing)
+    lacking = [name for name in core if name in lacks or (is_listed and name not in has)]
     if lacking or (not available and count is not None and count < len(core)):
         return ToolSurface("degraded", core, count, lacking or None)
     is_reported = bool(available or missing) or count is not None
