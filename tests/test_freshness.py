@@ -11,6 +11,7 @@ import pytest
 from repos import SHOP, edges, whole_graph, write
 
 from m1nd_lab import Lab
+from m1nd_lab.indexing import workers
 from m1nd_lab.source.watching import Watcher
 
 MODULES = ["a", "b", "pkg.__init__", "pkg.a", "pkg.sub.c", "src.b"]
@@ -133,6 +134,20 @@ def test_content_that_was_parsed_once_is_not_parsed_again(open_lab):
         first = open_lab(SHOP, executor=executor)
         copy = open_lab(SHOP, executor=executor)
         assert (executor.files, whole_graph(copy)) == (5, whole_graph(first))
+
+
+def test_tests_that_are_parsed_during_linking_give_the_same_graph(open_lab, monkeypatch):
+    files = SHOP | {
+        "shop/odd.py": "from tests.z_helpers import make\ndef odd(): make().total()",
+        "tests/a_test.py": "from tests.z_helpers import make\ndef test(): make().total()",
+        "tests/z_helpers.py": "from shop import Cart\ndef make(): return Cart([])",
+        "tests/binary.py": b"\0\1\2" * 50,
+        "tests/use_binary.py": "from tests.binary import a\na()",
+    }
+    monkeypatch.setattr(workers, "_BATCH_BYTES", 1)
+    overlapped = open_lab(files)
+    assert {"odd > Cart.total", "test > Cart.total"} <= edges(overlapped)
+    assert whole_graph(overlapped) == whole_graph(open_lab(files))  # From the cache, so that nothing is late.
 
 
 def test_an_interrupted_update_is_made_up_by_the_next_call(open_lab):

@@ -4,6 +4,7 @@ import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Executor
+from contextlib import closing
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import cast
@@ -180,14 +181,14 @@ class Indexer:
         reparse: Callable[[str], bool] | None = None,
         stated: StatedFiles | None = None,
     ) -> tuple[Index, Update, Paths]:
-        update = Update(self._entries, self.cache, self._executor, progress)
-        update.read(roots, disk, reparse)
         paths, snapshot = self._paths, self.current.snapshot
-        files = {path for path, entry in update.entries.items() if entry.graph}
-        if files != paths.files or _names(roots) != paths.roots:
-            paths = Paths(files, _names(roots))
-        if update.changed or paths is not self._paths:
-            update.link(self._paths, paths)
+        with closing(Update(self._entries, self.cache, self._executor, progress)) as update:
+            update.read(roots, disk, reparse)
+            files = update.files
+            if files != paths.files or _names(roots) != paths.roots:
+                paths = Paths(files, _names(roots))
+            if update.changed or paths is not self._paths:
+                update.link(self._paths, paths)
         skipped = disk.listing.skipped | {path: entry.reason for path, entry in update.entries.items() if entry.reason}
         stated = (stated or self.current.stated).under(roots)
         stated = replace(stated, closed=stated.closed - files)

@@ -1,10 +1,8 @@
 """One step from the old entries to new ones: read what changed, extract it, and link what it can affect."""
 
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Callable, Mapping
 from concurrent.futures import Executor
-from contextlib import closing
-from itertools import chain
 
 import numpy as np
 from msgspec.structs import replace
@@ -45,6 +43,8 @@ class Update:
         self._executor = executor
         self._progress = progress
         self._units = _Units(self.entries)
+        self._waiting: dict[str, list[str]] = {}
+        self._batches = run_jobs({}, None)
 
     def read(self, roots: Roots, disk: Disk, reparse: Callable[[str], bool] | None) -> None:
         """Bring `entries` up to date with the disk, but for their links. `reparse` picks files that skip the cache."""
@@ -70,37 +70,71 @@ class Update:
         for key, packed in self._cache.get(reusable).items():
             self._take(waiting.pop(key), packed)
             del jobs[key]
-        total = sum(len(paths) for paths in waiting.values())
-        with closing(run_jobs(jobs, self._executor)) as batches:
-            first = next(batches, {})
-            for path in plain:  # Meanwhile the workers are busy.
-                self._read_file(roots, path, force=bool(reparse and reparse(path)))
-            for batch in chain([first], batches):
-                self._cache.put(batch)
-                for key, packed in batch.items():
-                    self._take(waiting[key], packed)
-                    self.parsed += len(waiting[key])
-                self._progress("Parsing", self.parsed, total)
+        # Linking a first index need not wait for the files that add nothing to the catalog.
+        late = [key for key, paths in waiting.items() if not self._old and _can_come_late(paths, jobs[key][1])]
+        early = sorted(
+            jobs.keys() - late, key=lambda key: -len(jobs[key][1])
+        )  # No worker is left alone with a large one.
+        self._waiting, self._units.late = waiting, {path for key in late for path in waiting[key]}
+        self._batches = run_jobs({key: jobs[key] for key in (*early, *late)}, self._executor)
+        total, needed = sum(len(waiting[key]) for key in early), set(early)
+        needed -= self._take_batch(next(self._batches, {})).keys()
+        for path in plain:  # Meanwhile the workers are busy.
+            self._read_file(roots, path, force=bool(reparse and reparse(path)))
+        while needed:
+            needed -= self._take_batch(next(self._batches)).keys()
+            self._progress("Parsing", min(self.parsed, total), total)
+
+    @property
+    def files(self) -> set[str]:
+        """Those that have text."""
+        return {path for path, entry in self.entries.items() if entry.graph} | self._units.late
 
     def link(self, before: Paths, after: Paths) -> None:
         """Link the changed files, and those whose links rest on something that changed."""
         parsed = {path for path, entry in self.entries.items() if entry.graph and entry.graph.parsed}
         catalog = _catalog(self.entries)
         unchanged = sorted(parsed - self.changed)
-        affected = sorted((parsed & self.changed) | self._readers(unchanged, before, after, catalog))
+        ready = deque(sorted((parsed & self.changed) | self._readers(unchanged, before, after, catalog)))
         resolver = Resolver(self._units.__getitem__, after, catalog, self._settings)
-        for done, path in enumerate(affected):
-            self._progress("Resolving", done, len(affected))
-            links, inputs = link(resolver, self._units[path])
-            entry = self.entries[path]
-            self.entries[path] = replace(
-                entry,
-                graph=entry.graph and replace(entry.graph, links=links),
-                inputs=np.sort(np.fromiter(inputs, dtype="<u4", count=len(inputs))).tobytes(),
-            )
+        held_up: dict[str, list[str]] = defaultdict(list)  # By the late file that they need.
+        done, total = 0, len(ready) + len(self._units.late)
+        while ready or self._units.late:
+            if not ready:
+                for paths in self._take_batch(next(self._batches)).values():
+                    ready += [waiter for path in paths for waiter in (path, *held_up.pop(path, ()))]
+                continue
+            self._progress("Resolving", done, total)
+            try:
+                self._link_file(resolver, ready[0])
+                done += 1
+            except _NotParsedYet as error:
+                held_up[error.args[0]].append(ready[0])
+            ready.popleft()
         # Freed here, they need not be walked by the collector.
         resolver.memo.clear()
         self._units.clear()
+
+    def close(self) -> None:
+        """Stop the workers."""
+        self._batches.close()
+
+    def _link_file(self, resolver: Resolver, path: str) -> None:
+        entry = self.entries[path]
+        if entry.graph and entry.graph.parsed:
+            links, inputs = link(resolver, self._units[path])
+            keys = np.sort(np.fromiter(inputs, dtype="<u4", count=len(inputs)))
+            self.entries[path] = replace(entry, graph=replace(entry.graph, links=links), inputs=keys.tobytes())
+
+    def _take_batch(self, batch: Mapping[str, bytes]) -> dict[str, list[str]]:
+        """Enter what workers made, and return its files by key."""
+        self._cache.put(batch)
+        taken = {key: self._waiting[key] for key in batch}
+        for key, paths in taken.items():
+            self._take(paths, batch[key])
+            self._units.late.difference_update(paths)
+            self.parsed += len(paths)
+        return taken
 
     def _read_file(self, roots: Roots, path: str, *, force: bool) -> tuple[str, bytes] | None:
         """Enter a file, and return the extraction job that it still needs, if any."""
@@ -171,17 +205,31 @@ class Update:
         return self.entries[path].settings if path in self.entries else None
 
 
+class _NotParsedYet(Exception):
+    pass
+
+
 class _Units(dict[str, Unit]):
     """Unpacks a file's facts when they are first asked for."""
 
     def __init__(self, entries: Mapping[str, Entry]) -> None:
+        self.late: set[str] = set()  # Still with the workers.
         self._entries = entries
 
     def __missing__(self, path: str) -> Unit:
+        if path in self.late:
+            raise _NotParsedYet(path)
         unit = _unit_of(self._entries[path])
         assert unit, f"{path} was offered as a module, but is no source file"
         self[path] = unit
         return unit
+
+
+def _can_come_late(paths: list[str], data: bytes) -> bool:
+    """Whether files are sure to have text, and to publish nothing."""
+    if any((language := language_of(path)) is None or language.may_publish(path) for path in paths):
+        return False
+    return extract("text", data).language is not None
 
 
 def _catalog(entries: Mapping[str, Entry]) -> Catalog:

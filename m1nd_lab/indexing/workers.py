@@ -119,10 +119,9 @@ def _safe_search_path() -> Iterator[None]:
 
 
 def _batches(jobs: Jobs) -> list[list[str]]:
-    """Largest files first, so that no worker is left alone with one at the end."""
     batches: list[list[str]] = []
     size = _BATCH_BYTES
-    for key in sorted(jobs, key=lambda key: -len(jobs[key][1])):
+    for key in jobs:
         if size >= _BATCH_BYTES:
             batches.append([])
             size = 0

@@ -73,6 +73,8 @@ class Language:
     # A file's path and a namespace that it declares, to that namespace's name in the project.
     place_namespace: Callable[[str, str], str] = lambda path, namespace: namespace
     platform_of: Callable[[str], Platform] = lambda path: Platform.ANY
+    # False for a path whose facts add to no namespace or type, so that other files can be linked before it is parsed.
+    may_publish: Callable[[str], bool] = lambda path: True
     settings_files: str | None = None  # A pattern for the paths of files that `find_module` reads.
     clean_cell: Callable[[str], str] | None = None  # Makes a notebook cell parseable, keeping its lines.
 

@@ -82,7 +82,7 @@ class Memo:
         self._open.append((key, entry))
         try:
             answer = compute(*arguments)
-        except RecursionError:
+        except Exception:  # The question may be asked again, with more stack or more files.
             for abandoned, _ in self._open[depth:]:
                 del self._entries[abandoned]
             del self._open[depth:]
