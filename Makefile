@@ -8,7 +8,7 @@ lab: .venv/installed
 	$(BIN)/m1nd-lab "$(REPO)" $(OPTIONS)
 
 test: .venv/installed
-	$(BIN)/pytest $(OPTIONS)
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(OPTIONS)
 
 lint: .venv/installed
 	$(BIN)/ruff check .
