@@ -12,6 +12,7 @@ _INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
 def run_git(folder: Path, *arguments: str) -> str | None:
     """Return git's output, or None if git is absent, fails, or `folder` is in no repository."""
     environment = {name: value for name, value in os.environ.items() if name not in _INHERITED}
+    environment["GIT_NO_LAZY_FETCH"] = "1"  # A partial clone would go to the network for what it lacks.
     try:
         done = subprocess.run(
             ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", "-C", folder, *arguments],

@@ -80,4 +80,12 @@ class Diagram:
     slice: Slice
 
 
-Block = Code | Listing | Table | Facts | Prose | Drawing | Diagram
+@dataclass(frozen=True)
+class Picture:
+    """A chart or a map, drawn from plain data by the module of this name in `views/pictures`. Text leaves it out."""
+
+    name: str
+    data: object
+
+
+Block = Picture | Code | Listing | Table | Facts | Prose | Drawing | Diagram

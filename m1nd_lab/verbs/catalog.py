@@ -1,17 +1,32 @@
-"""Every verb. Importing a verb's module declares it, and this order is the order in which verbs are listed."""
+"""Every verb. Importing a module of a family's package declares its verbs."""
 
+import pkgutil
 from importlib import import_module
 
 from m1nd_lab.verbs.declaration import DECLARED, Verb, public_verbs
 
-_MODULES = {
-    "session": ("ingest", "health", "session_handshake", "trust_selftest", "cross_verify", "persist", "help"),
-    "reading": ("search", "glob", "view", "metrics", "type_trace", "diagram"),
+# The order in which verbs are listed: by family, and there these modules first and the others by name.
+_FAMILIES = {
+    "session": ("ingest", "health"),
+    "reading": ("search", "glob", "view"),
     "retrieval": ("seek", "why"),
     "change": ("impact",),
+    "history": (),
+    "editing": (),
+    "memory": (),
     "together": ("journal", "attention", "show", "request_status"),
 }
-_ORDER = [f"m1nd_lab.verbs.{family}.{name}" for family, names in _MODULES.items() for name in names]
+
+
+def _modules_of(family: str) -> list[str]:
+    package = import_module(f"{__package__}.{family}")
+    names = dict.fromkeys(
+        [*_FAMILIES[family], *sorted(module.name for module in pkgutil.iter_modules(package.__path__))]
+    )
+    return [f"{package.__name__}.{name}" for name in names]
+
+
+_ORDER = [module for family in _FAMILIES for module in _modules_of(family)]
 
 for _module in _ORDER:
     import_module(_module)

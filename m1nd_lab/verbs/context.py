@@ -18,6 +18,7 @@ from m1nd_lab.indexing.update import Progress
 from m1nd_lab.investigation.callers import Caller
 from m1nd_lab.refusal import Call, Refusal, call
 from m1nd_lab.source.decoding import Text, Unreadable
+from m1nd_lab.source.history import History
 from m1nd_lab.source.roots import Place, Root, Roots
 from m1nd_lab.text.wording import clipped, quoted
 from m1nd_lab.verbs.arguments import CODE_KINDS, closest
@@ -50,6 +51,10 @@ class Context:
     @property
     def roots(self) -> Roots:
         return self.index.roots
+
+    @cached_property
+    def history(self) -> History:
+        return self.engine.historian.history(self.roots)
 
     def retry(self, **changes: Any) -> Call:
         """This call again, with some arguments changed, or dropped by None."""

@@ -15,6 +15,7 @@ from m1nd_lab.investigation.journal import Journal
 from m1nd_lab.retrieval.lexicon import Lexicon
 from m1nd_lab.retrieval.meaning import Meaning
 from m1nd_lab.retrieval.models import embedder_for
+from m1nd_lab.source.history import Historian
 from m1nd_lab.source.reading import Reader
 from m1nd_lab.source.roots import Root
 from m1nd_lab.store.database import Store
@@ -51,6 +52,7 @@ class Engine:
         self.authority = Authority(self.store)
         self.attention = Attention()
         self.indexer = Indexer(state, executor, auto_refresh=auto_refresh)
+        self.historian = Historian(self.indexer.cache)
         self.reader = Reader()
         self.lexicon = Lexicon(self.indexer.cache)
         self.meaning = Meaning(embedder_for(model))

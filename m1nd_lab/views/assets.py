@@ -20,7 +20,9 @@ def render(template: str, macro: str, *arguments: Any, **named: Any) -> Markup:
 @cache
 def styles(*names: str) -> Markup:
     """The named style sheets, or all of them, without comments and indentation."""
-    files = [FOLDER / "styles" / f"{name}.css" for name in names or ("theme", "card", "code", "slice", "console")]
+    shared = ("theme", "card", "code", "slice", "console")
+    files = [FOLDER / "styles" / f"{name}.css" for name in names or shared]
+    files += [] if names else sorted(file for file in (FOLDER / "styles").glob("*.css") if file.stem not in shared)
     text = "".join(file.read_text(encoding="utf-8") for file in files)
     return Markup(re.sub(r"\s*\n\s*", " ", re.sub(r"/\*.*?\*/", "", text, flags=re.DOTALL)))
 

@@ -32,18 +32,18 @@ _Reference = str | PathLike[str] | Record | Mapping[str, Any]
 
 class _Ingested(Result, Ingested): ...
 class _Health(Result, Health): ...
+class _CrossVerified(Result, CrossVerified): ...
+class _Help(Result, Help): ...
+class _Persisted(Result, Persisted): ...
 class _Handshake(Result, Handshake): ...
 class _SelfTested(Result, SelfTested): ...
-class _CrossVerified(Result, CrossVerified): ...
-class _Persisted(Result, Persisted): ...
-class _Help(Result, Help): ...
 class _Matches(Result, Matches): ...
 class _Files(Result, Files): ...
 class _FileView(Result, FileView): ...
 class _FileViews(Result, FileViews): ...
+class _Drawn(Result, Drawn): ...
 class _Metrics(Result, Metrics): ...
 class _TypeTraced(Result, TypeTraced): ...
-class _Drawn(Result, Drawn): ...
 class _Sought(Result, Sought): ...
 class _Why(Result, Why): ...
 class _Impact(Result, Impact): ...
@@ -111,6 +111,105 @@ class VerbMethods:
         Example:
             >>> lab.health()
         """
+    def cross_verify(
+        self,
+        *,
+        scope: _Reference | None = None,
+        check: Iterable[Literal["existence", "loc", "hash", "evidence_freshness"]] | None = None,
+        include_dotfiles: bool = False,
+        dotfile_patterns: Iterable[_Reference] | None = None,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _CrossVerified:
+        r"""Does the graph still match the disk?
+
+        Hashes every file and compares it with the graph as the last call left it, without refreshing that. There are no
+        stored claims yet, so `evidence_freshness` checks nothing and its fields are null.
+
+        Args:
+            scope: A path prefix to stay within.
+            check: The checks to run; all of them by default.
+            include_dotfiles: Also expect dotfiles to be in the graph.
+            dotfile_patterns: Also expect the dotfiles that match these globs.
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.cross_verify()
+        """
+    def help(
+        self,
+        tool_name: str | None = None,
+        *,
+        mode: Optional[Literal["overview", "tool", "route", "recovery", "workflow"]] = None,
+        intent: str | None = None,
+        stage: Optional[
+            Literal["orient", "find", "ground", "diagnose", "plan", "edit", "review", "operate", "handoff"]
+        ] = None,
+        path: _Reference | None = None,
+        error_text: str | None = None,
+        recent_tools: Iterable[str] | None = None,
+        max_suggestions: int = 3,
+        render: Literal["full", "compact", "none"] = "full",
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _Help:
+        r"""Which verb do I use, how, and how do I recover?
+
+        With no arguments it lists every verb.
+
+        Args:
+            tool_name: A verb to explain.
+            mode: What kind of help; inferred from the other arguments when absent.
+            intent: What you want to do, in plain words.
+            stage: The stage of your work, for a sequence of verbs.
+            path: The file that you are working on, to use in the suggested calls.
+            error_text: A refusal or an error to recover from.
+            recent_tools: Verbs that you have just tried; they rank lower.
+            max_suggestions: How many verbs to suggest for an intent.
+            render: `compact` leaves out the explanations, and `none` also leaves `formatted` empty.
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.help(intent='find who calls a function')
+        """
+    def persist(
+        self,
+        action: Literal["save", "load", "checkpoint", "status"],
+        *,
+        format: Literal["json", "bin"] = "json",
+        path: _Reference | None = None,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _Persisted:
+        r"""Save the graph to a file, or restore it.
+
+        A snapshot holds names, signatures and docstrings, and opens in every later release. A loaded one pins the graph
+        until the next ingest.
+
+        Args:
+            action: `checkpoint` saves, and also flushes the index cache and the journal. `status` describes the snapshot.
+            format: `bin` is the same JSON, gzipped. Loading tells them apart by content.
+            path: The snapshot's file, instead of the one in the state folder. Saving replaces no other kind of file.
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.persist(action='status')
+        """
     def session_handshake(
         self,
         *,
@@ -176,105 +275,6 @@ class VerbMethods:
 
         Example:
             >>> lab.trust_selftest(scope='.')
-        """
-    def cross_verify(
-        self,
-        *,
-        scope: _Reference | None = None,
-        check: Iterable[Literal["existence", "loc", "hash", "evidence_freshness"]] | None = None,
-        include_dotfiles: bool = False,
-        dotfile_patterns: Iterable[_Reference] | None = None,
-        agent_id: str | None = None,
-        reply: Literal["text", "json"] = "text",
-        max_output_chars: int | None = None,
-        cursor: str | None = None,
-    ) -> _CrossVerified:
-        r"""Does the graph still match the disk?
-
-        Hashes every file and compares it with the graph as the last call left it, without refreshing that. There are no
-        stored claims yet, so `evidence_freshness` checks nothing and its fields are null.
-
-        Args:
-            scope: A path prefix to stay within.
-            check: The checks to run; all of them by default.
-            include_dotfiles: Also expect dotfiles to be in the graph.
-            dotfile_patterns: Also expect the dotfiles that match these globs.
-            agent_id: A name to sign the call with. It confers no authority.
-            reply: Over MCP: compact text, or the result's data as structured content.
-            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
-            cursor: Continues a cut reply from the stored result, without running the verb again.
-
-        Example:
-            >>> lab.cross_verify()
-        """
-    def persist(
-        self,
-        action: Literal["save", "load", "checkpoint", "status"],
-        *,
-        format: Literal["json", "bin"] = "json",
-        path: _Reference | None = None,
-        agent_id: str | None = None,
-        reply: Literal["text", "json"] = "text",
-        max_output_chars: int | None = None,
-        cursor: str | None = None,
-    ) -> _Persisted:
-        r"""Save the graph to a file, or restore it.
-
-        A snapshot holds names, signatures and docstrings, and opens in every later release. A loaded one pins the graph
-        until the next ingest.
-
-        Args:
-            action: `checkpoint` saves, and also flushes the index cache and the journal. `status` describes the snapshot.
-            format: `bin` is the same JSON, gzipped. Loading tells them apart by content.
-            path: The snapshot's file, instead of the one in the state folder. Saving replaces no other kind of file.
-            agent_id: A name to sign the call with. It confers no authority.
-            reply: Over MCP: compact text, or the result's data as structured content.
-            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
-            cursor: Continues a cut reply from the stored result, without running the verb again.
-
-        Example:
-            >>> lab.persist(action='status')
-        """
-    def help(
-        self,
-        tool_name: str | None = None,
-        *,
-        mode: Optional[Literal["overview", "tool", "route", "recovery", "workflow"]] = None,
-        intent: str | None = None,
-        stage: Optional[
-            Literal["orient", "find", "ground", "diagnose", "plan", "edit", "review", "operate", "handoff"]
-        ] = None,
-        path: _Reference | None = None,
-        error_text: str | None = None,
-        recent_tools: Iterable[str] | None = None,
-        max_suggestions: int = 3,
-        render: Literal["full", "compact", "none"] = "full",
-        agent_id: str | None = None,
-        reply: Literal["text", "json"] = "text",
-        max_output_chars: int | None = None,
-        cursor: str | None = None,
-    ) -> _Help:
-        r"""Which verb do I use, how, and how do I recover?
-
-        With no arguments it lists every verb.
-
-        Args:
-            tool_name: A verb to explain.
-            mode: What kind of help; inferred from the other arguments when absent.
-            intent: What you want to do, in plain words.
-            stage: The stage of your work, for a sequence of verbs.
-            path: The file that you are working on, to use in the suggested calls.
-            error_text: A refusal or an error to recover from.
-            recent_tools: Verbs that you have just tried; they rank lower.
-            max_suggestions: How many verbs to suggest for an intent.
-            render: `compact` leaves out the explanations, and `none` also leaves `formatted` empty.
-            agent_id: A name to sign the call with. It confers no authority.
-            reply: Over MCP: compact text, or the result's data as structured content.
-            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
-            cursor: Continues a cut reply from the stored result, without running the verb again.
-
-        Example:
-            >>> lab.help(intent='find who calls a function')
         """
     def search(
         self,
@@ -408,6 +408,47 @@ class VerbMethods:
         Example:
             >>> lab.batch_view(files=['shop/cart.py'])
         """
+    def diagram(
+        self,
+        center: _Reference | None = None,
+        *,
+        scope: _Reference | None = None,
+        kind: Literal["graph"] = "graph",
+        format: Literal["mermaid", "dot"] = "mermaid",
+        max_nodes: int = 30,
+        depth: int = 2,
+        node_types: Iterable[str] | None = None,
+        show_relations: bool = True,
+        show_pagerank: bool = False,
+        direction: Literal["TD", "LR"] = "TD",
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _Drawn:
+        r"""Draw a slice of the graph.
+
+        Goes breadth-first from the centre and keeps the strongest edges. An arrow points from a node to what it uses.
+
+        Args:
+            center: A node, or a description of one. Without it, the most central nodes are drawn.
+            scope: A path prefix to stay within.
+            kind: The kind of diagram.
+            format: The language of the diagram's source.
+            max_nodes: The most nodes to draw.
+            depth: The most hops from the centre.
+            node_types: The kinds to draw: file, function, class, struct, enum, interface, type (an alias), module, or a JSON graph's own.
+            show_relations: Label each arrow.
+            show_pagerank: Add each node's PageRank to its label.
+            direction: Top down, or left to right.
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.diagram(center='Cart.total', max_nodes=12)
+        """
     def metrics(
         self,
         *,
@@ -471,47 +512,6 @@ class VerbMethods:
 
         Example:
             >>> lab.type_trace(target='Cart')
-        """
-    def diagram(
-        self,
-        center: _Reference | None = None,
-        *,
-        scope: _Reference | None = None,
-        kind: Literal["graph"] = "graph",
-        format: Literal["mermaid", "dot"] = "mermaid",
-        max_nodes: int = 30,
-        depth: int = 2,
-        node_types: Iterable[str] | None = None,
-        show_relations: bool = True,
-        show_pagerank: bool = False,
-        direction: Literal["TD", "LR"] = "TD",
-        agent_id: str | None = None,
-        reply: Literal["text", "json"] = "text",
-        max_output_chars: int | None = None,
-        cursor: str | None = None,
-    ) -> _Drawn:
-        r"""Draw a slice of the graph.
-
-        Goes breadth-first from the centre and keeps the strongest edges. An arrow points from a node to what it uses.
-
-        Args:
-            center: A node, or a description of one. Without it, the most central nodes are drawn.
-            scope: A path prefix to stay within.
-            kind: The kind of diagram.
-            format: The language of the diagram's source.
-            max_nodes: The most nodes to draw.
-            depth: The most hops from the centre.
-            node_types: The kinds to draw: file, function, class, struct, enum, interface, type (an alias), module, or a JSON graph's own.
-            show_relations: Label each arrow.
-            show_pagerank: Add each node's PageRank to its label.
-            direction: Top down, or left to right.
-            agent_id: A name to sign the call with. It confers no authority.
-            reply: Over MCP: compact text, or the result's data as structured content.
-            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
-            cursor: Continues a cut reply from the stored result, without running the verb again.
-
-        Example:
-            >>> lab.diagram(center='Cart.total', max_nodes=12)
         """
     def seek(
         self,

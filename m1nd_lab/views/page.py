@@ -3,6 +3,7 @@
 import base64
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from importlib import import_module
 from typing import Any
 
 from markupsafe import Markup
@@ -11,7 +12,7 @@ from m1nd_lab.graph.slice import Slice
 from m1nd_lab.refusal import Refusal, as_python
 from m1nd_lab.source.notebooks import cell_and_line
 from m1nd_lab.text.answer import Answer
-from m1nd_lab.text.blocks import Block, Cell, Code, Diagram, Drawing, Facts, Listing, Row, Table
+from m1nd_lab.text.blocks import Block, Cell, Code, Diagram, Drawing, Facts, Listing, Picture, Row, Table
 from m1nd_lab.text.compact import cell_text
 from m1nd_lab.text.wording import place_of
 from m1nd_lab.views.assets import render, styles
@@ -82,6 +83,8 @@ class Page:
             return (
                 render("blocks.html", "diagram", self, block, figure) if isinstance(block, Diagram) else Markup(figure)
             )
+        if isinstance(block, Picture):
+            return Markup(import_module(f"m1nd_lab.views.pictures.{block.name}").draw(self, number, block.data, state))
         if isinstance(block, Facts):
             return render("blocks.html", "facts", {k: _shown(v) for k, v in block.values.items() if v is not None})
         if not isinstance(block, Listing | Table | Code):

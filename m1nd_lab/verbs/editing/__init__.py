@@ -1,0 +1,1 @@
+"""What an edit needs to know, and making it."""
