@@ -62,8 +62,9 @@ class History:
     def by_file(self) -> Mapping[str, Sequence[Commit]]:
         found: dict[str, list[Commit]] = defaultdict(list)
         for commit in self.commits:
-            for change in commit.changes:
-                found[change.path].append(commit)
+            # Two old paths may have come to one name.
+            for path in dict.fromkeys(change.path for change in commit.changes):
+                found[path].append(commit)
         return dict(found)
 
 
