@@ -10,10 +10,12 @@ from m1nd_lab.graph.lookup import matching_nodes
 from m1nd_lab.graph.roles import role_ranks
 from m1nd_lab.graph.snapshot import Snapshot, per_snapshot
 from m1nd_lab.graph.stated import is_stated, stated_name
+from m1nd_lab.retrieval.bias import NO_BIAS, Bias
 from m1nd_lab.retrieval.lexicon import WordTables
 from m1nd_lab.retrieval.meaning import Meaning
 from m1nd_lab.retrieval.words import IDENTIFIER, count_words, stems_of
 
+MIN_SCORE = 0.1
 _SATURATION, _LENGTH_EFFECT = 1.4, 0.6  # BM25's k1 and b.
 _NODE_SHARE, _FILE_SHARE, _PATH_SHARE = 0.55, 0.25, 0.2
 _TELLING_WORDS = 6  # A long query is fully met by this many of its rarest words.
@@ -36,6 +38,8 @@ class Hit(NamedTuple):
     similarity: float | None
     centrality: float | None
     prior: float
+    learned: float
+    primed: float
 
 
 @dataclass(frozen=True)
@@ -45,9 +49,13 @@ class Ranking:
     missing_words: list[str]  # Words of the query that the best hit's file lacks.
     used_embeddings: bool
     candidates: int
+    relevance: np.ndarray  # Every node's score, before feedback, priming and better hits in its file count.
+    priors: np.ndarray
 
 
-def rank(tables: WordTables, meaning: Meaning, query: str, allowed: np.ndarray, *, use_graph: bool) -> Ranking:
+def rank(
+    tables: WordTables, meaning: Meaning, query: str, allowed: np.ndarray, *, use_graph: bool, bias: Bias = NO_BIAS
+) -> Ranking:
     """Score the `allowed` nodes from 0 to 1."""
     snapshot = tables.snapshot
     terms = _terms(tables, query)
@@ -69,20 +77,23 @@ def rank(tables: WordTables, meaning: Meaning, query: str, allowed: np.ndarray, 
         scores *= 1 - _GRAPH_SHARE + _GRAPH_SHARE * centrality
 
     hits, per_file = [], dict[int, int]()
-    relevant = np.flatnonzero(scores > 0)
-    for node in relevant[np.argsort(-scores[relevant].round(6), kind="stable")[:_CONSIDERED]].tolist():
+    biased = bias.applied(scores) * allowed
+    relevant = np.flatnonzero(biased > 0)
+    for node in relevant[np.argsort(-biased[relevant].round(6), kind="stable")[:_CONSIDERED]].tolist():
         file = node if is_stated(snapshot.nodes[node].id) else int(snapshot.file_of[node])
         repeat = _REPEAT_WEIGHT ** min(per_file.get(file, 0), 3)
         per_file[file] = per_file.get(file, 0) + 1
         similarity = None if cosines is None or np.isnan(cosines[node]) else float(cosines[node])
         central = None if centrality is None else float(centrality[node])
+        score = float(scores[node] * repeat)
+        added = bias.parts(node, score)
         hits.append(
-            Hit(node, float(scores[node] * repeat), float(lexical[node]), similarity, central, prior[node] * repeat)
+            Hit(node, score + sum(added), float(lexical[node]), similarity, central, prior[node] * repeat, *added)
         )
     hits.sort(key=lambda hit: (-round(hit.score, 6), hit.node))
     best_file = tables.file_numbers[hits[0].node] if hits else None
     missing = [term.word for term in terms if best_file is None or not (term.in_files + term.in_paths)[best_file]]
-    return Ranking(hits, [term.word for term in terms], missing, has_model, int(allowed.sum()))
+    return Ranking(hits, [term.word for term in terms], missing, has_model, int(allowed.sum()), scores, prior)
 
 
 class _Term(NamedTuple):

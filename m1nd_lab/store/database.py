@@ -56,7 +56,42 @@ MIGRATIONS = (
         result_seq INTEGER
     );
     CREATE TABLE grants (principal TEXT NOT NULL, verbs TEXT NOT NULL, paths TEXT NOT NULL, expires REAL NOT NULL);
-    CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL)
+    CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);
+    CREATE TABLE seeks (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        time REAL NOT NULL,
+        author TEXT NOT NULL,
+        terms TEXT NOT NULL,
+        scores TEXT NOT NULL
+    );
+    CREATE TABLE feedback (
+        time REAL NOT NULL,
+        author TEXT NOT NULL,
+        query TEXT NOT NULL,
+        verdict TEXT NOT NULL,
+        strength REAL NOT NULL,
+        seek_id INTEGER,
+        node_id TEXT NOT NULL,
+        seek_rank INTEGER,
+        seek_score REAL
+    );
+    CREATE TABLE associations (
+        terms TEXT NOT NULL,
+        node_id TEXT NOT NULL,
+        weight REAL NOT NULL,
+        PRIMARY KEY (terms, node_id)
+    );
+    CREATE TABLE edge_weights (one TEXT NOT NULL, other TEXT NOT NULL, weight REAL NOT NULL, PRIMARY KEY (one, other));
+    CREATE TABLE defects (
+        report INTEGER NOT NULL,
+        time REAL NOT NULL,
+        outcome TEXT NOT NULL,
+        author TEXT NOT NULL,
+        suspicion TEXT NOT NULL,
+        node_id TEXT NOT NULL,
+        file_path TEXT NOT NULL,
+        PRIMARY KEY (report, node_id)
+    )
     """,
 )
 FORMAT_VERSION = len(MIGRATIONS)

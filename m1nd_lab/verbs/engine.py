@@ -12,6 +12,8 @@ from m1nd_lab.investigation.attention import Attention
 from m1nd_lab.investigation.authority import Authority
 from m1nd_lab.investigation.callers import Agents
 from m1nd_lab.investigation.journal import Journal
+from m1nd_lab.retrieval.bias import Priming
+from m1nd_lab.retrieval.feedback import Feedback
 from m1nd_lab.retrieval.lexicon import Lexicon
 from m1nd_lab.retrieval.meaning import Meaning
 from m1nd_lab.retrieval.models import embedder_for
@@ -56,6 +58,8 @@ class Engine:
         self.reader = Reader()
         self.lexicon = Lexicon(self.indexer.cache)
         self.meaning = Meaning(embedder_for(model))
+        self.feedback = Feedback(self.store)
+        self.priming = Priming()
         self.started = time.monotonic()
         self.calls_answered = 0
         self.persisted_at: float | None = None

@@ -7,7 +7,9 @@ import numpy as np
 from pydantic import Field
 
 from m1nd_lab.graph.model import Relation, file_id
-from m1nd_lab.refusal import Refusal, call
+from m1nd_lab.refusal import Call, Refusal, call
+from m1nd_lab.retrieval.bias import NO_BIAS, Bias, by_position
+from m1nd_lab.retrieval.ranking import MIN_SCORE as MIN_SCORE
 from m1nd_lab.retrieval.ranking import Hit, Ranking, rank
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
@@ -15,22 +17,28 @@ from m1nd_lab.text.blocks import Block, Code, Listing, Row
 from m1nd_lab.text.wording import clipped, counted, quoted
 from m1nd_lab.verbs.arguments import NodeTypes, PathRef
 from m1nd_lab.verbs.context import Context
-from m1nd_lab.verbs.declaration import DECLARED, verb
+from m1nd_lab.verbs.declaration import verb
 
-MIN_SCORE = 0.1
+Query = Annotated[str, Field(max_length=100_000)]
+
 _STRONG_SCORE = 0.4
 _EXCERPT_LINES = 6
 _LONGEST_LINE = 200
 
 
 class ScoreBreakdown(Record, frozen=True):
-    """`prior` is what the file's role and better hits in the same file leave of the score."""
+    """`prior` is what the file's role and better hits in the same file leave of the score.
+
+    `learned` and `primed` are what feedback and `warmup` then add to it.
+    """
 
     lexical: float
     embedding_similarity: float | None
     graph_activation: float | None
     temporal_recency: float | None
     prior: float
+    learned: float = 0.0
+    primed: float = 0.0
 
 
 class Connections(Record, frozen=True):
@@ -87,7 +95,7 @@ class Sought(Answer, frozen=True, kw_only=True):
 )
 def seek(
     context: Context,
-    query: Annotated[str, Field(max_length=100_000)],
+    query: Query,
     *,
     top_k: Annotated[int, Field(ge=1, le=500)] = 20,
     scope: PathRef | None = None,
@@ -100,7 +108,7 @@ def seek(
     """Where is the code that does this?
 
     Ranks symbols and files by their words and, where a model is loaded, by meaning, so a match needs no shared word.
-    Tests, examples, built copies and further hits in one file rank lower.
+    Tests, examples, built copies and further hits in one file rank lower. `learn` and `warmup` shift the ranking.
 
     Args:
         query: A name, a phrase or a whole question.
@@ -113,22 +121,24 @@ def seek(
         token_budget: Keep the best results whose data fit, at four characters a token.
         conformance_aware: Break ties by architecture state; it has no effect while nodes have none.
     """
-    if not query.strip():
-        raise Refusal(
-            "invalid_params", "The query is blank.", "Say what the code does.", context.example(DECLARED["seek"])
-        )
-    snapshot, embedder = context.snapshot, context.engine.meaning.embedder
-    paths = list(snapshot.paths_under(context.scope(scope)))
-    ranking = ranked(context, query, paths, context.kinds(node_types), use_graph=graph_rerank)
+    require_words(context, query, "query", "Say what the code does.")
+    paths = list(context.snapshot.paths_under(context.scope(scope)))
+    ranking = ranked(
+        context, query, paths, context.kinds(node_types), use_graph=graph_rerank, bias=bias_for(context, query)
+    )
     good = [hit for hit in ranking.hits if hit.score >= min_score]
     results = [_hit(context, hit) for hit in good[:top_k]]
     fitting = _within(results, token_budget)
     is_strong = bool(good) and good[0].score >= _STRONG_SCORE and not ranking.missing_words
     reason = None if fitting else _why_empty(ranking, min_score, over_budget=bool(results))
-    gaps = [] if ranking.used_embeddings else [f"Ranked by words alone; the model is {embedder.status}."]
+    if fitting:
+        context.engine.feedback.record_seek(context.caller.author, query, {hit.node_id: hit.score for hit in fitting})
+    gaps = model_gaps(context, ranking)
     if good and ranking.missing_words and len(ranking.words) <= 8:
         gaps.append(f"The best hit's file lacks the words: {', '.join(ranking.missing_words)}.")
-    by_meaning = ", by meaning alone" if good and not good[0].lexical else ""
+    by_meaning = ""
+    if good and not good[0].lexical:
+        by_meaning = ", by feedback" if good[0].learned > 0 else ", by meaning alone"
     answer = Sought(
         summary=f"Nothing for {quoted(query)}: {reason}."
         if reason
@@ -150,8 +160,47 @@ def seek(
     return answer.then(call("search", query=query.strip()[:200]), "Look for the exact text", "blocked")
 
 
+def require_words(context: Context, text: str, argument: str, hint: str) -> None:
+    if not text.strip():
+        # The example of a verb that writes would store something that the caller never meant.
+        step = (
+            context.example(context.verb)
+            if context.verb.writes == "none"
+            else call("help", tool_name=context.verb.name)
+        )
+        raise Refusal("invalid_params", f"The {argument} is blank.", hint, step)
+
+
+def seek_call(context: Context, query: str) -> Call:
+    """As the same agent, so that its priming holds."""
+    return call("seek", query=query, agent_id=context.caller.signature)
+
+
+def bias_for(context: Context, query: str) -> Bias:
+    """Everyone's feedback on this query, and the caller's own priming."""
+    engine, snapshot = context.engine, context.snapshot
+    weights, priming = engine.feedback.weights_for(query), engine.priming.of(context.caller.author)
+    return Bias(by_position(snapshot, weights), by_position(snapshot, priming))
+
+
+def bias_note(learned: float, primed: float) -> str:
+    parts = {"feedback": learned, "warmup": primed}
+    return ", ".join(f"{name} {part:+.2f}" for name, part in parts.items() if round(part, 2))
+
+
+def model_gaps(context: Context, ranking: Ranking) -> list[str]:
+    status = context.engine.meaning.embedder.status
+    return [] if ranking.used_embeddings else [f"Ranked by words alone; the model is {status}."]
+
+
 def ranked(
-    context: Context, query: str, paths: Sequence[str], kinds: Collection[str] = (), *, use_graph: bool = True
+    context: Context,
+    query: str,
+    paths: Sequence[str],
+    kinds: Collection[str] = (),
+    *,
+    use_graph: bool = True,
+    bias: Bias = NO_BIAS,
 ) -> Ranking:
     """Rank the nodes of these files."""
     engine, snapshot = context.engine, context.snapshot
@@ -162,7 +211,7 @@ def ranked(
     if kinds:
         allowed &= np.array([node.kind in kinds for node in snapshot.nodes])
     tables = engine.lexicon.tables(snapshot, context.text, context.progress)
-    return rank(tables, engine.meaning, query, allowed, use_graph=use_graph)
+    return rank(tables, engine.meaning, query, allowed, use_graph=use_graph, bias=bias)
 
 
 def _hit(context: Context, hit: Hit) -> SeekHit:
@@ -176,7 +225,7 @@ def _hit(context: Context, hit: Hit) -> SeekHit:
             (edges.target, snapshot.outgoing.of(hit.node)),
         )
     )
-    parts = (hit.lexical, hit.similarity, hit.centrality, None, hit.prior)
+    parts = (hit.lexical, hit.similarity, hit.centrality, None, hit.prior, hit.learned, hit.primed)
     return SeekHit(
         node.id, node.qualname, node.kind, round(hit.score, 4),
         ScoreBreakdown(*(None if part is None else round(float(part), 3) for part in parts)),  # type: ignore[arg-type]
@@ -190,7 +239,8 @@ def _row(hit: SeekHit) -> Row:
     doc = "" if is_signature else clipped(hit.intent_summary.partition(". ")[0], 100)
     code = Code(hit.file_path, hit.line, hit.excerpt.rstrip().split("\n")) if hit.excerpt.strip() else None
     line = None if hit.node_id == file_id(hit.file_path) else hit.line
-    return Row(hit.label, hit.file_path, line, hit.node_id, quote=doc, tags=[hit.node_type], score=hit.score, code=code)
+    note = bias_note(hit.score_breakdown.learned, hit.score_breakdown.primed)
+    return Row(hit.label, hit.file_path, line, hit.node_id, note, doc, [hit.node_type], hit.score, code)
 
 
 def _within(results: list[SeekHit], token_budget: int | None) -> list[SeekHit]:

@@ -1,0 +1,287 @@
+from typing import Annotated, ClassVar, Self
+
+import numpy as np
+from msgspec.structs import replace
+from pydantic import Field
+
+from m1nd_lab.analysis.centrality import pagerank
+from m1nd_lab.analysis.holes import Hole, holes
+from m1nd_lab.analysis.neighbourhood import edges_among
+from m1nd_lab.analysis.spreading import Learned, along_edges
+from m1nd_lab.graph.model import file_id
+from m1nd_lab.graph.roles import file_roles
+from m1nd_lab.graph.slice import Slice
+from m1nd_lab.graph.snapshot import Snapshot
+from m1nd_lab.refusal import call
+from m1nd_lab.retrieval.activation import FAINTEST, WEIGHTS, Activation, Dimension, activation, seeds_of, strongest
+from m1nd_lab.retrieval.temporal import has_past, unlinked
+from m1nd_lab.source.history import History
+from m1nd_lab.store.record import Record
+from m1nd_lab.text.answer import Answer
+from m1nd_lab.text.blocks import Block, Drawing, Listing, Row
+from m1nd_lab.text.wording import counted, label_of, quoted
+from m1nd_lab.verbs.arguments import ONE_OR_MORE
+from m1nd_lab.verbs.context import Context
+from m1nd_lab.verbs.declaration import verb
+from m1nd_lab.verbs.retrieval.seek import Query, bias_for, bias_note, model_gaps, ranked, require_words
+from m1nd_lab.verbs.rows import (
+    EdgeRow,
+    LanguageCoverage,
+    NodeRow,
+    coverage_gaps,
+    coverage_rows,
+    edge_row,
+    node_fields,
+)
+
+_MOST_EXTRAS = 10
+_MOST_DRAWN = 40
+_WITHOUT_DATA: dict[Dimension, str] = {
+    "structural": "no edge touches a seed",
+    "temporal": "the seeds' files have too little git history",
+    "causal": "no resolved call touches a seed",
+}
+
+
+class Seed(NodeRow, frozen=True):
+    relevance: float
+
+
+class Dimensions(Record, frozen=True):
+    """Null for one that was not asked for, or has no data."""
+
+    structural: float | None = None
+    semantic: float | None = None
+    temporal: float | None = None
+    causal: float | None = None
+
+
+class Provenance(Record, frozen=True):
+    """Where a node is, and the strongest of the shortest ways to it from a seed. That is null if no edge led to it."""
+
+    file_path: str
+    line_start: int
+    line_end: int
+    seed: str | None
+    via: str | None
+    hops: int | None
+
+
+class Activated(NodeRow, frozen=True):
+    """`learned` and `primed` are the parts of `activation` that it owes to feedback and to `warmup`."""
+
+    activation: float
+    dimensions: Dimensions
+    learned: float
+    primed: float
+    pagerank: float
+    tags: list[str]
+    provenance: Provenance
+
+
+class GhostEdge(Record, frozen=True):
+    """Files that change together and share no edge. `confidence` is the share of the source's commits."""
+
+    source: str
+    target: str
+    commits: int
+    confidence: float
+
+
+class StructuralHole(NodeRow, frozen=True):
+    reason: str
+    absent_link: str
+    peers_with_it: list[str]
+    support: int
+    peers: int
+    sibling_avg_activation: float
+
+
+class Neighbourhood(Answer, frozen=True, kw_only=True):
+    paged: ClassVar = {"activated": 1}
+
+    seeds: list[Seed] = []
+    activated: list[Activated] = []
+    total_activated: int = 0
+    dimension_weights: Dimensions = Dimensions()
+    edges: list[EdgeRow] = []
+    ghost_edges: list[GhostEdge] | None = None
+    structural_holes: list[StructuralHole] | None = None
+    coverage: list[LanguageCoverage] = []
+
+    def blocks(self) -> list[Block]:
+        drawn = {
+            row.node_id: row.drawn("focus" if "seed" in row.tags else "neighbour", row.provenance.hops or 0)
+            for row in self.activated[:_MOST_DRAWN]
+        }
+        edges = tuple(edge.drawn() for edge in self.edges if edge.source in drawn and edge.target in drawn)
+        linked = {end for edge in edges for end in (edge.source, edge.target)}
+        picture = Slice(tuple(node for node in drawn.values() if node.node_id in linked), edges)
+        ghosts = [
+            Row("", ghost.target.removeprefix("file::"), None, ghost.target, _ghost_note(ghost))
+            for ghost in self.ghost_edges or ()
+        ]
+        gaps = [Row(row.label, row.file_path, row.line, row.node_id, row.reason) for row in self.structural_holes or ()]
+        return [
+            *([Drawing(picture)] if edges else []),
+            Listing([_row(row) for row in self.activated]),
+            Listing(ghosts, "Changed together, with no static link"),
+            Listing(gaps, "Unlike their peers"),
+        ]
+
+    def page(self, start: int, stop: int) -> Self:
+        page = super().page(start, stop)
+        shown = {row.node_id for row in page.activated}
+        return replace(page, edges=[edge for edge in self.edges if edge.source in shown and edge.target in shown])
+
+
+@verb(
+    example={"query": "{name}"},
+    stages=("find", "orient"),
+    cues="neighbourhood neighborhood surrounds topic area related spreading activation",
+    reach="all",
+)
+def activate(
+    context: Context,
+    query: Query,
+    *,
+    top_k: Annotated[int, Field(ge=1, le=500)] = 20,
+    dimensions: Annotated[list[Dimension], ONE_OR_MORE] | None = None,
+    xlr: bool = True,
+    include_ghost_edges: bool = True,
+    include_structural_holes: bool = False,
+) -> Neighbourhood:
+    """What code surrounds this topic?
+
+    Starts at the best matches and spreads for three hops, so it also finds code that shares no word with the query.
+    Feedback from `learn` and priming from `warmup` count, and each shows as a part of the score.
+
+    Args:
+        query: The topic: a name, a phrase or a question.
+        top_k: The most nodes to return.
+        dimensions: The evidence to use, all by default: every edge (`structural`), the text (`semantic`), git history
+            (`temporal`), and chains of calls (`causal`).
+        xlr: Discount hubs, which nearly any query would reach.
+        include_ghost_edges: List the files that change with the seeds' files, and have no edge to them.
+        include_structural_holes: List the calls that a result's sibling classes or overrides make, and it does not.
+    """
+    require_words(context, query, "query", "Name a topic.")
+    snapshot, asked = context.snapshot, dimensions or list(WEIGHTS)
+    ranking, bias = ranked(context, query, list(snapshot.files)), bias_for(context, query)
+    feedback, gaps = bias.without_priming(), model_gaps(context, ranking)
+    seeds = seeds_of(feedback.applied(ranking.relevance))
+    if not seeds:
+        cause = "feedback rules out every match" if seeds_of(ranking.relevance) else "no node matches well enough"
+        return Neighbourhood(summary=f"Nothing to start from for {quoted(query)}: {cause}.", what_is_missing=gaps).then(
+            call("search", query=query.strip()[:200]), "Look for the exact text", "blocked"
+        )
+    history = context.history if include_ghost_edges or "temporal" in asked else History()
+    reweighted = learned_edges(context)
+    found = untaught = activation(snapshot, ranking, seeds, reweighted, history, asked, discount_hubs=xlr)
+    if bias.weights or reweighted:
+        untaught = activation(snapshot, ranking, seeds_of(ranking.relevance), {}, history, asked, discount_hubs=xlr)
+    taught, final = feedback.applied(found.total), bias.applied(found.total)
+    order = strongest(final, FAINTEST) if found.levels else []
+    kept = order[:top_k]
+    rows = [
+        _activated(snapshot, found, node, final[node], taught[node] - untaught.total[node], final[node] - taught[node])
+        for node in kept
+    ]
+
+    absent = [name for name in WEIGHTS if name in asked and name not in found.levels]
+    gaps += [*(f"No {name} evidence: {_WITHOUT_DATA[name]}." for name in absent), *history.gaps]
+    ghosts, lacks = None, None
+    if include_ghost_edges and has_past(history):
+        pairs = unlinked(snapshot, history, dict.fromkeys(snapshot.nodes[node].file_path for node in seeds))
+        ghosts = [GhostEdge(file_id(p.path), file_id(p.partner), p.commits, round(p.confidence, 3)) for p in pairs]
+    if include_structural_holes:
+        lacks = [_hole(snapshot, hole, final) for hole in holes(snapshot, kept)]
+        gaps += ["No structural hole: only sibling classes and overrides are compared."] * (not lacks)
+    files = counted(len({row.file_path for row in rows}), "file")
+    answer = Neighbourhood(
+        summary=f"{counted(len(rows), 'node')} in {files} around {quoted(query)}; the strongest is {rows[0].label}."
+        if rows
+        else f"Nothing is activated for {quoted(query)}: there is no {' or '.join(asked)} evidence.",
+        seeds=seed_rows(snapshot, seeds),
+        activated=rows,
+        total_activated=len(order),
+        dimension_weights=Dimensions(**{name: round(weight, 3) for name, weight in found.weights.items()}),
+        edges=[edge_row(snapshot, row) for row in edges_among(snapshot, kept[:_MOST_DRAWN])],
+        ghost_edges=ghosts and ghosts[:_MOST_EXTRAS],
+        structural_holes=lacks and lacks[:_MOST_EXTRAS],
+        coverage=coverage_rows(snapshot, seeds),
+        what_is_missing=gaps + coverage_gaps(snapshot, seeds),
+    ).capped(
+        (len(rows), len(order), "activated nodes"),
+        (_MOST_EXTRAS, len(ghosts or ()), "ghost edges"),
+        (_MOST_EXTRAS, len(lacks or ()), "structural holes"),
+    )
+    if not rows:
+        return answer.then(context.retry(dimensions=None), "Use every dimension", "blocked")
+    return answer.then(context.read_call(kept[0]), "Read the strongest node", "triaging")
+
+
+def seed_rows(snapshot: Snapshot, seeds: dict[int, float]) -> list[Seed]:
+    return [Seed(*node_fields(snapshot.nodes[node]), round(relevance, 4)) for node, relevance in seeds.items()]
+
+
+def learned_edges(context: Context) -> Learned:
+    weights = context.engine.feedback.edge_weights()
+    positions = {node_id: context.snapshot.position(node_id) for node_id in set[str]().union(*weights)}
+    return {
+        (one, other): weight
+        for pair, weight in weights.items()
+        if (one := positions[pair[0]]) is not None and (other := positions[pair[1]]) is not None
+    }
+
+
+def _activated(
+    snapshot: Snapshot, found: Activation, position: int, score: float, learned: float, primed: float
+) -> Activated:
+    node, way = snapshot.nodes[position], [position]
+    while (nearer := along_edges(snapshot).source_of(way[-1], found.wave)) is not None:
+        way.append(nearer)
+    hops, role = int(found.wave.hops[position]), file_roles(snapshot)[node.file_path]
+    ids = [snapshot.nodes[step].id for step in way]
+    origin = (None, None, None) if hops < 0 else (ids[-1], ids[1] if hops else None, hops)
+    return Activated(
+        *node_fields(node),
+        round(float(score), 4),
+        Dimensions(**{name: round(float(level[position]), 3) for name, level in found.levels.items()}),
+        round(float(learned), 3) + 0.0,  # Adding zero drops the sign of -0.0.
+        round(float(primed), 3),
+        float(f"{pagerank(snapshot)[position]:.3g}"),
+        [node.kind, *[role] * (role != "product"), *["seed"] * (hops == 0)],
+        Provenance(node.file_path, node.line_start, node.line_end, *origin),
+    )
+
+
+def _hole(snapshot: Snapshot, hole: Hole, activations: np.ndarray) -> StructuralHole:
+    base, absent = snapshot.nodes[hole.base], snapshot.nodes[hole.absent]
+    peers = f"{len(hole.having)} of {hole.peers} other {'overrides' if base.kind == 'function' else 'subtypes'}"
+    return StructuralHole(
+        *node_fields(snapshot.nodes[hole.node]),
+        f"{peers} of {base.qualname} call {absent.qualname}; no such call was resolved here",
+        absent.id,
+        [snapshot.nodes[peer].id for peer in hole.having[:_MOST_EXTRAS]],
+        len(hole.having),
+        hole.peers,
+        round(float(activations[hole.having].mean()), 3),
+    )
+
+
+def _row(row: Activated) -> Row:
+    origin = row.provenance
+    if origin.via:
+        reason = f"via {label_of(origin.via)}" + f", {origin.hops} hops" * (origin.hops != 1)
+    else:
+        reason = "seed" if origin.seed else "matches the text" if row.dimensions.semantic else ""
+        reason = reason or "changes with a seed's file" * bool(row.dimensions.temporal)
+    note = "; ".join(filter(None, (reason, bias_note(row.learned, row.primed))))
+    line = None if row.kind == "file" else row.line
+    tags = [tag for tag in row.tags if tag != "seed"]
+    return Row(row.label, row.file_path, line, row.node_id, note, tags=tags, score=row.activation)
+
+
+def _ghost_note(ghost: GhostEdge) -> str:
+    return f"in {ghost.confidence:.0%} of the commits of {ghost.source.removeprefix('file::')} ({ghost.commits})"

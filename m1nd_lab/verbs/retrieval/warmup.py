@@ -1,0 +1,96 @@
+from typing import Annotated, ClassVar
+
+from pydantic import Field
+
+from m1nd_lab.refusal import call
+from m1nd_lab.retrieval.activation import WEIGHTS, activation, seeds_of, strongest
+from m1nd_lab.source.history import History
+from m1nd_lab.text.answer import Answer
+from m1nd_lab.text.blocks import Block, Listing, Row
+from m1nd_lab.text.wording import counted, quoted
+from m1nd_lab.verbs.context import Context
+from m1nd_lab.verbs.declaration import verb
+from m1nd_lab.verbs.retrieval.activate import Seed, learned_edges, seed_rows
+from m1nd_lab.verbs.retrieval.seek import Query, bias_for, model_gaps, ranked, require_words, seek_call
+from m1nd_lab.verbs.rows import NodeRow, coverage_gaps, node_fields
+
+_MOST_PRIMED = 50
+_LEAST_SHARE = 0.1  # Of the strongest node's activation.
+
+
+class Primed(NodeRow, frozen=True):
+    priming_strength: float
+
+
+class WarmedUp(Answer, frozen=True, kw_only=True):
+    paged: ClassVar = {"priming_nodes": 1}
+
+    seeds: list[Seed]
+    priming_nodes: list[Primed]
+    total_seeds: int
+    total_priming: int
+    replaced: int
+
+    def blocks(self) -> list[Block]:
+        seeds = {seed.node_id for seed in self.seeds}
+        rows = [
+            Row(
+                row.label, row.file_path, None if row.kind == "file" else row.line, row.node_id,
+                f"{row.priming_strength:+.2f}" + ", seed" * (row.node_id in seeds), tags=[row.kind],
+            )
+            for row in self.priming_nodes
+        ]  # fmt: skip
+        return [Listing(rows)]
+
+
+@verb(
+    example={"task_description": "{name}"},
+    stages=("orient", "plan"),
+    cues="prime priming bias boost warm focus upcoming",
+    writes="session",
+    reach="all",
+)
+def warmup(
+    context: Context, task_description: Query, *, boost_strength: Annotated[float, Field(ge=0, le=1)] = 0.15
+) -> WarmedUp:
+    """Which code should my next searches favour?
+
+    Primes up to 50 nodes around a task. Where they match a query, your `seek` and `activate` rank them higher, until
+    your next warmup or the end of the session. Other agents' rankings do not change.
+
+    Args:
+        task_description: What you are about to work on.
+        boost_strength: The priming of the node that is closest to the task; the others get less. 0 ends the priming.
+    """
+    require_words(context, task_description, "task_description", "Say what you are about to work on.")
+    snapshot = context.snapshot
+    ranking = ranked(context, task_description, list(snapshot.files))
+    feedback = bias_for(context, task_description).without_priming()
+    seeds, rows = seeds_of(feedback.applied(ranking.relevance)), []
+    if seeds and boost_strength:
+        found = activation(snapshot, ranking, seeds, learned_edges(context), History(), WEIGHTS, discount_hubs=True)
+        levels = feedback.applied(found.total)
+        rows = [
+            Primed(*node_fields(snapshot.nodes[node]), round(float(boost_strength * levels[node] / levels.max()), 4))
+            for node in strongest(levels, _LEAST_SHARE * levels.max())[:_MOST_PRIMED]
+        ]
+    author = context.caller.author
+    replaced = context.engine.priming.replace(author, {row.node_id: row.priming_strength for row in rows})
+    cause = f"no node matches {quoted(task_description)}" if boost_strength else "boost_strength is 0"
+    outcome = (
+        f"Primed {counted(len(rows), 'node')} around {quoted(task_description)} for {author}"
+        if rows
+        else f"Nothing is primed: {cause}"
+    )
+    answer = WarmedUp(
+        summary=f"{outcome}." + " The earlier priming has ended." * bool(replaced),
+        seeds=seed_rows(snapshot, seeds),
+        priming_nodes=rows,
+        total_seeds=len(seeds),
+        total_priming=len(rows),
+        replaced=replaced,
+        what_is_missing=model_gaps(context, ranking) + coverage_gaps(snapshot, seeds),
+    )
+    if not seeds:
+        return answer.then(call("search", query=task_description.strip()[:200]), "Look for the exact text", "blocked")
+    return answer.then(seek_call(context, task_description), "Search for the task", "triaging")

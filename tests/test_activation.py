@@ -1,0 +1,116 @@
+"""`activate` and `resonate`: the code around a topic."""
+
+import json
+from itertools import combinations
+
+import networkx
+import pytest
+from repos import git, write
+
+from m1nd_lab import Refusal
+
+CHAIN = {
+    "a.py": 'from b import one\ndef start():\n    """Launch the rocket."""\n    one()\n',
+    "b.py": "from c import two\ndef one(): two()\n",
+    "c.py": "def two(): pass\n",
+    "d.py": "def far(): pass\n",
+}
+
+
+def by_label(result):
+    return {row.label: row for row in result}
+
+
+def test_activation_fades_along_edges_and_says_how_it_came(open_lab):
+    result = open_lab(CHAIN).activate("rocket")
+    found, seed = by_label(result), result.seeds[0]
+    assert (result[0].label, seed.label, "far" in found) == ("start", "start", False)
+    levels = [found[name].dimensions.causal / seed.relevance for name in ("start", "one", "two")]
+    assert levels == pytest.approx([1, 0.55, 0.55**2], abs=0.01)
+    origin = found["two"].provenance
+    assert (origin.seed, origin.via, origin.hops) == (seed.node_id, found["one"].node_id, 2)
+
+
+def test_a_dimension_without_data_is_null_and_its_weight_is_shared(open_lab):
+    lab = open_lab(CHAIN)
+    result = lab.activate("rocket")
+    parts = result[1].dimensions
+    assert (parts.temporal, result.ghost_edges, result.structural_holes) == (None, None, None)
+    mixed = (0.35 * parts.structural + 0.25 * parts.semantic + 0.25 * parts.causal) / 0.85
+    assert result[1].activation == pytest.approx(mixed, abs=0.002)
+    assert list(by_label(lab.activate("rocket", dimensions="causal"))) == ["start", "one", "two"]
+    nothing = lab.activate("rocket", dimensions=["temporal"])
+    assert (len(nothing), nothing.next_call["arguments"]) == (0, {"query": "rocket"})
+    assert lab.activate("zebra").next_call["tool"] == "search"
+
+
+def test_a_hub_is_discounted(open_lab):
+    users = "".join(f"def user{n}(): log()\n" for n in range(40))
+    lab = open_lab({"a.py": f"def launch():\n  log()\n  fuel()\ndef log(): pass\ndef fuel(): pass\n{users}"})
+    plain, quiet = (by_label(lab.activate("launch", xlr=xlr)) for xlr in (False, True))
+    assert plain["log"].activation >= plain["fuel"].activation
+    assert quiet["log"].activation < quiet["fuel"].activation / 2
+
+
+def test_history_brings_in_files_that_change_together(open_lab):
+    lab = open_lab(CHAIN, git=True)
+    for number in range(3):
+        write(lab.root, {path: f"{CHAIN[path]}# {number}\n" for path in ("a.py", "b.py", "d.py")})
+        git(lab.root, "commit", "-qam", "Change")
+    result = lab.activate("rocket")
+    assert [(g.source, g.target, g.commits, g.confidence) for g in result.ghost_edges] == [
+        ("file::a.py", "file::d.py", 4, 1)
+    ]
+    partner = by_label(result)["d.py"]
+    assert (partner.dimensions.temporal > 0, partner.dimensions.structural, partner.provenance.hops) == (True, 0, None)
+    assert lab.activate("rocket", include_ghost_edges=False).ghost_edges is None
+
+
+def test_a_hole_is_a_call_that_the_peers_make(open_lab):
+    careful = "".join(f"class View{n}(Base):\n  def get(self): guard()\n" for n in range(3))
+    base = "def guard(): pass\nclass Base:\n  def get(self): pass\n"
+    indirect = "class Kind(Base):\n  def get(self): self.check()\n  def check(self): guard()\n"
+    lab = open_lab({"a.py": f"{base}{careful}{indirect}class Export(Base):\n  def get(self): pass\n"})
+    found = {hole.label: hole for hole in lab.activate("get", top_k=50, include_structural_holes=True).structural_holes}
+    assert set(found) == {"Export", "Export.get"}
+    hole = found["Export.get"]
+    assert (hole.absent_link, hole.support, hole.peers) == ("file::a.py::fn::guard", 3, 4)
+
+
+@pytest.fixture
+def barbell(open_lab):
+    """Two cliques of four, joined by one edge."""
+    sides = [f"red{n}" for n in "abcd"], [f"blue{n}" for n in "abcd"]
+    pairs = [*combinations(sides[0], 2), *combinations(sides[1], 2), ("redd", "blued")]
+    graph = {
+        "nodes": [{"id": name, "label": name, "type": "part"} for side in sides for name in side],
+        "edges": [{"source": one, "target": other, "relation": "calls"} for one, other in pairs],
+    }
+    lab = open_lab({"graph.json": json.dumps(graph), "notes.txt": "Lonely words."})
+    lab.ingest("graph.json", adapter="json")
+    return lab, networkx.Graph(pairs)
+
+
+def test_resonate_gives_the_graphs_own_quantities(barbell):
+    lab, graph = barbell
+    result = lab.resonate(node_id="reda")
+    (group,) = result.harmonic_groups
+    members = [member.label for member in group.members]
+    assert (sorted(members), len(group.internal_edges)) == (["reda", "redb", "redc", "redd"], 6)
+    assert (group.conductance, group.cohesion) == (round(networkx.conductance(graph, members), 3), round(12 / 13, 3))
+    expected = networkx.pagerank(graph, personalization={"reda": 1})
+    assert {row.label: row.amplitude for row in result} == pytest.approx(expected, abs=1e-3)
+    assert result.sympathetic_pairs
+    assert not any(graph.has_edge(pair.source.label, pair.target.label) for pair in result.sympathetic_pairs)
+    assert lab.activate("reda").dimension_weights.causal
+
+
+def test_resonate_says_why_it_has_nothing(barbell, open_lab):
+    lab, _ = barbell
+    assert "no edge touches" in lab.resonate(query="lonely").summary
+    assert "no node matches" in lab.resonate(query="zebra").summary
+    assert "No cluster" in open_lab({"a.py": "def f(): g()\ndef g(): pass"}).resonate(node_id="f").summary
+    for arguments in ({}, {"query": "a", "node_id": "reda"}, {"query": " "}):
+        with pytest.raises(Refusal) as refused:
+            lab.resonate(**arguments)
+        assert lab.call(refused.value.next_call["tool"], refused.value.next_call["arguments"]).summary
