@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import traceback
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 from functools import cache
@@ -11,6 +12,7 @@ from typing import Annotated, Any, Literal, get_args
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, create_model
 from rapidfuzz import fuzz, process
 
+from m1nd_lab.analysis.tracebacks.reading import LONGEST_LINE, LONGEST_TRACEBACK
 from m1nd_lab.graph.model import Kind
 from m1nd_lab.graph.stated import is_stated
 from m1nd_lab.refusal import Call, Refusal
@@ -58,12 +60,36 @@ def _as_list(value: Any) -> Any:
     return [value] if is_single else list(value)
 
 
+class Absent:
+    """Stands for a value that Python could not supply, so that the refusal says why."""
+
+    def __init__(self, why: str) -> None:
+        self.why = why
+
+    def __repr__(self) -> str:
+        return "nothing"
+
+
+def _as_traceback(value: Any) -> Any:
+    if isinstance(value, Absent):
+        raise ValueError(value.why)
+    if not isinstance(value, BaseException):
+        return value
+    # Each part is a frame or a message, and a message may hold a whole data set.
+    parts = (
+        part if len(part) < 50 * LONGEST_LINE else f"{part[:LONGEST_LINE]}\n"
+        for part in traceback.format_exception(value)
+    )
+    return "".join(parts)[:LONGEST_TRACEBACK].encode(errors="replace").decode()
+
+
 _Reference = Annotated[str, Field(max_length=_LONGEST_PATH), AfterValidator(_without_nul)]
 NodeRef = Annotated[_Reference, _field_of("node_id", "id"), BeforeValidator(_row_in_its_graph)]
 PathRef = Annotated[_Reference, _field_of("file_path")]
 ONE_OR_MORE = BeforeValidator(_as_list)
 CODE_KINDS: tuple[str, ...] = ("file", *get_args(Kind))
 NodeTypes = Annotated[list[Annotated[str, Field(max_length=1000)]], ONE_OR_MORE]  # `Context.kinds` checks them.
+ErrorText = Annotated[str, Field(max_length=LONGEST_TRACEBACK), BeforeValidator(_as_traceback)]
 Seq = Annotated[int, Field(ge=0, lt=2**63)]
 
 

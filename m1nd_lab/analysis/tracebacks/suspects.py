@@ -1,0 +1,92 @@
+"""Ranking the functions of a traceback, and the files that change with them."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from m1nd_lab.analysis.steps import steps_from
+from m1nd_lab.analysis.tracebacks.model import Failure, Frame, Part
+from m1nd_lab.analysis.tracebacks.places import Place
+from m1nd_lab.graph.model import Relation
+from m1nd_lab.graph.snapshot import Snapshot
+from m1nd_lab.source.history import History
+
+# Recency and centrality together are worth less than the step from the innermost function to the next.
+_DEPTH, _RECENCY, _CENTRALITY = 0.7, 0.2, 0.1
+_WEIGHTS: Mapping[Part, float] = {"origin": 1, "handled": 0.5, "wrapper": 0.25, "suppressed": 0.2}
+_HALF_CENTRAL = 5  # With this many callers, centrality is 0.5.
+_FEWEST_SHARED_COMMITS = 2
+_LEAST_SHARE = 0.3
+
+
+class Ranked(NamedTuple):
+    place: Place
+    frame: Frame
+    failure: Failure
+    score: float
+    depth: float
+    recency: float | None
+    centrality: float | None
+    callers: list[int]
+
+
+class Partner(NamedTuple):
+    path: str
+    together: int
+    of_commits: int
+    recency: float
+
+
+def rank(
+    snapshot: Snapshot,
+    failures: Sequence[Failure],
+    placed: Mapping[Frame, Place | str],
+    history: History,
+    now: float,
+    window_hours: float,
+) -> list[Ranked]:
+    """Each function once, by its deepest frame. Ties keep the order of the text."""
+    deepest: dict[int, tuple[float, Place, Frame, Failure]] = {}
+    # If no origin is in the project, the error began for it where it was wrapped or handled.
+    reached = [failure for failure in failures if any(isinstance(placed.get(f), Place) for f in failure.frames)]
+    heaviest = max((_WEIGHTS[failure.part] for failure in reached), default=1)
+    for failure in reached:
+        seen: set[int] = set()
+        for frame in failure.frames:
+            if isinstance(place := placed.get(frame), Place) and place.node not in seen:
+                seen.add(place.node)
+                depth = _WEIGHTS[failure.part] / heaviest / len(seen)
+                if place.node not in deepest or depth > deepest[place.node][0]:
+                    deepest[place.node] = depth, place, frame, failure
+    ranked = []
+    for node, (depth, place, frame, failure) in deepest.items():
+        path = snapshot.nodes[node].file_path
+        steps = steps_from(snapshot, [node], reverse=True)
+        callers = sorted(set(steps.far[snapshot.edges.relation[steps.row] != Relation.IMPORTS].tolist()) - {node})
+        centrality = len(callers) / (len(callers) + _HALF_CENTRAL) if snapshot.level(path) == "calls" else None
+        recent = recency(history, path, now, window_hours)
+        score = _DEPTH * depth + _RECENCY * (recent or 0) + _CENTRALITY * (centrality or 0)
+        ranked.append(Ranked(place, frame, failure, round(score, 3), depth, recent, centrality, callers))
+    return sorted(ranked, key=lambda found: -found.score)
+
+
+def recency(history: History, path: str, now: float, window_hours: float) -> float | None:
+    """1 for a file committed now, falling to 0 at the end of the window."""
+    commits = history.by_file.get(path)
+    if not commits:
+        return None
+    hours = max(0, now - commits[0].time) / 3600
+    return round(1 - hours / window_hours, 2) if hours < window_hours else 0.0
+
+
+def partners(snapshot: Snapshot, history: History, path: str, now: float, window_hours: float) -> list[Partner]:
+    """The files that often change with this one, and did change within the window."""
+    commits = [commit for commit in history.by_file.get(path, ()) if not commit.is_bulk]
+    counts = Counter(change.path for commit in commits for change in commit.changes if change.path != path)
+    found = [
+        Partner(other, count, len(commits), recent)
+        for other, count in counts.items()
+        if count >= max(_FEWEST_SHARED_COMMITS, _LEAST_SHARE * len(commits)) and other in snapshot.files
+        if (recent := recency(history, other, now, window_hours))
+    ]
+    return sorted(found, key=lambda partner: (-partner.together, partner.path))
