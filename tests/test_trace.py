@@ -357,3 +357,40 @@ def test_the_view_shows_code_and_keeps_text_as_text(open_lab, crash, tmp_path):
     page = (tmp_path / "trace.html").read_text()
     assert "m1-line m1-marked" in page
     assert "<b>pay" not in page
+
+
+@pytest.mark.parametrize(
+    ("text", "error_type", "frames"),
+    [
+        (
+            "Fatal Python error: Aborted\n\nCurrent thread 0x7f (most recent call first):\n"
+            '  File "/a/b.py", line 2 in inner\n  File "/a/b.py", line 5 in outer',
+            None,
+            [("inner", 2), ("outer", 5)],
+        ),
+        (
+            "KeyError   Traceback (most recent call last)\n<ipython-input-2-ab12> in <module>\n----> 1 f()\n\n"
+            "/a/b.py in f(x)\n      3 def f(x):\n----> 4     x[1]\n\nKeyError: 1",
+            "KeyError",
+            [("f", 4), ("", 1)],
+        ),
+        ("TypeError: no\n ❯ price src/a.ts:4:3\n ❯ src/a.test.ts:9:1", "TypeError", [("price", 4), ("", 9)]),
+        ("TypeError: no\nprice@http://localhost:5173/src/a.js?t=1:4:3", "TypeError", [("price", 4)]),
+        (
+            "panic: no [recovered]\n\tpanic: no\n\ngoroutine 7 [running]:\na/b.Guard.func1()\n\t/w/b/g.go:3 +0x1\n"
+            "panic({0x1?, 0x2?})\n\t/go/src/runtime/panic.go:770 +0x132\na/b.pick(...)\n\t/w/b/b.go:10",
+            "panic",
+            [("", 770), ("pick", 10)],
+        ),
+        ("thread 'main' panicked at 'no, never', src/a.rs:2:5", "panic", [("", 2)]),
+        (
+            "a.Failed: no\n\tat app//a.B.run(B.java:3) ~[b.jar:1]\n\tSuppressed: a.Late\n\t\tat a.B.close(B.java:9)",
+            "a.Failed",
+            [("run", 3)],
+        ),
+    ],
+    ids=["faulthandler", "IPython 7", "Vitest", "Firefox", "recovered Go", "old Rust", "suppressed Java"],
+)
+def test_further_forms(text, error_type, frames):
+    top = read_traceback(text).top
+    assert (top.error_type, [(frame.name, frame.line) for frame in top.frames]) == (error_type, frames)

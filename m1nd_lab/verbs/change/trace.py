@@ -31,6 +31,7 @@ from m1nd_lab.verbs.rows import LanguageCoverage, NodeRow, coverage_gaps, covera
 MOST_FRAMES = 2000  # Distinct ones that are looked up.
 _MOST_ROWS = 50
 _FEW = 5
+_MOST_LIBRARY_ROWS = 3
 _LINES_AROUND = 3
 _PARTS = {"origin": "", "wrapper": "wraps another", "handled": "being handled", "suppressed": "suppressed"}
 
@@ -115,11 +116,10 @@ class Trace(Answer, frozen=True, kw_only=True):
             Row("", row.file_path, note=f"in {row.together} of its {row.of_commits} commits")
             for row in self.co_change_suspects
         ]
-        # A path from another machine is no reference, so it goes in the title. Libraries are only counted.
+        # A path from another machine is no reference, so it goes in the title.
         unmapped = [
             Row(f"{place_of(row.path, row.line)} {row.function or ''}".rstrip(), note=row.reason)
             for row in self.unmapped_frames
-            if row.reason != LIBRARY or (not self.frames_mapped and row is self.unmapped_frames[0])
         ]
         facts = {"calls": " > ".join(row.label for row in self.causal_chain)} if len(self.causal_chain) > 1 else {}
         if (scope := self.fix_scope) and scope.dependents:
@@ -174,6 +174,7 @@ def trace(
         for frame in sorted(counts, key=lambda frame: placed.get(frame) == LIBRARY)
         if isinstance(why := placed.get(frame), str)
     ]
+    kept = min(_MOST_ROWS, sum(row.reason != LIBRARY for row in unmapped) + _MOST_LIBRARY_ROWS)
     changed = partners(snapshot, context.history, suspects[0].file_path, now, window_hours) if suspects else []
     in_trace = {snapshot.nodes[found.place.node].file_path for found in ranked}
     changed = [partner for partner in changed if partner.path not in in_trace]
@@ -193,7 +194,7 @@ def trace(
         co_change_suspects=[CoChangeSuspect(*partner) for partner in changed[:_FEW]],
         causal_chain=chain[-_MOST_ROWS:],
         fix_scope=_fix_scope(context, ranked[0].place.node, suspects) if ranked else None,
-        unmapped_frames=unmapped[:_MOST_ROWS],
+        unmapped_frames=unmapped[:kept],
         exceptions=errors[:_MOST_ROWS],
         coverage=coverage_rows(snapshot, [found.place.node for found in ranked]),
         what_is_missing=_gaps(context, read, ranked, placed, len(counts)),
@@ -201,7 +202,7 @@ def trace(
         (len(suspects), len(ranked), "suspects"),
         (_FEW, len(changed), "co-changed files"),
         (_MOST_ROWS, len(chain), "calls"),
-        (_MOST_ROWS, len(unmapped), "unmapped frames"),
+        (kept, len(unmapped), "unmapped frames"),
         (_MOST_ROWS, len(errors), "errors"),
     )
     if ranked:
