@@ -144,7 +144,7 @@ def resonate(
         summary=f"{counted(len(groups), 'cluster')} around {subject}; the first has {len(groups[0].members)} nodes, "
         f"and keeps {groups[0].cohesion:.0%} of its edge weight inside."
         if groups
-        else f"No cluster of up to {LARGEST_CLUSTER} nodes around {subject} is tighter than its surroundings.",
+        else f"No cluster was found around {subject} that is tighter than its surroundings.",
         seeds=seed_rows(snapshot, seeds),
         harmonics=[Harmonic(*node_fields(snapshot.nodes[n]), round(float(amplitudes[n]), 5)) for n in order[:top_k]],
         harmonic_groups=[_group(snapshot, group) for group in groups],

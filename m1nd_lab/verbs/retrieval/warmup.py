@@ -93,4 +93,4 @@ def warmup(
     )
     if not seeds:
         return answer.then(call("search", query=task_description.strip()[:200]), "Look for the exact text", "blocked")
-    return answer.then(seek_call(context, task_description), "Search for the task", "triaging")
+    return answer.then(seek_call(context, task_description.strip()[:500]), "Search for the task", "triaging")
