@@ -1,49 +1,21 @@
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, ClassVar
 
 from pydantic import Field
 
 from m1nd_lab.analysis import connection
 from m1nd_lab.analysis.centrality import same_community
-from m1nd_lab.analysis.steps import site_of
-from m1nd_lab.graph.slice import Slice, SliceEdge
+from m1nd_lab.graph.slice import Slice
 from m1nd_lab.refusal import call
-from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
-from m1nd_lab.text.blocks import Block, Code, Drawing, Listing, Row
-from m1nd_lab.text.wording import clipped, counted, place_of
+from m1nd_lab.text.blocks import Block, Drawing, Listing
+from m1nd_lab.text.wording import counted
 from m1nd_lab.verbs.arguments import NodeRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
+from m1nd_lab.verbs.routes import Route, route_of, step_row
 from m1nd_lab.verbs.rows import LanguageCoverage, NodeRow, coverage_gaps, coverage_rows, node_fields
 
 _MOST_HOPS = 30
-
-
-class Step(Record, frozen=True):
-    """One hop, walked from `source` to `target`. If its direction is `reverse`, `target` is the one that depends."""
-
-    source: str
-    target: str
-    relation: str
-    direction: Literal["forward", "reverse"]
-    certainty: str
-    through: str | None
-    file_path: str
-    line: int
-    text: str
-    by_usage: bool = False
-    into_test_double: bool = False  # Product code dispatches to an override outside it.
-
-    def drawn(self) -> SliceEdge:
-        ends = (self.source, self.target) if self.direction == "forward" else (self.target, self.source)
-        return SliceEdge(*ends, self.relation, self.certainty)
-
-
-class Route(Record, frozen=True):
-    nodes: list[str]
-    relations: list[str]
-    hops: int
-    steps: list[Step]
 
 
 class Why(Answer, frozen=True, kw_only=True):
@@ -67,7 +39,7 @@ class Why(Answer, frozen=True, kw_only=True):
         known = {node.node_id: node for node in self.nodes}
         listings = [
             Listing(
-                [_row(step, known) for step in route.steps], "Another path" if number else "Path", folded=number > 0
+                [step_row(step, known) for step in route.steps], "Another path" if number else "Path", folded=number > 0
             )
             for number, route in enumerate(self.paths)
         ]
@@ -131,7 +103,7 @@ def why(
         target=second.id,
         found=bool(found.paths),
         direction=found.direction,
-        paths=[_route(context, path, first.id) for path in found.paths],
+        paths=[route_of(context, path, first.id) for path in found.paths],
         nodes=[NodeRow(*node_fields(snapshot.nodes[node])) for node in dict.fromkeys([*on_paths, start, end])],
         same_community=same_community(snapshot, start, end),
         reason=reason,
@@ -150,30 +122,3 @@ def why(
         return answer.then(context.retry(max_hops=found.distance), "Allow more hops", "blocked")
     step = call("impact", node_id=context.shortest_reference(end))
     return answer.then(step, f"See what may use {second.qualname}", "triaging" if found.paths else "blocked")
-
-
-def _route(context: Context, path: list[connection.Hop], start_id: str) -> Route:
-    steps = []
-    for hop in path:
-        site, nodes = site_of(context.snapshot, hop.row, hop.implied), context.snapshot.nodes
-        text = clipped(context.line(site.file_path, site.line).strip(), 200)
-        direction: Literal["forward", "reverse"] = "reverse" if hop.reverse else "forward"
-        ends = nodes[hop.near].id, nodes[hop.far].id
-        place = site.file_path, site.line
-        doubts = site.by_usage, connection.enters_double(context.snapshot, hop)
-        steps.append(Step(*ends, site.relation, direction, site.certainty, site.through, *place, text, *doubts))
-    node_ids = [steps[0].source if steps else start_id, *(step.target for step in steps)]
-    return Route(node_ids, [step.relation for step in steps], len(steps), steps)
-
-
-def _row(step: Step, nodes: dict[str, NodeRow]) -> Row:
-    edge = step.drawn()
-    user = nodes[edge.source]
-    note = f"{step.relation} {nodes[edge.target].label}" + (f" through {step.through}" if step.through else "")
-    note += ", by usage" * step.by_usage + ", possibly" * (step.certainty == "possible")
-    note += ", a test double" * step.into_test_double
-    if user.file_path != step.file_path:
-        note += f", stated at {place_of(step.file_path, step.line)}"
-        return Row(user.label, user.file_path, user.line, edge.source, note, tags=[step.certainty])
-    code = Code(step.file_path, step.line, [step.text]) if step.text else None
-    return Row(user.label, step.file_path, step.line, edge.source, note, step.text, [step.certainty], code=code)

@@ -1,0 +1,198 @@
+"""Claims are read as they are meant, proved by a path, and left open where a path could be hidden."""
+
+import pytest
+from repos import commit_all, git, write
+
+from m1nd_lab import Refusal
+
+APP = {
+    "app/db.py": """
+        def save(row):
+            return row
+
+        def wipe():
+            pass
+
+        def lonely():
+            return 1
+    """,
+    "app/auth.py": """
+        def check(user):
+            return user
+
+        def audit(user):
+            return user
+    """,
+    "app/service.py": """
+        from app.db import save
+
+        def store(row):
+            return save(row)
+
+        def ping(n):
+            return pong(n)
+
+        def pong(n):
+            return ping(n)
+    """,
+    "web/api.py": """
+        from app.auth import audit, check
+        from app.service import store
+
+        def post(user, row):
+            check(user)
+            if user:
+                audit(user)
+            return store(row)
+
+        def put(user, row):
+            if not check(user):
+                return None
+            return store(row)
+    """,
+    "tests/test_db.py": "from app.db import save\n\ndef test_save():\n    save(1)\n",
+}
+TRUE, FALSE, OPEN = "likely_true", "likely_false", "inconclusive"
+CLAIMS = [
+    ("post calls save", "depends_on", TRUE),
+    ("Does post call save?", "depends_on", TRUE),
+    ("post calls save directly", "depends_on", FALSE),
+    ("post never calls save", "never_calls", FALSE),
+    ("`post` doesn't call the wipe function.", "never_calls", TRUE),
+    ("save is never called by post", "never_calls", FALSE),
+    ("save depends on post", "depends_on", FALSE),
+    ("web depends on app/db.py", "depends_on", TRUE),
+    ("app/ does not depend on web/", "no_dependency", TRUE),
+    ("check is always called before save", "always_before", TRUE),
+    ("audit is always called before save", "always_before", FALSE),
+    ("save always runs before check", "always_before", FALSE),
+    ("check is always called before wipe", "always_before", OPEN),
+    ("save is coupled to post", "coupling", TRUE),
+    ("check and save are independent", "coupling", TRUE),
+    ("lonely is isolated", "isolated", TRUE),
+    ("post is isolated", "isolated", FALSE),
+    ("post is never called", "isolated", TRUE),
+    ("save is unused", "isolated", FALSE),
+    ("all calls to save go through store", "gateway", TRUE),
+    ("all calls to save go through post", "gateway", FALSE),
+    ("all paths from put to save go through store", "gateway", TRUE),
+    ("all calls to wipe go through store", "gateway", FALSE),
+    ("store is a gateway", "gateway", TRUE),
+    ("put is a gateway", "gateway", FALSE),
+    ("ping and pong depend on each other", "circular", TRUE),
+    ("there are no circular imports", "circular", TRUE),
+    ("ping is recursive", "circular", TRUE),
+    ("post and save form a cycle", "circular", FALSE),
+    ("app/service.py is in a cycle", "circular", FALSE),
+]
+
+
+def test_each_type_of_claim_is_decided(open_lab):
+    lab = open_lab(APP)
+    results = [lab.hypothesize(claim) for claim, _, _ in CLAIMS]
+    assert [(result.claim, result.claim_type, result.verdict) for result in results] == CLAIMS
+    for result in results:
+        assert lab.call(result.next_call["tool"], result.next_call["arguments"]).summary
+
+
+def test_a_witness_shows_the_line_of_each_hop(open_lab):
+    result = open_lab(APP).hypothesize("post never calls save")
+    assert [step.text for step in result.contradicting_evidence[0].path.steps] == [
+        "return store(row)",
+        "return save(row)",
+    ]
+    assert "post (web/api.py:4) never calls save (app/db.py:1)" in str(result)
+    assert result.confidence == 0
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "x.wipe()",
+        "x.relay()",
+        "getattr(x, 'wi' + 'pe')()",
+        "x()",
+        "x[0]()",
+        "sorted(x, key=wipe)",
+        "with Guard(): pass",
+    ],
+)
+def test_an_absence_that_a_site_could_hide_is_left_open(open_lab, body):
+    source = f"""
+        def wipe(): pass
+        def relay(): wipe()
+        def wire(bus): bus.append(relay)
+        class Guard:
+            def __exit__(self, *error): wipe()
+        def fine(): pass
+        def run(x):
+            fine(); fine(); fine(); fine(); fine(); fine(); fine(); fine(); fine()
+            {body}
+    """
+    result = open_lab({"a.py": source}).hypothesize("run never calls wipe")
+    assert (result.verdict, [site.text for site in result.hiding_sites]) == (OPEN, [body])
+
+
+def test_a_call_under_a_condition_does_not_settle_the_order(open_lab):
+    source = "def a(): pass\ndef b(): pass\ndef run(x):\n    {}\n    b()\n"
+    for line in ("if x: a()", "x and a()", "a() if x else 0", "if x:\n        a()", "f = lambda: a()"):
+        assert open_lab({"m.py": source.format(line)}).hypothesize("a always runs before b").verdict == OPEN
+
+
+def test_limits_leave_it_open_and_the_next_call_lifts_them(open_lab):
+    lab = open_lab({"a.py": "".join(f"def f{n}(): f{n + 1}()\n" for n in range(8)) + "def f8(): pass\n"})
+    for limits in ({}, {"path_budget": 2, "max_hops": 9}):
+        result = lab.hypothesize("f0 never calls f8", **limits)
+        assert (result.verdict, lab.hypothesize(**result.next_call["arguments"]).verdict) == (OPEN, FALSE)
+
+
+def test_files_form_a_cycle_though_their_functions_do_not(open_lab):
+    lab = open_lab(
+        {"a.py": "from b import g\ndef f(): pass\n", "b.py": "from a import f\ndef g(): pass\n", "c.md": "x"}
+    )
+    assert len(lab.hypothesize("a.py is in a cycle").supporting_evidence[0].path.steps) == 2
+    assert lab.hypothesize("there are no circular imports").verdict == FALSE
+    assert lab.hypothesize("f and g depend on each other").verdict == FALSE
+    assert lab.hypothesize("c.md is unused").verdict == OPEN
+
+
+def test_a_package_name_means_its_whole_folder(open_lab):
+    files = {
+        "src/p/__init__.py": "",
+        "src/p/low/__init__.py": "",
+        "src/p/low/a.py": "import p.top\n",
+        "src/p/top.py": "",
+    }
+    lab = open_lab(files)
+    assert [lab.hypothesize(f"{name} depends on top.py").verdict for name in ("low", "p.low", "src/p/low")] == [
+        TRUE
+    ] * 3
+
+
+def test_changing_together_is_coupling_but_never_a_call(open_lab, tmp_path):
+    root = commit_all(write(tmp_path / "pair", {"a.py": "", "b.py": ""}))
+    for number in range(5):
+        write(root, {"a.py": f"A = {number}\n", "b.py": f"B = {number}\n"})
+        git(root, "commit", "-qam", "Both")
+    lab = open_lab(root)
+    assert lab.hypothesize("a.py is coupled to b.py").verdict == TRUE
+    assert lab.hypothesize("a.py is coupled to b.py", include_ghost_edges=False).verdict == FALSE
+    assert lab.hypothesize("a.py calls b.py").verdict == FALSE
+
+
+@pytest.mark.parametrize(
+    ("claim", "code"),
+    [
+        ("", "invalid_params"),
+        ("checkout calls rate and receipt", "invalid_params"),
+        ("checkout always calls rate", "invalid_params"),
+        ("chekout calls ratee", "unknown_node"),
+        ("checkout calls qqqq", "unknown_node"),
+        ("total calls rate", "ambiguous_node"),
+    ],
+)
+def test_a_refusal_leads_to_a_call_that_works(shop, claim, code):
+    with pytest.raises(Refusal) as refused:
+        shop.hypothesize(claim)
+    assert refused.value.code == code
+    assert shop.call(refused.value.next_call["tool"], refused.value.next_call["arguments"]).summary
