@@ -14,6 +14,7 @@ from m1nd_lab.indexing import entries as saving
 from m1nd_lab.indexing.stated_files import StatedFiles, text_part
 from m1nd_lab.indexing.tracking import ChangeTracker, Disk
 from m1nd_lab.indexing.update import Progress, Update
+from m1nd_lab.indexing.versions import Version
 from m1nd_lab.indexing.workers import collector_paused
 from m1nd_lab.languages.registry import LANGUAGES
 from m1nd_lab.resolve.layout import Paths
@@ -139,6 +140,16 @@ class Indexer:
             stated = StatedFiles(snapshot.stated, closed.intersection(snapshot.stated))
             self.current = Index(before.roots, snapshot, stated, closed, saved_at)
             return self.current
+
+    def work_tree(self, progress: Progress) -> Version:
+        """The code as it is on disk, to derive other versions from. A pinned graph stays as it is."""
+        self.refresh(progress)
+        with self._lock:
+            index, entries, paths = self.current, self._entries, self._paths
+            if self.is_pinned:
+                index, update, paths = self._build(index.roots, self._tracker.sweep(index.roots), progress)
+                entries = update.entries
+        return Version(index.roots, index.snapshot, entries, paths, self.cache, self._executor).without_stated()
 
     def flush(self) -> None:
         with self._lock:

@@ -19,12 +19,13 @@ from m1nd_lab.resolve.memo import input_key
 from m1nd_lab.resolve.resolver import Resolver
 from m1nd_lab.resolve.units import Unit, changed_inputs
 from m1nd_lab.source.decoding import Unreadable, digest, is_notebook
-from m1nd_lab.source.listing import is_settled
+from m1nd_lab.source.listing import Stamp, is_settled
 from m1nd_lab.source.reading import read_bytes
 from m1nd_lab.source.roots import Roots
 from m1nd_lab.store.cache import Cache
 
 Progress = Callable[[str, int, int], None]  # A phase, how much of it is done, and of how much.
+_Source = Callable[[str], tuple[bytes, Stamp | None]]
 
 
 def no_progress(phase: str, done: int, total: int) -> None:
@@ -48,21 +49,33 @@ class Update:
 
     def read(self, roots: Roots, disk: Disk, reparse: Callable[[str], bool] | None) -> None:
         """Bring `entries` up to date with the disk, but for their links. `reparse` picks files that skip the cache."""
-        stale: list[str] = []
-        plain: list[str] = []
+        unread: list[str] = []
         for path, stamp in disk.listing.files.items():
             known = self._old.get(path)
             if known and known.stamp == stamp and path not in disk.written and not (reparse and reparse(path)):
                 self.entries[path] = known
             else:
-                (stale if is_notebook(path) or language_of(path) else plain).append(path)
+                unread.append(path)
         self.changed = self._old.keys() - disk.listing.files.keys()
+        self._read_all(unread, lambda path: read_bytes(roots.absolute(path)), reparse)
 
+    def suppose(self, contents: Mapping[str, bytes | None]) -> None:
+        """Like `read`, as if these files had these bytes, or were gone, and no other had changed."""
+        self.entries.update((path, entry) for path, entry in self._old.items() if path not in contents)
+        present = {path: data for path, data in contents.items() if data is not None}
+        self.changed = self._old.keys() & (contents.keys() - present.keys())
+        self._read_all(list(present), lambda path: (present[path], None), None)
+
+    def _read_all(self, paths: list[str], source: _Source, reparse: Callable[[str], bool] | None) -> None:
+        stale: list[str] = []
+        plain: list[str] = []
+        for path in paths:
+            (stale if is_notebook(path) or language_of(path) else plain).append(path)
         jobs: dict[str, tuple[str, bytes]] = {}
         waiting: dict[str, list[str]] = defaultdict(list)
         for done, path in enumerate(stale):
             self._progress("Reading", done, len(stale))
-            if job := self._read_file(roots, path, force=bool(reparse and reparse(path))):
+            if job := self._read_file(source, path, force=bool(reparse and reparse(path))):
                 key = f"{engine_version()} facts {job[0]} {self.entries[path].digest}"
                 jobs[key] = job
                 waiting[key].append(path)
@@ -80,7 +93,7 @@ class Update:
         total, needed = sum(len(waiting[key]) for key in early), set(early)
         needed -= self._take_batch(next(self._batches, {})).keys()
         for path in plain:  # Meanwhile the workers are busy.
-            self._read_file(roots, path, force=bool(reparse and reparse(path)))
+            self._read_file(source, path, force=bool(reparse and reparse(path)))
         while needed:
             needed -= self._take_batch(next(self._batches)).keys()
             self._progress("Parsing", min(self.parsed, total), total)
@@ -136,17 +149,17 @@ class Update:
             self.parsed += len(paths)
         return taken
 
-    def _read_file(self, roots: Roots, path: str, *, force: bool) -> tuple[str, bytes] | None:
+    def _read_file(self, source: _Source, path: str, *, force: bool) -> tuple[str, bytes] | None:
         """Enter a file, and return the extraction job that it still needs, if any."""
         known = self._old.get(path)
         try:
-            data, stamp = read_bytes(roots.absolute(path))
+            data, stamp = source(path)
         except Unreadable as error:
             self.entries[path] = Entry(None, reason=str(error))
             if self.entries[path] != known:
                 self.changed.add(path)
             return None
-        entry = Entry(stamp if is_settled(stamp) else None, digest(data))
+        entry = Entry(stamp if stamp and is_settled(stamp) else None, digest(data))
         if known and known.digest == entry.digest and not force:
             self.entries[path] = replace(known, stamp=entry.stamp)
             return None

@@ -11,19 +11,26 @@ _INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
 
 def run_git(folder: Path, *arguments: str) -> str | None:
     """Return git's output, or None if git is absent, fails, or `folder` is in no repository."""
+    output = git_bytes(folder, *arguments)
+    return None if output is None else os.fsdecode(output)
+
+
+def git_bytes(folder: Path, *arguments: str, given: bytes = b"", offline: bool = False) -> bytes | None:
+    """Like `run_git`, with `given` as git's input. `offline` keeps a partial clone from fetching what it lacks."""
     environment = {name: value for name, value in os.environ.items() if name not in _INHERITED}
     environment["GIT_NO_LAZY_FETCH"] = "1"  # A partial clone would go to the network for what it lacks.
+    environment |= {"GIT_NO_LAZY_FETCH": "1"} if offline else {}
     try:
         done = subprocess.run(
             ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", "-C", folder, *arguments],
-            stdin=subprocess.DEVNULL,
+            input=given,
             capture_output=True,
             env=environment,
             timeout=_TIMEOUT_SECONDS,
         )
     except (OSError, subprocess.TimeoutExpired):
         return None
-    return None if done.returncode else os.fsdecode(done.stdout)
+    return None if done.returncode else done.stdout
 
 
 def ignored_entries(folder: Path) -> frozenset[str] | None:

@@ -1,5 +1,5 @@
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence, Sized
 from pathlib import Path
 from typing import Annotated, Any, ClassVar
 
@@ -149,9 +149,8 @@ def differential(
     altered = [change for change in changes if min(change.before, change.after) >= 0]
     came, went = [link for link in links if link.before_row < 0], [link for link in links if link.after_row < 0]
     reweighed = [link for link in links if min(link.before_row, link.after_row) >= 0]
-    totals = dict(
-        zip(Differential.paged, map(len, (added, removed, altered, came, went, reweighed, couplings)), strict=True)
-    )
+    lists: list[Sized] = [added, removed, altered, came, went, reweighed, couplings]
+    totals = dict(zip(Differential.paged, map(len, lists), strict=True))
     told = tally(
         (len(added), "node", "added"), (len(removed), "node", "removed"), (len(altered), "node", "changed"),
         (len(came), "edge", "added"), (len(went), "edge", "removed"), (len(reweighed), "weight", "changed"),

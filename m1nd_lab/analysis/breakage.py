@@ -1,0 +1,182 @@
+"""Uses that a change has left without their target, or with the wrong number of arguments."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from m1nd_lab.analysis.comparison import Comparison
+from m1nd_lab.analysis.steps import steps_from
+from m1nd_lab.graph.model import Evidence, Node, Relation, Trait, key_of
+
+_ANY_ARGUMENTS = ("javascript",)  # A call with too few or too many still runs.
+
+
+class Broken(NamedTuple):
+    """`source` and `line` are of the later snapshot."""
+
+    source: int
+    line: int
+    target: Node
+    is_certain: bool
+    reason: str
+
+
+def broken_uses(found: Comparison) -> list[Broken]:
+    """Certain ones first, one for each line and name."""
+    uses: dict[tuple[int, int, str], Broken] = {}
+    for use in sorted((*_lost(found), *_miscounted(found), *_by_name(found)), key=lambda use: not use.is_certain):
+        uses.setdefault((use.source, use.line, use.target.name), use)
+    # An import of a symbol also leads to its file, which need not be told twice.
+    of_symbols = {(use.source, use.line) for use in uses.values() if use.target.parent >= 0}
+    kept = (use for use in uses.values() if use.target.parent >= 0 or (use.source, use.line) not in of_symbols)
+    return sorted(kept, key=lambda use: (not use.is_certain, use.source, use.line))
+
+
+def mentions(text: str, name: str) -> bool:
+    return name in text and bool(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text))
+
+
+def new_lines(found: Comparison, before: int, after: int) -> list[tuple[int, str]]:
+    """The lines of a node that it did not have."""
+    old = {text.strip() for _, text in found.before.own_lines(before)} if before >= 0 else set()
+    return [(number, text) for number, text in found.after.own_lines(after) if text.strip() not in old]
+
+
+def _now(found: Comparison, node: int) -> int:
+    return int(found.kept[node]) if found.kept[node] >= 0 else found.moves.get(node, -1)
+
+
+def _same_lines(found: Comparison, row: int) -> list[int]:
+    """Where the line of an earlier edge still stands in its node, word for word."""
+    old, new = found.before.snapshot, found.after.snapshot
+    source, line = int(old.edges.source[row]), int(old.edges.line[row])
+    path, now = old.nodes[source].file_path, _now(found, source)
+    if now < 0:
+        return []
+    if new.nodes[now].file_path == path and old.files[path].digest == new.files[path].digest:
+        return [line]
+    text = found.before.line(path, line).strip()
+    return [number for number, own in found.after.own_lines(now) if own.strip() == text]
+
+
+def _lost(found: Comparison) -> Iterator[Broken]:
+    """An edge has gone, the line that made it has not, and nothing else answers it."""
+    old, new = found.before.snapshot, found.after.snapshot
+    gained: dict[int, set[int]] = defaultdict(set)
+    for link in found.links:
+        if link.before_row < 0:
+            gained[int(new.edges.source[link.after_row])].add(int(new.edges.target[link.after_row]))
+    unresolved = set(new.open_sites[["source", "line", "name"]].tolist())
+    for link in (link for link in found.links if link.after_row < 0):
+        source, target = int(old.edges.source[link.before_row]), int(old.edges.target[link.before_row])
+        symbol, relation, now = old.nodes[target], old.edges.relation[link.before_row], _now(found, source)
+        if now < 0 or (relation == Relation.OVERRIDES and not new.nodes[now].traits & Trait.OVERRIDING):
+            continue
+        is_gone, path, out = found.kept[target] < 0, new.nodes[now].file_path, new.outgoing.of(now)
+        ends = zip(new.edges.line[out].tolist(), new.edges.target[out].tolist(), strict=True)
+        answered = {
+            line
+            for line, end in ends
+            if new.nodes[end].name == symbol.name or (end in gained[now] and _may_stand_for(new.nodes[end], symbol))
+        }
+        rows = old.outgoing.of(source)
+        for row in rows[(old.edges.target[rows] == target) & (old.edges.relation[rows] == relation)].tolist():
+            for line in (line for line in _same_lines(found, row) if line not in answered):
+                is_named = mentions(found.after.line(path, line), symbol.name)
+                is_open = (now, line, key_of(symbol.name)) in unresolved
+                is_exact = old.edges.evidence[row] <= Evidence.IMPORT
+                if (relation in (Relation.INHERITS, Relation.MEMBER_OF) and not is_named) or not (is_gone or is_exact):
+                    continue
+                if not is_open and _is_bound_anew(found, path, symbol.name) and relation != Relation.IMPORTS:
+                    continue
+                if not is_gone:
+                    if is_named:
+                        yield Broken(now, line, symbol, False, f"{symbol.name} exists, but this no longer leads to it")
+                    continue
+                moved = found.moves.get(target)
+                fate = "was removed" if moved is None else f"moved to {new.nodes[moved].file_path}"
+                if _is_bound_anew(found, symbol.file_path, symbol.name, old.parent(target)):
+                    yield Broken(now, line, symbol, False, f"{symbol.qualname} {fate}, though new code there names it")
+                else:
+                    is_sure = old.edges.evidence[row] != Evidence.USAGE and not _may_inherit(found, target)
+                    yield Broken(now, line, symbol, bool(is_sure), f"{symbol.qualname} {fate}")
+
+
+def _may_stand_for(new: Node, old: Node) -> bool:
+    """Under an alias a line can keep its words and lead to another name. A module is no stand-in for its symbol."""
+    return (new.parent < 0) == (old.parent < 0)
+
+
+def _may_inherit(found: Comparison, member: int) -> bool:
+    """Whether a base from outside the project may supply a member that was removed."""
+    old = found.before.snapshot
+    owner = old.owner(member)
+    if owner is None or found.kept[owner] < 0:
+        return False
+    new, now = found.after.snapshot, int(found.kept[owner])
+    for node in (now, *new.related(now, Relation.INHERITS)):
+        rest = new.nodes[node].signature.partition(new.nodes[node].name)[2]
+        known = {new.nodes[base].name for base in new.related(node, Relation.INHERITS)}
+        if set(re.findall(r"\b[A-Z]\w+|\b(?:dict|list|set|str|int|tuple)\b", rest)) - known:
+            return True
+    return bool(old.nodes[member].traits & (Trait.OVERRIDING | Trait.IMPLICIT))
+
+
+def _is_bound_anew(found: Comparison, path: str, name: str, holder: int | None = None) -> bool:
+    """Whether a new line directly in a file, or in this earlier node of it, may import or assign the name."""
+    old, new = found.before.snapshot, found.after.snapshot
+    if path not in new.files or (holder is not None and found.kept[holder] < 0):
+        return False
+    if holder is None:
+        before, after = old.in_file(path)[0] if path in old.files else -1, new.in_file(path)[0]
+    else:
+        before, after = holder, int(found.kept[holder])
+    return any(mentions(text, name) or "import *" in text for _, text in new_lines(found, before, after))
+
+
+def _miscounted(found: Comparison) -> Iterator[Broken]:
+    """A call that is as it was, though no number of arguments suits both the old signature and the new."""
+    old, new = found.before.snapshot, found.after.snapshot
+    for change in (change for change in found.changes if change.how == "signature"):
+        was, symbol = old.nodes[change.before].arity, new.nodes[change.after]
+        now = symbol.arity
+        if not was or not now or not (0 <= was[1] < now[0] or 0 <= now[1] < was[0]):
+            continue
+        earlier, later = steps_from(old, [change.before], reverse=True), steps_from(new, [change.after], reverse=True)
+        still = set(zip(later.far.tolist(), new.edges.line[later.row].tolist(), strict=True))
+        for row in earlier.row[old.edges.relation[earlier.row] == Relation.CALLS].tolist():
+            source = int(old.edges.source[row])
+            caller = _now(found, source)
+            for line in (line for line in _same_lines(found, row) if (caller, line) in still):
+                text = found.after.line(new.nodes[caller].file_path, line)
+                if text.count("(") > text.count(")") and found.before.body(source) != found.after.body(caller):
+                    continue  # Its arguments go on below, where they may have been mended.
+                is_open = symbol.language in _ANY_ARGUMENTS or bool(re.search(r"[(,]\s*\*|\.\.\.", text))
+                is_open = is_open or bool(symbol.traits & Trait.DECORATED or old.edges.evidence[row] == Evidence.USAGE)
+                reason = f"{symbol.qualname} takes {_arguments(now)}, and the call is as it was for {_arguments(was)}"
+                yield Broken(caller, line, symbol, not is_open, reason)
+
+
+def _arguments(arity: tuple[int, int]) -> str:
+    fewest, most = arity
+    number = str(fewest) if fewest == most else f"{fewest} or more" if most < 0 else f"{fewest} to {most}"
+    return f"{number} argument{'s' * (number != '1')}"
+
+
+def _by_name(found: Comparison) -> Iterator[Broken]:
+    """Unresolved calls of a name that the project no longer has."""
+    old, new = found.before.snapshot, found.after.snapshot
+    removed = [change.before for change in found.changes if change.how == "removed"]
+    keys = old.name_keys[removed]
+    gone = {
+        key: old.nodes[node]
+        for node, key, is_left in zip(removed, keys.tolist(), np.isin(keys, new.name_keys).tolist(), strict=True)
+        if not is_left
+    }
+    sites = new.unresolved_calls
+    for source, name, line in sites[np.isin(sites["name"], keys)][["source", "name", "line"]].tolist():
+        if name in gone and gone[name].language == new.nodes[source].language:
+            yield Broken(source, line, gone[name], False, f"it may mean {gone[name].qualname}, which was removed")

@@ -1,0 +1,116 @@
+"""What `review` answers."""
+
+from typing import ClassVar, Literal
+
+from m1nd_lab.store.record import Record
+from m1nd_lab.text.answer import Answer
+from m1nd_lab.text.blocks import Block, Code, Facts, Listing, Row
+from m1nd_lab.text.wording import clipped, counted, label_of
+from m1nd_lab.verbs.compared import ChangedNode, before_and_after, changed_listing
+from m1nd_lab.verbs.rows import LanguageCoverage, NodeRow
+
+RiskLevel = Literal["none", "low", "medium", "high"]
+
+
+class Use(NodeRow, frozen=True):
+    """A site in this node that uses `target`. `line` is that of the site."""
+
+    target: str
+    certainty: str
+    reason: str
+    text: str
+
+    def row(self, *, shows_code: bool = False) -> Row:
+        code = Code(self.file_path, self.line, [self.text]) if shows_code else None
+        note = "possibly: " * (self.certainty == "possible" and shows_code) + self.reason
+        quote = clipped(self.text, 80) if shows_code or self.certainty == "possible" else ""
+        return Row(self.label, self.file_path, self.line, self.node_id, note, quote, [self.certainty], code=code)
+
+
+class TestsToRun(Record, frozen=True):
+    """`hop_distance` is 0 for a test that changed itself, and null if only a possible or broken use leads here."""
+
+    file_path: str
+    hop_distance: int | None
+    test_count: int
+    nearest: list[str]
+
+
+class MissingPartner(Record, frozen=True):
+    """It was in `together` of the `commits` earlier commits of `changed_file`."""
+
+    file_path: str
+    changed_file: str
+    together: int
+    commits: int
+
+
+class StaleDocument(Record, frozen=True):
+    file_path: str
+    line: int
+    target: str
+    change: str
+    text: str
+
+
+class RiskTerm(Record, frozen=True):
+    term: str
+    count: int
+    points: int
+
+
+class Review(Answer, frozen=True, kw_only=True):
+    """`totals` has each list's true length, or null where it is unknown. `head` is null unless a commit is meant."""
+
+    paged: ClassVar = {
+        "changed_symbols": 4, "broken_references": 6, "callers": 3, "possible_callers": 1, "tests": 1.5,
+        "missing_partners": 1, "stale_documents": 1,
+    }  # fmt: skip
+
+    base: str | None
+    head: str | None
+    compared: list[str]
+    changed_symbols: list[ChangedNode]
+    broken_references: list[Use]
+    callers: list[Use]
+    possible_callers: list[Use]
+    tests: list[TestsToRun]
+    missing_partners: list[MissingPartner]
+    stale_documents: list[StaleDocument]
+    stale_memories: list[str] | None = None
+    risk_level: RiskLevel
+    risk_terms: list[RiskTerm]
+    totals: dict[str, int | None]
+    coverage: list[LanguageCoverage]
+
+    def blocks(self) -> list[Block]:
+        def listing(name: str, title: str, rows: list[Row], *, folded: bool = False) -> Listing:
+            return Listing(rows, f"{title} ({self.totals[name] or 0:,})", folded)
+
+        terms = ", ".join(f"{term.term}: {term.count:,} (+{term.points})" for term in self.risk_terms)
+        tests = [Row("", row.file_path, note=_tests_note(row)) for row in self.tests]
+        partners = [
+            Row("", row.file_path, note=f"in {row.together} of the {row.commits} commits of {row.changed_file}")
+            for row in self.missing_partners
+        ]
+        documents = [
+            Row("", row.file_path, row.line, note=f"{label_of(row.target)} ({row.change})", quote=clipped(row.text, 80))
+            for row in self.stale_documents
+        ]
+        return [
+            Facts({"compared": " with ".join(self.compared), "risk from": terms or None}),
+            listing("broken_references", "Broken references", [u.row(shows_code=True) for u in self.broken_references]),
+            before_and_after(self.compared[0], self.compared[1], self.changed_symbols),
+            changed_listing(self.changed_symbols, "Changed symbols", self.totals["changed_symbols"] or 0),
+            listing("callers", "Callers outside the change", [use.row() for use in self.callers]),
+            listing("possible_callers", "Possible callers", [use.row() for use in self.possible_callers], folded=True),
+            listing("tests", "Test files to run", tests),
+            listing("missing_partners", "Usually changed too", partners),
+            listing("stale_documents", "Documents to check", documents),
+        ]
+
+
+def _tests_note(row: TestsToRun) -> str:
+    how = {None: "through an unresolved use", 0: "edited"}.get(row.hop_distance, f"from hop {row.hop_distance}")
+    names = ", ".join(clipped(name, 60) for name in row.nearest) + ", …" * (row.test_count > len(row.nearest))
+    return f"{counted(row.test_count, 'test')}, {how}: {names}"
