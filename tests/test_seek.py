@@ -67,3 +67,14 @@ def test_a_transformers_word_table_serves_as_a_model(open_lab):
     found = lab.seek("secure channel")
     assert (found[0].label, found[0].score_breakdown.lexical, found.embeddings_used) == ("xq1", 0, True)
     assert not lab.seek("zzqx wibble")
+
+
+def test_a_file_named_for_the_subject_and_built_for_linux_comes_first(open_lab):
+    source = "void start_thread(void) {}\n"
+    lab = open_lab({"win/thread.c": source, "unix/thread.c": source, "unix/misc_thread_stuff.c": source})
+    assert lab.seek("start a thread")[0].file_path == "unix/thread.c"
+
+
+def test_help_sends_a_traceback_to_trace(shop):
+    text = '  File "/srv/shop/cart.py", line 12, in total\nTypeError: unsupported operand'
+    assert shop.help(error_text=text).next_call == {"tool": "trace", "arguments": {"error_text": text}}

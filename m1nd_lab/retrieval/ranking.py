@@ -1,23 +1,28 @@
 """Ranking nodes for a query: words first, then meaning, then a nudge from the graph."""
 
+from collections import Counter, defaultdict
 from dataclasses import dataclass
+from functools import lru_cache
+from posixpath import basename, splitext
 from typing import NamedTuple
 
 import numpy as np
 
 from m1nd_lab.analysis.centrality import pagerank
 from m1nd_lab.graph.lookup import matching_nodes
+from m1nd_lab.graph.model import Trait
 from m1nd_lab.graph.roles import role_ranks
 from m1nd_lab.graph.snapshot import Snapshot, per_snapshot
 from m1nd_lab.graph.stated import is_stated, stated_name
 from m1nd_lab.retrieval.bias import NO_BIAS, Bias
 from m1nd_lab.retrieval.lexicon import WordTables
 from m1nd_lab.retrieval.meaning import Meaning
-from m1nd_lab.retrieval.words import IDENTIFIER, count_words, stems_of
+from m1nd_lab.retrieval.words import IDENTIFIER, count_words, stems_of, words_in
 
 MIN_SCORE = 0.1
-_SATURATION, _LENGTH_EFFECT = 1.4, 0.6  # BM25's k1 and b.
+_SATURATION, _LENGTH_EFFECT = 1.4, 0.45  # BM25's k1 and b.
 _NODE_SHARE, _FILE_SHARE, _PATH_SHARE = 0.55, 0.25, 0.2
+_TITLE_SHARE = 0.15
 _TELLING_WORDS = 6  # A long query is fully met by this many of its rarest words.
 _MOST_WORDS = 64
 _UNRELATED_COSINE = 0.1
@@ -27,7 +32,9 @@ _GRAPH_SHARE = 0.1
 _ROLE_WEIGHTS = np.array([1.0, 0.6, 0.55, 0.4, 0.35])  # In the order of `FILE_ROLES`.
 _WEIGHTS_FOR_TESTS = np.array([1.0, 1.0, 1.0, 1.0, 0.35])
 _PLAIN_TEXT_WEIGHT = 0.75
-_REPEAT_WEIGHT = 0.7  # For each better hit in the same file.
+_VARIANT_WEIGHT = 0.7  # Of code for another platform.
+_REPEAT_WEIGHT = 0.6  # For each better hit in the same file.
+_NAMED_BY_FOLDER = ("__init__", "index", "mod")
 _CONSIDERED = 2000
 
 
@@ -137,12 +144,43 @@ def _lexical(tables: WordTables, terms: list[_Term]) -> np.ndarray:
     nodes = sum(term.rarity * term.in_nodes / (term.in_nodes + node_norm) for term in terms) / perfect
     files = sum(term.rarity * term.in_files / (term.in_files + 3 * file_norm) for term in terms) / perfect
     paths = sum(term.rarity * term.in_paths for term in terms) / perfect
-    context = (_FILE_SHARE * np.tanh(files) / np.tanh(1) + _PATH_SHARE * paths)[tables.file_numbers]
+    context = _FILE_SHARE * np.tanh(files) / np.tanh(1) + _PATH_SHARE * paths + _TITLE_SHARE * _titled(tables, terms)
+    context = context[tables.file_numbers]
     # A file's words lift the nodes that match, and the file itself, but not its unrelated nodes.
     matches = (nodes > 0) | (tables.snapshot.file_of == np.arange(len(tables.lengths)))
     raw = (_NODE_SHARE * nodes + context) * matches
     scaled: np.ndarray = raw / max(1.0, float(raw.max()))
     return scaled
+
+
+def _titled(tables: WordTables, terms: list[_Term]) -> np.ndarray:
+    """How much of each file's own name the query spells. People name a file after its subject."""
+    shares = np.zeros(len(tables.snapshot.files))
+    for term in terms:
+        for file, share in _title_words(tables.snapshot).get(term.stem, ()):
+            shares[file] += share
+    return shares.clip(max=1)
+
+
+@per_snapshot
+def _title_words(snapshot: Snapshot) -> dict[str, list[tuple[int, float]]]:
+    """For each stem, the files that it is a share of the name of. A word that many names have is a small share."""
+    titles = [_title_stems(path) for path in snapshot.files]
+    counts = Counter(stem for stems in titles for stem in stems)
+    files = defaultdict(list)
+    for number, stems in enumerate(titles):
+        weights = {stem: counts[stem] ** -0.5 for stem in stems}
+        for stem, weight in weights.items():
+            files[stem].append((number, weight / sum(weights.values())))
+    return dict(files)
+
+
+@lru_cache(maxsize=200_000)
+def _title_stems(path: str) -> frozenset[str]:
+    folder, _, name = splitext(path)[0].rpartition("/")
+    title = basename(folder) if name in _NAMED_BY_FOLDER else name
+    parts = [words_in(identifier) for identifier in IDENTIFIER.findall(title)]
+    return frozenset(stems_of([word for words in parts for word in words[: max(1, len(words) - 1)]]))
 
 
 def _named(snapshot: Snapshot, query: str) -> np.ndarray:
@@ -167,6 +205,9 @@ def _priors(snapshot: Snapshot, *, wants_tests: bool) -> np.ndarray:
 def _parse_weights(snapshot: Snapshot) -> np.ndarray:
     parts = snapshot.files.values()
     weights = [1.0 if part.parsed or part.statement else _PLAIN_TEXT_WEIGHT for part in parts]
+    for number, part in enumerate(parts):
+        if len(part.nodes) > 1 and all(node.traits & Trait.VARIANT for node in part.nodes[1:]):
+            weights[number] *= _VARIANT_WEIGHT
     return np.repeat(weights, [len(part.nodes) for part in parts])
 
 

@@ -91,7 +91,7 @@ def _accepts(schema: dict[str, Any]) -> str:
         return f"list of {_accepts(schema['items'])}"
     if "enum" in schema:
         return ", ".join(schema["enum"])
-    if "maximum" in schema:
+    if "minimum" in schema and "maximum" in schema:
         return f"{schema['minimum']:g} to {schema['maximum']:,g}"
     return str(schema["type"])
 

@@ -7,6 +7,7 @@ from typing import Annotated, ClassVar, Literal
 from msgspec.structs import replace
 from pydantic import Field
 
+from m1nd_lab.analysis.tracebacks.reading import read_traceback
 from m1nd_lab.refusal import Call, call
 from m1nd_lab.retrieval.words import count_words, stems_of
 from m1nd_lab.store.record import Record
@@ -207,6 +208,14 @@ class _Guide:
             answer, step = (
                 self.offer("recovery", f"That is the refusal {code}.", [RECOVERY[code][1]]),
                 RECOVERY[code][0],
+            )
+        elif any(failure.frames for report in read_traceback(error_text).reports for failure in report.failures):
+            answer = self.offer("recovery", "That is a traceback.", ["trace"])
+            step = "Pass the whole text to trace, which names the code behind it."
+            answer = (
+                answer.then(call("trace", error_text=error_text), "Trace it", "triaging")
+                if len(error_text) < 2000
+                else answer
             )
         else:
             message = error_text.strip().rpartition("\n")[2].rpartition(": ")[2][:80]
