@@ -167,6 +167,14 @@ def test_a_new_signature_breaks_calls_only_if_none_can_fit(shop):
     assert not broken(shop.review())
 
 
+def test_a_call_that_fits_no_overload_is_broken(open_lab):
+    lab = open_lab({"A.java": "class A {\n void f(int a) {}\n void g(A a) {\n  a.f(1);\n }\n}\n"}, git=True)
+    edit(lab, "A.java", "int a", "int a, int b")
+    assert broken(lab.review()) == [("A.java", 4, "certain")] and not lab.review().possible_callers
+    edit(lab, "A.java", " void g", " void f(int c) {}\n void g")
+    assert not broken(lab.review())
+
+
 def test_constants_edited_tests_and_syntax_errors(open_lab):
     test = "from a import f\ndef test_f():\n    f()\ndef test_g():\n    pass\n"
     lab = open_lab({"a.py": "LIMIT = 1\ndef f():\n    return LIMIT\n", "test_a.py": test}, git=True)

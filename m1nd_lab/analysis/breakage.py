@@ -102,6 +102,8 @@ def _lost(found: Comparison) -> Iterator[Broken]:
                     yield Broken(now, line, symbol, False, f"{symbol.qualname} {fate}, though new code there names it")
                 else:
                     is_sure = old.edges.evidence[row] != Evidence.USAGE and not _may_inherit(found, target)
+                    part = new.files.get(symbol.file_path)
+                    is_sure = is_sure and not (part and part.problem)  # The parser may only have missed it.
                     yield Broken(now, line, symbol, bool(is_sure), f"{symbol.qualname} {fate}")
 
 
@@ -147,6 +149,10 @@ def _miscounted(found: Comparison) -> Iterator[Broken]:
             continue
         earlier, later = steps_from(old, [change.before], reverse=True), steps_from(new, [change.after], reverse=True)
         still = set(zip(later.far.tolist(), new.edges.line[later.row].tolist(), strict=True))
+        # Where arguments choose among overloads, a call that fits none has no edge.
+        sites = new.unresolved_calls[new.unresolved_calls["name"] == new.name_keys[change.after]]
+        if sum(new.nodes[node].qualname == symbol.qualname for node in new.named(symbol.name)) == 1:
+            still |= set(sites[["source", "line"]].tolist()) if not _may_inherit(found, change.before) else set()
         for row in earlier.row[old.edges.relation[earlier.row] == Relation.CALLS].tolist():
             source = int(old.edges.source[row])
             caller = _now(found, source)
@@ -156,7 +162,7 @@ def _miscounted(found: Comparison) -> Iterator[Broken]:
                     continue  # Its arguments go on below, where they may have been mended.
                 is_open = symbol.language in _ANY_ARGUMENTS or bool(re.search(r"[(,]\s*\*|\.\.\.", text))
                 is_open = is_open or bool(symbol.traits & Trait.DECORATED or old.edges.evidence[row] == Evidence.USAGE)
-                reason = f"{symbol.qualname} takes {_arguments(now)}, and the call is as it was for {_arguments(was)}"
+                reason = f"{symbol.qualname} takes {_arguments(now)}, but this call is written for {_arguments(was)}"
                 yield Broken(caller, line, symbol, not is_open, reason)
 
 

@@ -61,6 +61,7 @@ def review(context: Context, *, base: Ref = "HEAD", head: Ref | None = None, dif
     broken_sites = {(use.source, use.line) for use in broken}
     callers = [c for c in aftermath.callers_outside(found, changes) if (c.source, c.site.line) not in broken_sites]
     possible, unasked = aftermath.possible_callers(found, changes)
+    possible = [use for use in possible if (use.source, use.line) not in broken_sites]
     start = sorted({c.after for c in changes if c.after >= 0} | aftermath.readers_of_values(found, changes).keys())
     reach = spread(after, start, reverse=True) if start else Spread([], goes_further=False)
     tests = _tests(found, changes, start, reach, broken_sites | {(use.source, use.line) for use in possible})
@@ -150,12 +151,13 @@ def _ends(context: Context, base: str, head: str | None, diff: str | None) -> _E
     first_commit = named_revision(context, base, "base", _REFS)
     last_commit = None if head is None else named_revision(context, head, "head", _REFS)
     work_tree = context.engine.indexer.work_tree(context.progress)
-    before, name = version_at(context, work_tree, first_commit), first_commit.id[:10]
+    after = version_at(context, work_tree, last_commit) if last_commit else work_tree
+    # Two old commits are nearer to each other than to the work tree.
+    before, name = version_at(context, after, first_commit), first_commit.id[:10]
     if diff is not None:
         laid = lay_diff(context, diff, before, may_be_applied=False)
         gaps = [*before.gaps, *_left_out(laid.left_out)]
         return _Ends(before, laid.after, [name, f"{name} plus diff"], first_commit.id, None, gaps)
-    after = version_at(context, work_tree, last_commit) if last_commit else work_tree
     gaps, last_id = list(before.gaps), last_commit.id if last_commit else None
     fork = commits.fork_point(repository(context), first_commit.id, last_id or "HEAD")
     if fork and fork != first_commit.id:
