@@ -85,6 +85,8 @@ class Pane:
                 column,
                 not state.sort[1] if state.sort and state.sort[0] == column else bool(message["numeric"]),
             )
+        elif action == "open" and "folder" in message:
+            state.opened = {str(message["folder"])}  # A treemap shows one folder at a time.
         elif action == "open" and (drawn := _drawn(visit)):
             for group in fold(drawn[1], state.opened).groups:
                 if group.key == message["group"]:
