@@ -26,6 +26,7 @@ from m1nd_lab.verbs.arguments import NodeRef, PathRef, closest
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import Approval, verb
 from m1nd_lab.verbs.reading.access import include, need_to_read, read_text
+from m1nd_lab.verbs.risks import Heuristics, assessor, heuristics_of
 from m1nd_lab.verbs.routes import DoubtfulSite
 from m1nd_lab.verbs.rows import LanguageCoverage, NodeRow, coverage_gaps, coverage_rows, node_fields
 
@@ -34,7 +35,6 @@ Radius = Annotated[int, Field(ge=1, le=2)]
 MOST_ROWS = 200
 _MOST_SYMBOLS = 1000
 _MOST_CANDIDATES = 50
-_TOP_AFFECTED = 5
 _SOURCE_SHARE = 12  # Lines in a cut reply, against the shares in `paged`.
 
 
@@ -71,17 +71,6 @@ class ReachingTest(Record, frozen=True):
     hop_distance: int
 
 
-class Heuristics(Record, frozen=True):
-    """The files that depend on it within four hops, nearest first. No risk is scored here, so those fields are null."""
-
-    blast_radius_files: int | None
-    top_affected: list[str]
-    risk_level: str | None = None
-    risk_score: float | None = None
-    antibody_hits: int | None = None
-    heuristic_signals: dict[str, float | str | None] | None = None
-
-
 class SurgicalContext(Answer, frozen=True, kw_only=True):
     paged: ClassVar[Mapping[str, float]] = {
         "callers": 1.5, "callees": 1, "possible_callers": 0.4, "tests": 0.4, "symbols": 4,
@@ -105,6 +94,7 @@ class SurgicalContext(Answer, frozen=True, kw_only=True):
     def blocks(self) -> list[Block]:
         outline = ", ".join(f"{s.name} {s.line_start}-{s.line_end}" for s in self.symbols if s != self.focused_symbol)
         tests = [Row(test.name, test.file_path, test.line, note=f"hop {test.hop_distance}") for test in self.tests]
+        risk, signals = self.heuristic_summary, self.heuristic_summary.heuristic_signals
         return [
             *[Code(self.file_path, self.first_line, self._lines(), title=self.file_path)] * bool(self.lines_returned),
             *[Prose(f"Symbols: {outline}")] * bool(outline),
@@ -113,6 +103,7 @@ class SurgicalContext(Answer, frozen=True, kw_only=True):
             Listing([site.row() for site in self.possible_callers], "Possible callers, by name only"),
             Listing([row.row() for row in self.callees], "It uses"),
             Listing(tests, "Tests that reach it", folded=True),
+            *([Prose(f"Risk: {risk.risk_level} ({risk.risk_score}); {signals.reason}.")] if signals else []),
         ]
 
     def row_fields(self) -> tuple[str, ...]:
@@ -211,8 +202,6 @@ def gather(context: Context, file_path: str, symbol: str | None, radius: int, in
     possible = [use for use in possible_uses(snapshot, focus, context.line) if is_wanted(use.source)]
     by_file = tests_reached(snapshot, start, up.reached, context.line) if include_tests else {}
     tests = [ReachingTest(t.name, file, t.line, t.hops) for file, found in by_file.items() for t in found]
-    affected = list(dict.fromkeys(snapshot.nodes[found.node].file_path for found in up.reached))
-    affected = [other for other in affected if other != path]
     is_symbol, is_known = node.parent >= 0, bool(up.reached or down.reached) or snapshot.level(path) == "calls"
     first, last = (node.line_start, node.line_end) if is_symbol and node.line != NO_LINE else (1, text.line_count)
     lines, symbols = text.lines()[first - 1 : last], snapshot.contents(focus)[not is_symbol :]
@@ -240,7 +229,7 @@ def gather(context: Context, file_path: str, symbol: str | None, radius: int, in
             for user in (snapshot.nodes[use.source],)
         ],
         tests=sorted(tests, key=lambda test: (test.hop_distance, test.file_path, test.line))[:MOST_ROWS],
-        heuristic_summary=Heuristics(len(affected) if is_known else None, affected[:_TOP_AFFECTED]),
+        heuristic_summary=heuristics_of(assessor(context).risk(focus, up)),
         coverage=coverage_rows(snapshot, [focus]),
         what_is_missing=_gaps(snapshot, focus, text, has_callers=bool(callers)),
         notebook_cells={path: list(text.cells)} if text.cells else {},

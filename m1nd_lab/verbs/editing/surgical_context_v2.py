@@ -6,6 +6,7 @@ from msgspec.structs import asdict, replace
 from pydantic import Field
 
 from m1nd_lab.analysis.excerpts import Connected, Tie, connected_files, excerpt_lines
+from m1nd_lab.refusal import call
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.blocks import Block, Code, Listing, Prose
 from m1nd_lab.text.wording import clipped, counted
@@ -89,7 +90,7 @@ def surgical_context_v2(
         max_lines_per_file: The most lines to quote from each.
         proof_focused: Quote only the best direct caller, callee and test, with fewer lines around each site.
     """
-    primary, _, neighbours = gather(context, file_path, symbol, radius, include_tests)
+    primary, focus, neighbours = gather(context, file_path, symbol, radius, include_tests)
     # With a symbol the file's other parts are not shown yet, so it may be connected to itself.
     files = chosen = connected_files(context.snapshot, primary.file_path, neighbours)
     if proof_focused:
@@ -109,6 +110,9 @@ def surgical_context_v2(
     notes = [primary.inline_summary, f"Quotes {len(quoted):,} of {len(files):,} connected files." * bool(omitted)]
     notes += ["Some excerpts are cut to max_lines_per_file."] * any(row.truncated for row in quoted)
     quotes = f" Quotes {counted(lines, 'line')} of {counted(len(quoted), 'connected file')}." * bool(files)
+    if focus is not None:
+        step = call("validate_plan", actions=[{"action_type": "modify", "file_path": primary.file_path}])
+        answer = answer.then(step, "Add the other files that you will edit, and check the plan", "proving")
     return replace(
         answer,
         summary=primary.summary + quotes,
