@@ -1,20 +1,17 @@
 from typing import Annotated, ClassVar, Self
 
-import numpy as np
 from msgspec.structs import replace
 from pydantic import Field
 
 from m1nd_lab.analysis.centrality import pagerank
-from m1nd_lab.analysis.holes import Hole, holes
+from m1nd_lab.analysis.holes import survey
 from m1nd_lab.analysis.neighbourhood import edges_among
 from m1nd_lab.analysis.spreading import Learned, along_edges
-from m1nd_lab.graph.model import file_id
 from m1nd_lab.graph.roles import file_roles
 from m1nd_lab.graph.slice import Slice
 from m1nd_lab.graph.snapshot import Snapshot
 from m1nd_lab.refusal import call
 from m1nd_lab.retrieval.activation import FAINTEST, WEIGHTS, Activation, Dimension, activation, seeds_of, strongest
-from m1nd_lab.retrieval.temporal import has_past, unlinked
 from m1nd_lab.source.history import History
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
@@ -23,6 +20,7 @@ from m1nd_lab.text.wording import counted, label_of, quoted
 from m1nd_lab.verbs.arguments import ONE_OR_MORE
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
+from m1nd_lab.verbs.retrieval.absences import GhostEdge, StructuralHole, ghost_listing, ghosts_of, hole_row, holes_in
 from m1nd_lab.verbs.retrieval.seek import Query, bias_for, bias_note, model_gaps, ranked, require_words
 from m1nd_lab.verbs.rows import (
     EdgeRow,
@@ -79,24 +77,6 @@ class Activated(NodeRow, frozen=True):
     provenance: Provenance
 
 
-class GhostEdge(Record, frozen=True):
-    """Files that change together and share no edge. `confidence` is the share of the source's commits."""
-
-    source: str
-    target: str
-    commits: int
-    confidence: float
-
-
-class StructuralHole(NodeRow, frozen=True):
-    reason: str
-    absent_link: str
-    peers_with_it: list[str]
-    support: int
-    peers: int
-    sibling_avg_activation: float
-
-
 class Neighbourhood(Answer, frozen=True, kw_only=True):
     paged: ClassVar = {"activated": 1}
 
@@ -117,16 +97,11 @@ class Neighbourhood(Answer, frozen=True, kw_only=True):
         edges = tuple(edge.drawn() for edge in self.edges if edge.source in drawn and edge.target in drawn)
         linked = {end for edge in edges for end in (edge.source, edge.target)}
         picture = Slice(tuple(node for node in drawn.values() if node.node_id in linked), edges)
-        ghosts = [
-            Row("", ghost.target.removeprefix("file::"), None, ghost.target, _ghost_note(ghost))
-            for ghost in self.ghost_edges or ()
-        ]
-        gaps = [Row(row.label, row.file_path, row.line, row.node_id, row.reason) for row in self.structural_holes or ()]
         return [
             *([Drawing(picture)] if edges else []),
             Listing([_row(row) for row in self.activated]),
-            Listing(ghosts, "Changed together, with no static link"),
-            Listing(gaps, "Unlike their peers"),
+            ghost_listing(self.ghost_edges),
+            Listing([hole_row(hole) for hole in self.structural_holes or ()], "Unlike their peers"),
         ]
 
     def page(self, start: int, stop: int) -> Self:
@@ -163,7 +138,7 @@ def activate(
             (`temporal`), and chains of calls (`causal`).
         xlr: Discount hubs, which nearly any query would reach.
         include_ghost_edges: List the files that change with the seeds' files, and have no edge to them.
-        include_structural_holes: List the calls that a result's sibling classes or overrides make, and it does not.
+        include_structural_holes: List what a result's peers have and it lacks, as `missing` does.
     """
     require_words(context, query, "query", "Name a topic.")
     snapshot, asked = context.snapshot, dimensions or list(WEIGHTS)
@@ -190,13 +165,10 @@ def activate(
 
     absent = [name for name in WEIGHTS if name in asked and name not in found.levels]
     gaps += [*(f"No {name} evidence: {_WITHOUT_DATA[name]}." for name in absent), *history.gaps]
-    ghosts, lacks = None, None
-    if include_ghost_edges and has_past(history):
-        pairs = unlinked(snapshot, history, dict.fromkeys(snapshot.nodes[node].file_path for node in seeds))
-        ghosts = [GhostEdge(file_id(p.path), file_id(p.partner), p.commits, round(p.confidence, 3)) for p in pairs]
+    ghosts, lacks = ghosts_of(snapshot, history, seeds) if include_ghost_edges else None, None
     if include_structural_holes:
-        lacks = [_hole(snapshot, hole, final) for hole in holes(snapshot, kept)]
-        gaps += ["No structural hole: only sibling classes and overrides are compared."] * (not lacks)
+        lacks = holes_in(snapshot, survey(snapshot, kept, context.line).holes, final)
+        gaps += ["No structural hole among these results; `missing` compares more nodes."] * (not lacks)
     files = counted(len({row.file_path for row in rows}), "file")
     answer = Neighbourhood(
         summary=f"{counted(len(rows), 'node')} in {files} around {quoted(query)}; the strongest is {rows[0].label}."
@@ -256,20 +228,6 @@ def _activated(
     )
 
 
-def _hole(snapshot: Snapshot, hole: Hole, activations: np.ndarray) -> StructuralHole:
-    base, absent = snapshot.nodes[hole.base], snapshot.nodes[hole.absent]
-    peers = f"{len(hole.having)} of {hole.peers} other {'overrides' if base.kind == 'function' else 'subtypes'}"
-    return StructuralHole(
-        *node_fields(snapshot.nodes[hole.node]),
-        f"{peers} of {base.qualname} call {absent.qualname}; no such call was resolved here",
-        absent.id,
-        [snapshot.nodes[peer].id for peer in hole.having[:_MOST_EXTRAS]],
-        len(hole.having),
-        hole.peers,
-        round(float(activations[hole.having].mean()), 3),
-    )
-
-
 def _row(row: Activated) -> Row:
     origin = row.provenance
     if origin.via:
@@ -281,7 +239,3 @@ def _row(row: Activated) -> Row:
     line = None if row.kind == "file" else row.line
     tags = [tag for tag in row.tags if tag != "seed"]
     return Row(row.label, row.file_path, line, row.node_id, note, tags=tags, score=row.activation)
-
-
-def _ghost_note(ghost: GhostEdge) -> str:
-    return f"in {ghost.confidence:.0%} of the commits of {ghost.source.removeprefix('file::')} ({ghost.commits})"

@@ -9,6 +9,7 @@ from pydantic import Field
 from m1nd_lab.graph.model import Relation, file_id
 from m1nd_lab.refusal import Call, Refusal, call
 from m1nd_lab.retrieval.bias import NO_BIAS, Bias, by_position
+from m1nd_lab.retrieval.envelope import trusted_score
 from m1nd_lab.retrieval.ranking import MIN_SCORE as MIN_SCORE
 from m1nd_lab.retrieval.ranking import Hit, Ranking, rank
 from m1nd_lab.store.record import Record
@@ -69,9 +70,12 @@ class Sufficiency(Record, frozen=True):
 
 
 class TrustEnvelope(Record, frozen=True):
+    """Whether to act on the best hit. Only `calibrate_envelope` makes `act` possible, from the score `tau` on."""
+
     verdict: Literal["act", "reverify", "abstain", "unprovable"]
     calibrated: bool = False
     reason: str = "envelope_uncalibrated"
+    tau: float | None = None
 
 
 class Sought(Answer, frozen=True, kw_only=True):
@@ -139,15 +143,19 @@ def seek(
     by_meaning = ""
     if good and not good[0].lexical:
         by_meaning = ", by feedback" if good[0].learned > 0 else ", by meaning alone"
+    envelope = _envelope(context, good[0] if fitting else None, has_candidates=bool(ranking.candidates))
+    said = f" Calibrated verdict: {envelope.verdict}." * envelope.calibrated
+    if envelope.reason == "envelope_contradicted":
+        gaps.append("Later feedback contradicts the calibration, so no verdict is `act` until calibrate_envelope runs.")
     answer = Sought(
         summary=f"Nothing for {quoted(query)}: {reason}."
         if reason
-        else f"{counted(len(fitting), 'hit')} for {quoted(query)}{by_meaning}; the best is {fitting[0].label}.",
+        else f"{counted(len(fitting), 'hit')} for {quoted(query)}{by_meaning}; the best is {fitting[0].label}.{said}",
         results=fitting,
         total_candidates_scanned=ranking.candidates,
         embeddings_used=ranking.used_embeddings,
         sufficiency=Sufficiency("strong" if is_strong else "partial" if good else "none", ranking.missing_words),
-        trust_envelope=TrustEnvelope("reverify" if good else "abstain"),
+        trust_envelope=envelope,
         filtering_reason=reason,
         what_is_missing=gaps,
     ).capped((len(fitting), len(results), "hits, to fit token_budget"))
@@ -212,6 +220,19 @@ def ranked(
         allowed &= np.array([node.kind in kinds for node in snapshot.nodes])
     tables = engine.lexicon.tables(snapshot, context.text, context.progress)
     return rank(tables, engine.meaning, query, allowed, use_graph=use_graph, bias=bias)
+
+
+def _envelope(context: Context, best: Hit | None, *, has_candidates: bool) -> TrustEnvelope:
+    tau = trusted_score(context.engine.store)
+    without_hit: Literal["abstain", "unprovable"] = "abstain" if has_candidates else "unprovable"
+    if isinstance(tau, str):
+        return TrustEnvelope(without_hit if best is None else "reverify", reason=tau)
+    if best is None:
+        return TrustEnvelope(without_hit, True, "no_hit", tau)
+    # Feedback and priming may take `act` away but not give it, or a caller could earn it by asking.
+    if round(best.score - max(0.0, best.learned) - best.primed, 4) >= tau:
+        return TrustEnvelope("act", True, "reaches_tau", tau)
+    return TrustEnvelope("reverify", True, "below_tau", tau)
 
 
 def _hit(context: Context, hit: Hit) -> SeekHit:

@@ -1,0 +1,103 @@
+import math
+from typing import Annotated
+
+from msgspec.structs import replace
+from pydantic import Field
+
+from m1nd_lab.analysis.calibration import mean
+from m1nd_lab.analysis.cochange import at_least
+from m1nd_lab.investigation.authority import Need
+from m1nd_lab.refusal import call
+from m1nd_lab.retrieval.envelope import FEWEST_QUERIES, FEWEST_TESTED, holds, keep, labels, queries_in, split, threshold
+from m1nd_lab.text.answer import Answer
+from m1nd_lab.text.blocks import Block, Facts, Table
+from m1nd_lab.text.wording import counted
+from m1nd_lab.verbs.context import Context
+from m1nd_lab.verbs.declaration import Approval, verb
+
+
+class EnvelopeCalibration(Answer, frozen=True, kw_only=True):
+    """`n` counts the held-out hits, and `coverage` is the share that reach `tau`. The baseline acts on them all."""
+
+    calibrated: bool = False
+    reason: str | None = None
+    target_alpha: float
+    tau: float | None = None
+    measured_precision: float | None = None
+    coverage: float | None = None
+    n: int = 0
+    reaching_tau: int | None = None
+    baseline_precision: float | None = None
+    labelled_hits: int
+    labelled_queries: int
+
+    def blocks(self) -> list[Block]:
+        rows = [("from tau on", self.reaching_tau, self.measured_precision), ("all", self.n, self.baseline_precision)]
+        facts = Facts({"tau": self.tau, "coverage": self.coverage, "judged queries": self.labelled_queries})
+        return [Table(("hits", "count", "precision"), rows, "Held out"), facts] if self.n else []
+
+
+@verb(
+    example={},
+    stages=("operate",),
+    cues="calibrate envelope seek verdict threshold conformal reliable act reverify",
+    writes="store",
+    reach="all",
+    approval=Approval("every call", lambda *_: Need("scoped", "Replacing the threshold from which seek says act")),
+)
+def calibrate_envelope(
+    context: Context, *, alpha: Annotated[float, Field(ge=0.001, le=0.999)] = 0.1
+) -> EnvelopeCalibration:
+    """When may a `seek` answer be acted on?
+
+    Uses the scores that `seek` showed and what `learn` then said of them. The older half of the queries sets a
+    threshold and the newer half tests it. If it holds, `seek` says `act` from that score on. A run replaces the last.
+
+    Args:
+        alpha: The share of `act` verdicts that may be wrong.
+    """
+    rows = labels(context.engine.store)
+    queries = queries_in(rows)
+    answer = EnvelopeCalibration(summary="", target_alpha=alpha, labelled_hits=len(rows), labelled_queries=len(queries))
+    step, hint = call("help", tool_name="learn"), "Judge the hits of more seek calls with learn"
+    if len(queries) < FEWEST_QUERIES:
+        cause = f"learn has judged seek hits for {len(queries)} of the {FEWEST_QUERIES} queries that are needed"
+        return _failed(context, answer, cause).then(step, hint, "blocked")
+
+    fitting, test = split(rows)
+    (tau, least), target = threshold(fitting, alpha), f"{100 * (1 - alpha):.4g}%"
+    gaps = ["The figures speak for the hits that people chose to judge, ranked with or without a model as they were."]
+    answer = replace(answer, n=len(test), baseline_precision=mean([row.is_right for row in test]), what_is_missing=gaps)
+    if tau is None:
+        if (looser := math.ceil(least * 20) / 20) <= 0.5:
+            step, hint = context.retry(alpha=looser), "Tolerate more wrong verdicts"
+        cause = f"no threshold is safely {target} precise; the best supports {1 - least:.0%}"
+        return _failed(context, answer, cause).then(step, hint, "triaging")
+
+    acted = [row for row in test if row.score >= tau]
+    right = sum(row.is_right for row in acted)
+    answer = replace(
+        answer,
+        tau=tau,
+        measured_precision=mean([row.is_right for row in acted]),
+        reaching_tau=len(acted),
+        coverage=round(len(acted) / len(test), 3),
+    )
+    result = f"{right:,} of {counted(len(acted), 'held-out hit')} from score {tau:.3g} on were right"
+    if len(queries_in(acted)) < FEWEST_TESTED:
+        return _failed(context, answer, f"{result}, from too few queries to tell").then(step, hint, "triaging")
+    if not holds(acted, alpha):
+        return _failed(context, answer, f"{result}, short of {target}").then(step, hint, "triaging")
+    keep(context.engine.store, tau, alpha)
+    if (sure := at_least(right, len(acted))) < 1 - alpha:
+        gaps = [*gaps, f"With this few held-out hits, the true precision may well be as low as {sure:.0%}."]
+    summary = f"Calibrated: {result} ({right / len(acted):.0%}, for a target of {target})."
+    return replace(answer, summary=summary, calibrated=True, what_is_missing=gaps).then(
+        call("seek", query=acted[-1].terms), "See a verdict", "proving"
+    )
+
+
+def _failed(context: Context, answer: EnvelopeCalibration, cause: str) -> EnvelopeCalibration:
+    keep(context.engine.store, None, answer.target_alpha)
+    summary = f"Not calibrated, so seek never says act: {cause}."
+    return replace(answer, summary=summary, reason="envelope_uncalibrated")

@@ -1,0 +1,87 @@
+"""The holes and ghost edges that `activate` and `missing` both report."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from m1nd_lab.analysis.holes import Hole, Lack
+from m1nd_lab.analysis.peers import Bond
+from m1nd_lab.graph.model import file_id
+from m1nd_lab.graph.snapshot import Snapshot
+from m1nd_lab.retrieval.temporal import has_past, unlinked
+from m1nd_lab.source.history import History
+from m1nd_lab.store.record import Record
+from m1nd_lab.text.blocks import Listing, Row
+from m1nd_lab.text.wording import label_of
+from m1nd_lab.verbs.rows import NodeRow, node_fields
+
+_MOST_PEERS = 10
+
+
+class GhostEdge(Record, frozen=True):
+    """Files that change together and share no edge. `confidence` is the share of the source's commits."""
+
+    source: str
+    target: str
+    commits: int
+    confidence: float
+
+
+class StructuralHole(NodeRow, frozen=True):
+    """`support` of `peers` have the `absent_link`: a node id for a call, `@name` for a decorator, null for a test.
+
+    `sibling_avg_activation` is their mean activation, as a share of the strongest node's.
+    """
+
+    reason: str
+    absent_link: str | None
+    peers_with_it: list[str]
+    support: int
+    peers: int
+    sibling_avg_activation: float
+    lacks: Lack = "call"
+    peers_by: Bond = "base"
+
+
+def holes_in(snapshot: Snapshot, holes: Sequence[Hole], activations: np.ndarray) -> list[StructuralHole]:
+    return [_described(snapshot, hole, activations) for hole in holes]
+
+
+def ghosts_of(snapshot: Snapshot, history: History, seeds: Iterable[int]) -> list[GhostEdge] | None:
+    if not has_past(history):
+        return None
+    pairs = unlinked(snapshot, history, dict.fromkeys(snapshot.nodes[node].file_path for node in seeds))
+    return [GhostEdge(file_id(p.path), file_id(p.partner), p.commits, round(p.confidence, 3)) for p in pairs]
+
+
+def hole_row(hole: StructuralHole) -> Row:
+    note = f"{hole.reason} (compare {label_of(hole.peers_with_it[0])})"
+    return Row(hole.label, hole.file_path, hole.line, hole.node_id, note, tags=[hole.lacks])
+
+
+def ghost_listing(ghosts: Sequence[GhostEdge] | None) -> Listing:
+    rows = []
+    for ghost in ghosts or ():
+        note = f"in {ghost.confidence:.0%} of the commits of {ghost.source.removeprefix('file::')} ({ghost.commits})"
+        rows.append(Row("", ghost.target.removeprefix("file::"), None, ghost.target, note))
+    return Listing(rows, "Changed together, with no static link")
+
+
+def _described(snapshot: Snapshot, hole: Hole, activations: np.ndarray) -> StructuralHole:
+    link, habit = None, "are used by a test; no test was found to reach this one"
+    if hole.absent.kind == "call":
+        called = snapshot.nodes[hole.absent.target]
+        link, habit = called.id, f"call {called.qualname}; no such call was resolved here"
+    elif hole.absent.kind == "decorator":
+        link, habit = f"@{hole.absent.name}", f"have @{hole.absent.name}; this one does not"
+    return StructuralHole(
+        *node_fields(snapshot.nodes[hole.node]),
+        f"{len(hole.having)} of {len(hole.group.peers)} other {hole.group.title} {habit}",
+        link,
+        [snapshot.nodes[peer].id for peer in hole.having[:_MOST_PEERS]],
+        len(hole.having),
+        len(hole.group.peers),
+        round(float(activations[hole.having].mean() / activations.max()), 3),
+        hole.absent.kind,
+        hole.group.bond,
+    )
