@@ -33,9 +33,12 @@ def warm(root: str, file: str, node: str, query: str) -> dict[str, Any]:
         snapshot, subject = index.snapshot, choose_subject(index.snapshot, index.roots, file, node)
         asked = subject.node
         query = query or " ".join(list(count_words(f"{asked.qualname} {asked.doc}"))[:6]) or asked.name
+        frames = [f'  File "/srv/{n.file_path}", line {n.line}, in {n.name}' for n in (subject.dependent, asked)]
         verbs: dict[str, Callable[[], object]] = {
             "impact": partial(lab.impact, asked.id),
             "seek": partial(lab.seek, query),
+            "activate": partial(lab.activate, query),
+            "trace": partial(lab.trace, "\n".join([*frames, "ValueError: failed"])),
             "why": partial(lab.why, subject.dependent.id, asked.id),
             "search": partial(lab.search, asked.name),
         }

@@ -177,9 +177,7 @@ def _run_unnamed(snapshot: Snapshot) -> np.ndarray:
         traits(snapshot) & (Trait.IMPLICIT | Trait.CONSTRUCTOR) == Trait.IMPLICIT,
         snapshot.outside_type_sites,
     )
-    for method in sites["source"][sites["relation"] == Relation.OVERRIDES].tolist():
-        node = snapshot.nodes[method]
-        unnamed[method] |= not (node.language == "go" and node.name[:1].islower())  # Unexported.
+    unnamed[sites["source"][sites["relation"] == Relation.OVERRIDES]] = True
     return unnamed
 
 

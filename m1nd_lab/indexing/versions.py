@@ -16,7 +16,7 @@ from m1nd_lab.source import commits
 from m1nd_lab.source.decoding import Unreadable, decode, digest, is_notebook, size_limit
 from m1nd_lab.source.globs import compile_name_glob
 from m1nd_lab.source.ignoring import matcher_of
-from m1nd_lab.source.listing import _optional
+from m1nd_lab.source.listing import optional_because
 from m1nd_lab.source.reading import read_bytes
 from m1nd_lab.source.roots import Roots
 from m1nd_lab.source.spelling import composed
@@ -118,7 +118,7 @@ class Version:
         left_out = False
         for place in (*folders, path):
             name = place.rstrip("/")
-            reason = _optional(name.rpartition("/")[2], is_folder=place != path)
+            reason = optional_because(name.rpartition("/")[2], is_folder=place != path)
             if reason == "dotfile" and (root.include_dotfiles or any(wanted(path) for wanted in self._rules[1:])):
                 reason = None
             left_out = (left_out or bool(reason)) and name not in root.included

@@ -51,7 +51,7 @@ def _link_method(resolver: Resolver, unit: Unit, method: Symbol, owner: Instance
     bases: Sequence[Ancestor]
     if library.is_structural:
         bases, evidence = _interfaces_met(resolver, owner), Evidence.TYPE
-        outside = [""]
+        outside = [""] if library.is_exported(definition.name) else []
     elif definition.traits & Trait.FINAL:
         return
     else:

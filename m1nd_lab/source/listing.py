@@ -95,7 +95,7 @@ class _Walk:
                     continue
                 path, is_folder = prefix + name, entry.is_dir(follow_symlinks=False)
                 reason = self._forbidden(entry, path, rules, is_folder=is_folder)
-                left_out = optional or _optional(name, is_folder=is_folder)
+                left_out = optional or optional_because(name, is_folder=is_folder)
                 if left_out and self._is_wanted(path, left_out):
                     left_out = None
                 if reason or (left_out and not (is_folder and self._may_hold_wanted(path, left_out))):
@@ -155,7 +155,7 @@ def _foreign(folder: str, names: Collection[str]) -> str | None:
     return "another worktree of this repository" if ".git" in names and is_second_checkout(Path(folder)) else None
 
 
-def _optional(name: str, *, is_folder: bool) -> str | None:
+def optional_because(name: str, *, is_folder: bool) -> str | None:
     if is_folder and (name in _DEPENDENCY_FOLDERS or name.endswith(".egg-info")):
         return "dependencies or build output"
     return "dotfile" if name.startswith(".") else None

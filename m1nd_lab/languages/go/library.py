@@ -13,6 +13,7 @@ _PREDECLARED = frozenset(
 LIBRARY = Library(
     builtin=lambda name: name if name in _PREDECLARED else None,
     canonical=lambda name: name.rpartition("/")[2],
+    is_exported=lambda name: name[:1].isupper(),
     shapes=each(Shape.ANYTHING, "any comparable"),
     types={
         f"{ARRAY}<T>": {EACH: "int", INDEX: "T"},
