@@ -120,6 +120,24 @@ def test_a_refusal_names_the_cause_and_a_call_that_works(shop, verb, arguments, 
     assert follow(shop, json.loads(json.dumps(refused.value.to_dict()))["next_call"]).summary
 
 
+def test_every_verb_answers_bad_arguments_with_a_call_that_works(shop):
+    refusals = 0
+    for verb in PUBLIC_VERBS:
+        example = shop.help(verb.name).next_call["arguments"] if verb.name != "request_status" else {}
+        texts = [name for name, value in example.items() if isinstance(value, str | list)]
+        for arguments in [example | {"no_such": 1}, {}, *(example | {name: "no_such"} for name in texts)]:
+            try:
+                step = shop.call(verb.name, arguments).next_call
+            except Refusal as refusal:
+                assert refusal.code != "internal_error", (verb.name, arguments)
+                step, refusals = refusal.next_call, refusals + 1
+            try:
+                follow(shop, step)
+            except Refusal as refusal:
+                pytest.fail(f"{verb.name} {arguments} leads to {step}, which is refused: {refusal.reason}")
+    assert refusals > len(PUBLIC_VERBS)
+
+
 def test_too_many_positional_arguments_are_refused_like_any_other(shop):
     with pytest.raises(Refusal, match="as in top_k=5") as refused:
         shop.seek("tax", 5)

@@ -16,7 +16,7 @@ from m1nd_lab.store.database import Store
 Verdict = Literal["correct", "wrong", "partial"]
 
 LIGHTEST, HEAVIEST = 0.05, 3.0
-_CREDIT: dict[Verdict, float] = {"correct": 1.0, "partial": 0.5, "wrong": -1.0}
+CREDIT: dict[Verdict, float] = {"correct": 1.0, "partial": 0.5, "wrong": -1.0}
 _OUTCOMES: dict[Verdict, str] = {"correct": "confirmed", "partial": "partial", "wrong": "false_alarm"}
 _LEAST_OVERLAP = 0.5
 _KEPT_SEEKS = 2000
@@ -45,7 +45,7 @@ class Feedback:
                 sql = "SELECT node_id, weight FROM associations WHERE terms = ? AND weight != 1"
                 for node_id, weight in self._store.query(sql, terms):
                     logarithms[node_id] += overlap * math.log(weight)
-        return {node_id: _bounded(math.exp(logarithm)) for node_id, logarithm in logarithms.items()}
+        return {node_id: bounded_weight(math.exp(logarithm)) for node_id, logarithm in logarithms.items()}
 
     def edge_weights(self) -> dict[tuple[str, str], float]:
         rows = self._store.query("SELECT one, other, weight FROM edge_weights WHERE weight != 1 ORDER BY one, other")
@@ -61,7 +61,7 @@ class Feedback:
         pairs: Collection[tuple[str, str]],
     ) -> Lesson:
         """Move the weights of these nodes for a query, and of these edges for every query."""
-        terms, step, now = terms_of(query), _CREDIT[verdict] * strength, time.time()
+        terms, step, now = terms_of(query), CREDIT[verdict] * strength, time.time()
         with self._store.transaction() as database:
             weights = {n: _move(database, "associations", "terms, node_id", (terms, n), step) for n in node_ids}
             edges = [_move(database, "edge_weights", "one, other", (min(pair), max(pair)), step) for pair in pairs]
@@ -104,11 +104,11 @@ def _move(
     database: sqlite3.Connection, table: str, columns: str, key: tuple[str, str], step: float
 ) -> tuple[float, float]:
     (before,) = database.execute(f"SELECT weight FROM {table} WHERE ({columns}) = (?, ?)", key).fetchone() or (1.0,)
-    after = _bounded(before + step)
+    after = bounded_weight(before + step)
     database.execute(f"INSERT OR REPLACE INTO {table} VALUES (?, ?, ?)", (*key, after))
     return before, after
 
 
-def _bounded(weight: float) -> float:
+def bounded_weight(weight: float) -> float:
     """Rounded, so that opposite feedback brings a weight back to exactly 1."""
     return round(min(HEAVIEST, max(LIGHTEST, weight)), 6)

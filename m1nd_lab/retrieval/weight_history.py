@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby
 from typing import Literal, NamedTuple
 
-from m1nd_lab.retrieval.feedback import _CREDIT, _bounded, terms_of
+from m1nd_lab.retrieval.feedback import CREDIT, bounded_weight, terms_of
 from m1nd_lab.store.database import Store
 
 
@@ -41,7 +41,7 @@ def weights_moved(store: Store, since: float) -> tuple[list[Moved], int]:
         edges = database.execute("SELECT one, other, weight FROM edge_weights").fetchall()
     by_query, by_node = defaultdict[tuple[str, str], list[_Lesson]](list), defaultdict[str, list[_Lesson]](list)
     for (time, query, verdict, strength), rows in groupby(log, key=lambda row: tuple(row)[:4]):
-        lesson = _Lesson(time, query, _CREDIT[verdict] * strength, frozenset(row[4] for row in rows))
+        lesson = _Lesson(time, query, CREDIT[verdict] * strength, frozenset(row[4] for row in rows))
         terms = terms_of(query)
         for node_id in lesson.node_ids:
             by_query[terms, node_id].append(lesson)
@@ -69,5 +69,5 @@ def _weight_at(time: float, lessons: Sequence[_Lesson], now: float) -> float | N
 def _replayed(lessons: Iterable[_Lesson]) -> float:
     weight = 1.0
     for lesson in lessons:
-        weight = _bounded(weight + lesson.step)
+        weight = bounded_weight(weight + lesson.step)
     return weight

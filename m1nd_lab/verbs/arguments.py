@@ -20,7 +20,7 @@ from m1nd_lab.source.decoding import MAX_TEXT_BYTES
 from m1nd_lab.text.budget import FEWEST_CHARACTERS, MOST_CHARACTERS
 from m1nd_lab.text.compact import call_text
 from m1nd_lab.text.wording import clipped
-from m1nd_lab.verbs.declaration import DECLARED, Verb
+from m1nd_lab.verbs.declaration import DECLARED, MADE_UP_ID, Verb
 
 _LONGEST_PATH = 4096
 _MOST_PROBLEMS = 5
@@ -180,6 +180,8 @@ def explain(verb: Verb, given: Mapping[str, Any], invalid: InvalidArguments, exa
         checked = validate(verb, needed | mended)
         arguments = checked.model_dump(mode="json", exclude_unset=True)
         step = {"tool": verb.name, "arguments": arguments} if len(json.dumps(arguments)) < 1000 else example
+    if MADE_UP_ID in step["arguments"].values():
+        step = {"tool": "journal", "arguments": {}}
     return Refusal(
         "invalid_params",
         f"{verb.name}: {'; '.join(problems[:_MOST_PROBLEMS])}.",

@@ -45,11 +45,11 @@ def baseline_revision(context: Context, given: str, argument: str) -> Revision |
     """The commit that a date, a ref or `last_session` stands for. None if there was no earlier session."""
     folder, given = repository(context), given.strip()
     if given == LAST_SESSION:
-        ended = _end_of_last_session(context)
+        ended = end_of_last_session(context)
         if ended is None:
             return None
         moment, found = ended, commits.checked_out_at(folder, ended)
-    elif (day := _moment(given)) is not None:
+    elif (day := moment_of(given)) is not None:
         moment, found = day, None
     else:
         return named_revision(context, given, argument, FORMS)
@@ -90,7 +90,7 @@ def blind_spots(found: Comparison) -> list[str]:
     return gaps + [f"Of {', '.join(sorted(shallow))} only definitions are indexed, and no uses."] * bool(shallow)
 
 
-def _moment(text: str) -> int | None:
+def moment_of(text: str) -> int | None:
     """The last second before a date or time. One without a zone is in UTC."""
     try:
         moment = datetime.fromisoformat(text) if re.match(r"\d{4}-\d\d-\d\d", text) else None
@@ -99,7 +99,7 @@ def _moment(text: str) -> int | None:
     return None if moment is None else int(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()) - 1
 
 
-def _end_of_last_session(context: Context) -> int | None:
+def end_of_last_session(context: Context) -> int | None:
     """When the last call was made before this engine started."""
     started = time.time() - (time.monotonic() - context.engine.started)
     ended = context.engine.store.query("SELECT max(time) FROM events WHERE time < ?", started)[0][0]

@@ -78,6 +78,7 @@ class Verb:
         return docstring_parser.parse(self.run.__doc__ or "", docstring_parser.DocstringStyle.GOOGLE)
 
 
+MADE_UP_ID = "req_0123456789abcdef"  # For an example that needs an id which only an earlier call can give.
 DECLARED: dict[str, Verb] = {}
 
 

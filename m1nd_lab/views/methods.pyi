@@ -20,6 +20,7 @@ from m1nd_lab.verbs.editing.surgical_context import SurgicalContext
 from m1nd_lab.verbs.editing.surgical_context_v2 import ConnectedContext
 from m1nd_lab.verbs.history.differential import Differential
 from m1nd_lab.verbs.history.diverge import Divergence
+from m1nd_lab.verbs.history.drift import Drift
 from m1nd_lab.verbs.history.ghost_edges import GhostEdges
 from m1nd_lab.verbs.history.timeline import Timeline
 from m1nd_lab.verbs.history.tremor import Tremors
@@ -87,6 +88,7 @@ class _Trace(Result, Trace): ...
 class _ValidatedPlan(Result, ValidatedPlan): ...
 class _Differential(Result, Differential): ...
 class _Divergence(Result, Divergence): ...
+class _Drift(Result, Drift): ...
 class _GhostEdges(Result, GhostEdges): ...
 class _Timeline(Result, Timeline): ...
 class _Tremors(Result, Tremors): ...
@@ -1102,6 +1104,32 @@ class VerbMethods:
 
         Example:
             >>> lab.diverge(baseline='HEAD')
+        """
+    def drift(
+        self,
+        *,
+        since: str = "last_session",
+        include_weight_drift: bool = True,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _Drift:
+        r"""What changed while I was away?
+
+        Lists apart the nodes that differ from the baseline's commit, uncommitted edits included, and the weights that
+        `learn` has moved since. Each list keeps 500 rows. It also names the ten files with the most commits since.
+
+        Args:
+            since: `last_session`, a git ref, or an ISO date or time (UTC by default).
+            include_weight_drift: List the learned weights that moved.
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.drift(since='HEAD')
         """
     def ghost_edges(
         self,

@@ -16,11 +16,11 @@ from m1nd_lab.text.blocks import Block, Facts, Listing, Table
 from m1nd_lab.text.wording import clipped, counted, label_of, quoted
 from m1nd_lab.verbs.baselines import (
     LAST_SESSION,
-    _end_of_last_session,
-    _moment,
     baseline_revision,
     blind_spots,
     compare,
+    end_of_last_session,
+    moment_of,
     repository,
     version_at,
 )
@@ -115,7 +115,7 @@ def drift(
     """
     since = since.strip()
     answer = Drift(summary="", since=since, queries_processed=context.engine.calls_answered)
-    if since == LAST_SESSION and _end_of_last_session(context) is None:
+    if since == LAST_SESSION and end_of_last_session(context) is None:
         answer = replace(answer, summary="This is the first session on this project, so there is no baseline yet.")
         if context.history.commits:
             return answer.then(context.retry(since="HEAD"), "Compare with the last commit", "blocked")
@@ -150,7 +150,7 @@ def _named_time(context: Context, since: str) -> float | None:
     """None for a ref. The last session made its last call before this engine started, so the start divides the two."""
     if since == LAST_SESSION:
         return time.time() - (time.monotonic() - context.engine.started)
-    second_before = _moment(since)
+    second_before = moment_of(since)
     return None if second_before is None else second_before + 1
 
 
