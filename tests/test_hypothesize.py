@@ -196,3 +196,21 @@ def test_a_refusal_leads_to_a_call_that_works(shop, claim, code):
         shop.hypothesize(claim)
     assert refused.value.code == code
     assert shop.call(refused.value.next_call["tool"], refused.value.next_call["arguments"]).summary
+
+
+def test_constants_count_and_an_interface_that_is_only_met_does_not(open_lab):
+    lab = open_lab(
+        {
+            "limits.go": "package p\nconst maxThing = 3\n",
+            "use.go": "package p\nfunc Use() int { return maxThing }\n",
+            "namer.go": "package p\ntype namer interface { Name() string }\n",
+            "user.go": 'package p\ntype User struct{}\nfunc (User) Name() string { return "" }\n',
+        }
+    )
+    for claim in ("use.go does not depend on limits.go", "limits.go is unused"):
+        result = lab.hypothesize(claim)
+        assert (result.verdict, [site.file_path for site in result.hiding_sites]) == ("inconclusive", ["use.go"])
+    assert lab.hypothesize("user.go does not depend on namer.go").verdict == "likely_true"
+    assert lab.counterfactual(["namer.go"]).broken_references == []
+    gaps = lab.validate_plan([{"action_type": "delete", "file_path": "limits.go"}]).gaps
+    assert [(gap.file_path, gap.line) for gap in gaps] == [("use.go", 2)]

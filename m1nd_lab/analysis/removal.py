@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from m1nd_lab.analysis.impact import Reached, spread
-from m1nd_lab.analysis.steps import Implied, steps_from
+from m1nd_lab.analysis.steps import Implied, is_undeclared, steps_from
 from m1nd_lab.analysis.webs import web_of
 from m1nd_lab.graph.model import Relation, Trait
 from m1nd_lab.graph.roles import role_ranks
@@ -61,6 +61,7 @@ def broken_references(snapshot: Snapshot, removed: Sequence[int]) -> list[Broken
     """Those that break first, and product code before tests."""
     gone, edges, roles = set(removed), snapshot.edges, role_ranks(snapshot)
     steps = steps_from(snapshot, removed, reverse=True)
+    steps = steps.where(~is_undeclared(snapshot, steps.row))
     found: dict[tuple[int, int, int], Broken] = {}
     for target, user, row, implied in zip(*(column.tolist() for column in vars(steps).values()), strict=True):
         # A site that names a removed class is listed for that, and not again for its constructor.

@@ -88,6 +88,12 @@ def steps_from(
     return Steps(*np.concatenate([written, np.array(others, dtype=np.int64).reshape(-1, 4)]).T)
 
 
+def is_undeclared(snapshot: Snapshot, rows: Indices) -> np.ndarray:
+    """Which edges only say that a type happens to meet an interface, as in Go. The type does not need the interface."""
+    relation, evidence = snapshot.edges.relation[rows], snapshot.edges.evidence[rows]
+    return np.isin(relation, (Relation.INHERITS, Relation.OVERRIDES)) & (evidence == Evidence.TYPE)
+
+
 def within_class(snapshot: Snapshot, steps: Steps) -> np.ndarray:
     """Which steps are a class's body naming its own member. That does not tie the member to the class's users."""
     return _owning_class(snapshot)[snapshot.edges.target[steps.row]] == snapshot.edges.source[steps.row]

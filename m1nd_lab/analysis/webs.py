@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from m1nd_lab.analysis.connection import Hop
-from m1nd_lab.analysis.steps import Implied, Steps, into_doubles, steps_from, within_class
+from m1nd_lab.analysis.steps import Implied, Steps, into_doubles, is_undeclared, steps_from, within_class
 from m1nd_lab.graph.model import Evidence, Relation, Trait
 from m1nd_lab.graph.snapshot import Adjacency, Snapshot, per_snapshot
 
@@ -55,6 +55,7 @@ class Web:
             is_written = steps.implied != Implied.BY_OVERRIDE
             steps = Steps(snapshot.file_of[steps.near], snapshot.file_of[steps.far], steps.row, steps.implied)
             counts = (steps.near != steps.far) & ((relation == Relation.IMPORTS) | (kind == "files")) & is_written
+        counts &= ~is_undeclared(snapshot, steps.row)
         self.kind, self.size = kind, len(snapshot.nodes)
         self.sure, self.doubtful = steps.where(counts & ~is_doubtful), steps.where(counts & is_doubtful)
         self.outgoing, self.incoming = Adjacency(self.sure.near, self.size), Adjacency(self.sure.far, self.size)

@@ -13,6 +13,7 @@ from m1nd_lab.resolve.resolver import Resolver
 from m1nd_lab.resolve.rows import Rows, outside_name
 from m1nd_lab.resolve.units import ITSELF, Unit
 from m1nd_lab.resolve.values import Foreign, Instance, Symbol, plain, substituted, symbols_in
+from m1nd_lab.source.roles import role_of
 
 
 def link_definition(resolver: Resolver, unit: Unit, position: int, rows: Rows) -> None:
@@ -127,6 +128,7 @@ def _find_interfaces(resolver: Resolver, own: Instance) -> Sequence[Instance]:
         Instance(other.path, other.facts.scopes[scope].definition): None
         for name in methods
         for other, scope in resolver.publishers(requirement_key(unit.family, name))
+        if role_of(other.path) != "test" or role_of(unit.path) == "test"  # Other code cannot see a test's interface.
     }
     return [interface for interface in candidates if _meets(resolver, own, methods, interface)]
 

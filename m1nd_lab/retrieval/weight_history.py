@@ -40,7 +40,7 @@ def weights_moved(store: Store, since: float) -> tuple[list[Moved], int]:
         }
         edges = database.execute("SELECT one, other, weight FROM edge_weights").fetchall()
     by_query, by_node = defaultdict[tuple[str, str], list[_Lesson]](list), defaultdict[str, list[_Lesson]](list)
-    for (time, query, verdict, strength), rows in groupby(log, key=lambda row: tuple(row)[:4]):
+    for (time, query, verdict, strength), rows in groupby(log, key=lambda row: (row[0], row[1], row[2], row[3])):
         lesson = _Lesson(time, query, CREDIT[verdict] * strength, frozenset(row[4] for row in rows))
         terms = terms_of(query)
         for node_id in lesson.node_ids:

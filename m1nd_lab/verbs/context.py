@@ -66,7 +66,7 @@ class Context:
         found = [node for node in found if snapshot.nodes[node].kind in preferred_kinds] or found
         if len(found) == 1:
             return found[0]
-        cause = None if found else cause_of(snapshot, self._in_graph(reference), self._content)
+        cause = None if found else cause_of(snapshot, self._in_graph(reference), self.content)
         offered = found or (cause.candidates if cause else ()) or nearest_nodes(snapshot, reference)
         candidates = [sure_reference(snapshot, node) for node in offered[:_MOST_CANDIDATES]]
         given = self.given.get(argument)
@@ -86,7 +86,7 @@ class Context:
         raise Refusal(code, reason, hint, step, argument=argument, candidates=candidates)
 
     def nodes_named(self, reference: str) -> list[int]:
-        return matching_nodes(self.snapshot, self._in_graph(reference), self._content)
+        return matching_nodes(self.snapshot, self._in_graph(reference), self.content)
 
     def is_past_the_end(self, reference: str) -> bool:
         return bool(files_too_short(self.snapshot, self._in_graph(reference)))
@@ -98,7 +98,7 @@ class Context:
             reference = self.locate(path).path + place
         return reference
 
-    def _content(self, path: str) -> str:
+    def content(self, path: str) -> str:
         try:
             return self.text(path).content
         except Unreadable:

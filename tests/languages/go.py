@@ -48,6 +48,13 @@ CASES = {
         overrides=["Base.Save > Saver.Save"],
         member_of=["Base.Save > Base", "Other.Save > Other", "User.Greet > User"],
     ),
+    "product code does not implement a test's interface": Case(
+        {
+            "a.go": 'package p\ntype ID int\nfunc (ID) String() string { return "" }\n',
+            "a_test.go": "package p\ntype namer interface { String() string }\ntype fake int\nfunc (fake) String() string {}\n",
+        },
+        inherits=["fake > namer"],
+    ),
     "generics": Case(
         {
             "g.go": """

@@ -7,6 +7,8 @@ from pydantic import Field
 from m1nd_lab.analysis.call_order import always_before
 from m1nd_lab.analysis.claim_wording import SAMPLES, Claim, ClaimType, read_claim
 from m1nd_lab.analysis.claims import UNDECIDED, Finding, Subject, Trial, both, either
+from m1nd_lab.analysis.hiding import Hider
+from m1nd_lab.analysis.variables import variable_mentions
 from m1nd_lab.analysis.webs import Kind
 from m1nd_lab.graph.slice import Slice
 from m1nd_lab.refusal import Refusal, call
@@ -121,6 +123,7 @@ def hypothesize(
     a, b, trial = parts.get("a"), parts.get("b"), Trial(snapshot, context.line, max_hops, path_budget)
     heads = [node for subject in parts.values() for node in subject.heads]
     found, gaps, together = _test(trial, read, parts), coverage_gaps(snapshot, _code(context, heads)), None
+    found = _with_variables(context, found, read, a, b)
     if read.test == "coupled" and a and b and include_ghost_edges:
         found, together = _with_history(context, found, a, b)
         gaps += context.history.gaps
@@ -137,7 +140,7 @@ def hypothesize(
     if belief != UNDECIDED and not evidence[belief > UNDECIDED]:
         evidence[belief > UNDECIDED].append(Evidence("absence", found.reason))
     if any(item.kind == "absence" for side in evidence.values() for item in side) or not witnesses:
-        gaps.append("The graph is blind to callers in other projects, and to names in strings and configuration.")
+        gaps.append("The graph is blind to callers in other projects, to variables, and to names in strings.")
     if read.test in ("before", "gateway") and "c" not in parts and trial.ignored(*parts.values()).any():
         gaps.append("Calls from tests and examples were left out.")
     if read.test == "before":
@@ -201,6 +204,22 @@ def _test(trial: Trial, read: Claim, parts: dict[str, Subject]) -> Finding:
     if read.test in ("calls", "depends"):
         return there
     return (either if read.test == "coupled" else both)(there, trial.reaches(kind, b, a))
+
+
+def _with_variables(context: Context, found: Finding, read: Claim, a: Subject | None, b: Subject | None) -> Finding:
+    """A file may be needed for its constants alone, which no edge shows."""
+    snapshot = context.snapshot
+    if a and read.test in ("unused", "isolated") and found.belief > UNDECIDED:
+        used, users = a, list(snapshot.files)
+    elif a and b and read.test == "depends" and found.belief < UNDECIDED:
+        used, users = b, [snapshot.nodes[node].file_path for node in a.heads]
+    else:
+        return found
+    files = [snapshot.nodes[node].file_path for node in used.heads if snapshot.nodes[node].kind == "file"]
+    mentions = variable_mentions(snapshot, files, users, context.content)
+    hiders = [Hider(node, line, None, f"spells the variable {name}") for node, line, name in mentions]
+    reason = f"the graph shows no use of {used.label}, but {counted(len(hiders), 'file')} may use its variables"
+    return replace(found, belief=UNDECIDED, reason=reason, hiders=hiders) if hiders else found
 
 
 def _subjects(context: Context, read: Claim) -> dict[str, Subject]:

@@ -149,8 +149,8 @@ def trace(
 ) -> Trace:
     """Which code is behind this error?
 
-    Maps a traceback from any machine to today's functions, even if they have moved. The innermost project function
-    of the root cause comes first; library frames are never suspects.
+    Maps a traceback from any machine to today's functions, even if they have moved in their file. The innermost
+    project function of the root cause comes first; library frames are never suspects.
 
     Args:
         error_text: The traceback, up to 1,000,000 characters. In Python also an exception, or nothing for the last one.

@@ -8,6 +8,7 @@ from m1nd_lab.analysis.cochange import couplings
 from m1nd_lab.analysis.plans import SEVERITIES, ActionType, Omission, Severity, Step, cycle_in, omissions, plan_terms
 from m1nd_lab.analysis.possible import possible_uses
 from m1nd_lab.analysis.risk import Level, Risk, level_of, reason, total
+from m1nd_lab.analysis.variables import variable_mentions
 from m1nd_lab.refusal import Call, Refusal, call
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
@@ -139,6 +140,7 @@ def validate_plan(
     changed = dict.fromkeys(step.path for step in known if step.action != "test")
     risks = {path: scorer.risk(snapshot.in_file(path)[0]) for path in changed}
     left_out = omissions(snapshot, couplings(snapshot, history), steps, risks)
+    left_out += _users_of_variables(context, known, {gap.path for gap in left_out} | {step.path for step in steps})
     gaps = sorted([*_faults(context, steps), *left_out], key=lambda gap: SEVERITIES.index(gap.severity))
     ranked = sorted(risks, key=lambda path: (-risks[path].score, path))
     terms = plan_terms(risks[ranked[0]].terms if ranked else [], gaps, unresolved)
@@ -197,6 +199,23 @@ def _steps(context: Context, actions: Sequence[Mapping[str, Any]]) -> list[Step]
         cause = f"depends_on has a cycle: {clipped(' waits for '.join(cycle), 400)}."
         raise Refusal("invalid_params", cause, "Drop one of these links.", context.retry(actions=unordered))
     return steps
+
+
+def _users_of_variables(context: Context, steps: Sequence[Step], covered: set[str]) -> list[Omission]:
+    """A file that goes may be needed for its constants alone, which no edge shows."""
+    going = [step.path for step in steps if step.action == "delete"]
+    others = (path for path in context.snapshot.files if path not in covered)
+    return [
+        Omission(
+            context.snapshot.nodes[node].file_path,
+            f"spells {name}, which a deleted file declares",
+            "warning",
+            "dependent",
+            node,
+            line,
+        )
+        for node, line, name in variable_mentions(context.snapshot, going, others, context.content)
+    ]
 
 
 def _faults(context: Context, steps: Sequence[Step]) -> list[Omission]:
