@@ -9,25 +9,16 @@ from m1nd_lab.analysis.cochange import at_least
 from m1nd_lab.investigation.authority import Need
 from m1nd_lab.refusal import call
 from m1nd_lab.retrieval.envelope import FEWEST_QUERIES, FEWEST_TESTED, holds, keep, labels, queries_in, split, threshold
-from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Facts, Table
 from m1nd_lab.text.wording import counted
+from m1nd_lab.verbs.change.calibrated import Calibrated
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import Approval, verb
 
 
-class EnvelopeCalibration(Answer, frozen=True, kw_only=True):
+class EnvelopeCalibration(Calibrated, frozen=True, kw_only=True):
     """`n` counts the held-out hits, and `coverage` is the share that reach `tau`. The baseline acts on them all."""
 
-    calibrated: bool = False
-    reason: str | None = None
-    target_alpha: float
-    tau: float | None = None
-    measured_precision: float | None = None
-    coverage: float | None = None
-    n: int = 0
-    reaching_tau: int | None = None
-    baseline_precision: float | None = None
     labelled_hits: int
     labelled_queries: int
 

@@ -16,27 +16,18 @@ from m1nd_lab.analysis.calibration import (
 from m1nd_lab.analysis.cochange import at_least, couplings
 from m1nd_lab.investigation.authority import Need
 from m1nd_lab.refusal import call
-from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Facts, Table
 from m1nd_lab.text.wording import counted
+from m1nd_lab.verbs.change.calibrated import Calibrated
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import Approval, verb
 from m1nd_lab.verbs.history.past import overview, why_none
 from m1nd_lab.verbs.history.trusted import Threshold, keep_threshold
 
 
-class Calibration(Answer, frozen=True, kw_only=True):
+class Calibration(Calibrated, frozen=True, kw_only=True):
     """Every figure is of the test part. `n` counts its predictions, and `coverage` is the share that reach `tau`."""
 
-    calibrated: bool = False
-    reason: str | None = None
-    target_alpha: float
-    tau: float | None = None
-    measured_precision: float | None = None
-    coverage: float | None = None
-    n: int = 0
-    reaching_tau: int | None = None
-    baseline_precision: float | None = None
     recall_at_5: float | None = None
     baseline_recall_at_5: float | None = None
     training_commits: int | None = None

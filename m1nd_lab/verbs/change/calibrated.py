@@ -1,0 +1,17 @@
+"""What both calibrations report."""
+
+from m1nd_lab.text.answer import Answer
+
+
+class Calibrated(Answer, frozen=True, kw_only=True):
+    """A threshold, and how it did on `n` held-out rows. `coverage` is the share of them that reach `tau`."""
+
+    calibrated: bool = False
+    reason: str | None = None
+    target_alpha: float
+    tau: float | None = None
+    measured_precision: float | None = None
+    coverage: float | None = None
+    n: int = 0
+    reaching_tau: int | None = None
+    baseline_precision: float | None = None
