@@ -1,11 +1,11 @@
 """What lies around a change: its callers and tests, and the files and documents that it may have forgotten."""
 
 import re
-from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from m1nd_lab.analysis.breakage import mentions, new_lines
+from m1nd_lab.analysis.cochange import Companion, couplings
 from m1nd_lab.analysis.comparison import HOW_ORDER, Changed, Comparison
 from m1nd_lab.analysis.possible import PossibleUse, possible_uses
 from m1nd_lab.analysis.steps import Site, site_of, steps_from
@@ -13,8 +13,6 @@ from m1nd_lab.graph.model import Relation
 from m1nd_lab.graph.roles import outside_product, role_ranks
 from m1nd_lab.source.history import History
 
-FEWEST_TOGETHER = 3
-LEAST_SHARE = 0.5
 MOST_ASKED = 200  # Symbols whose possible callers are looked for.
 
 _ASSIGNED = re.compile(r"\s*(?:\w+\s+)*?(\w+)\s*(?::[^=]+)?:?=(?!=)")
@@ -27,13 +25,6 @@ class Caller(NamedTuple):
     source: int
     change: Changed
     site: Site
-
-
-class Partner(NamedTuple):
-    path: str
-    changed: str
-    together: int
-    commits: int
 
 
 class StaleLine(NamedTuple):
@@ -102,18 +93,14 @@ def possible_callers(found: Comparison, changes: Sequence[Changed]) -> tuple[lis
 
 def partners_left_out(
     found: Comparison, paths: Collection[str], history: History, own: Collection[str]
-) -> list[Partner]:
-    """The untouched files that usually change with one of `paths`. The commits in `own` are no evidence."""
-    partners, edited = [], set(found.edited)
-    for path in paths:
-        commits = [commit for commit in history.by_file.get(path, ()) if not commit.is_bulk and commit.id not in own]
-        for other, together in Counter(change.path for commit in commits for change in commit.changes).items():
-            is_usual = together >= max(FEWEST_TOGETHER, LEAST_SHARE * len(commits))
-            if is_usual and other not in edited and other in found.after.snapshot.files:
-                partners.append(Partner(other, path, together, len(commits)))
-    best: dict[str, Partner] = {}
-    for partner in sorted(partners, key=lambda p: (-p.together / p.commits, -p.together, p)):
-        best.setdefault(partner.path, partner)
+) -> list[tuple[str, Companion]]:
+    """The untouched files that usually change with one of `paths`, each after that one. `own` commits do not count."""
+    model, edited = couplings(found.after.snapshot, history), set(found.edited)
+    usual = [(path, other) for path in paths for other in model.companions(path, without=own) if other.is_usual]
+    best: dict[str, tuple[str, Companion]] = {}
+    for path, other in sorted(usual, key=lambda pair: (-pair[1].share, -pair[1].support, pair[1].path, pair[0])):
+        if other.path not in edited:
+            best.setdefault(other.path, (path, other))
     return list(best.values())
 
 

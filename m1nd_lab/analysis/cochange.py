@@ -3,9 +3,9 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -15,6 +15,8 @@ from m1nd_lab.graph.snapshot import Snapshot, per_snapshot
 from m1nd_lab.source.history import Commit, History
 
 Link = Literal["dependent", "dependency", "mutual", "namesake", "sibling"]
+
+FEWEST_SHARED = 3  # Fewer shared commits may well be chance.
 
 _HALF_WEIGHT_AGE = 300  # In commits, so that a pause in the work forgets nothing.
 _AGE_POWER = 1.0
@@ -32,9 +34,31 @@ _TEST_AFFIX = re.compile(r"^tests?_|[_-](tests?|spec|unittest)$|(?<=[a-z0-9])(Te
 _PLAIN_NAMES = frozenset({"", "init", "index", "mod", "main", "lib", "readme", "conftest", "package"})
 
 
+class Companion(NamedTuple):
+    """`support` of the changed file's `commits` touch this one too."""
+
+    path: str
+    support: int
+    commits: int
+
+    @property
+    def share(self) -> float:
+        return self.support / self.commits
+
+    @property
+    def is_frequent(self) -> bool:
+        """Worth a look when the other file is at fault."""
+        return self.support >= 2 and self.share >= 0.3
+
+    @property
+    def is_usual(self) -> bool:
+        """To leave it out of a change is an omission."""
+        return self.support >= FEWEST_SHARED and at_least(self.support, self.commits) >= 0.5
+
+
 @dataclass(frozen=True)
 class Partner:
-    """`support` of the changed file's `commits` touch this one too."""
+    """A companion or a structural neighbour, with the estimated chance that it changes too."""
 
     path: str
     strength: float
@@ -49,13 +73,14 @@ class Couplings:
     def __init__(self, snapshot: Snapshot, history: History) -> None:
         self.paths = list(snapshot.files)
         self._numbers = {path: number for number, path in enumerate(self.paths)}
-        self._links = static_links(snapshot)
+        self._history, self._links = history, static_links(snapshot)
         self.commits: list[Commit] = []
         self.touched: list[list[str]] = []
         for commit in reversed(history.commits):
             if not commit.is_bulk and (paths := sorted({c.path for c in commit.changes if c.path in self._numbers})):
                 self.commits.append(commit)
                 self.touched.append(paths)
+        self._positions = {commit.id: position for position, commit in enumerate(self.commits)}
         # One entry for each file of each commit.
         self._commit = np.repeat(np.arange(len(self.touched)), [len(paths) for paths in self.touched] or 0)
         self._file = np.array([self._numbers[path] for paths in self.touched for path in paths], dtype=np.int64)
@@ -67,6 +92,22 @@ class Couplings:
             self._by_stem[stem].append(path)
             self._by_folder[path.rpartition("/")[0]].append(path)
 
+    def commits_of(self, *paths: str) -> set[str]:
+        """The ids of the commits that count for any of these files, which need not exist any more."""
+        return {commit.id for path in paths for commit in self._history.by_file.get(path, ()) if not commit.is_bulk}
+
+    def companions(
+        self, path: str, among: Iterable[str] | None = None, without: Collection[str] = ()
+    ) -> list[Companion]:
+        """The files that share a commit with this one, most shared first. `among` and `without` narrow the commits."""
+        own = self.commits_of(path).difference(without)
+        own = own if among is None else own.intersection(among)
+        is_own = np.zeros(len(self.commits), dtype=bool)
+        is_own[[self._positions[commit] for commit in own if commit in self._positions]] = True
+        support = self._support(is_own)
+        found = (Companion(self.paths[n], int(support[n]), len(own)) for n in np.flatnonzero(support).tolist())
+        return sorted((other for other in found if other.path != path), key=lambda other: (-other.support, other.path))
+
     def partners(self, path: str, limit: int, before: int | None = None) -> tuple[list[Partner], int]:
         """The likeliest partners of a file, and how many there are. Only the first `before` commits are known."""
         known = len(self.commits) if before is None else before
@@ -75,8 +116,7 @@ class Couplings:
         weight = self._size_weight[:known] * (1 + np.arange(known)[::-1] / _HALF_WEIGHT_AGE) ** -_AGE_POWER
         is_own = np.zeros(known, dtype=bool)
         is_own[commit[file == own]] = True
-        shared = is_own[commit]
-        support = np.bincount(file[shared], minlength=count)
+        shared, support = is_own[commit], self._support(is_own)
         together = np.bincount(file[shared], weights=weight[commit[shared]], minlength=count)
         rate = np.bincount(file, weights=weight[commit], minlength=count) / (weight.sum() + _PRIOR_COMMITS)
 
@@ -96,8 +136,13 @@ class Couplings:
         ], len(found)
 
     def most_changed(self, limit: int, before: int) -> list[str]:
-        counts = np.bincount(self._file[: np.searchsorted(self._commit, before)], minlength=len(self.paths))
+        counts = self._support(np.ones(before, dtype=bool))
         return [self.paths[number] for number in np.argsort(-counts, kind="stable")[:limit].tolist() if counts[number]]
+
+    def _support(self, is_chosen: np.ndarray) -> np.ndarray:
+        """For each file, how many of the chosen commits touch it. The mask may stop short of the newest."""
+        stop = np.searchsorted(self._commit, len(is_chosen))
+        return np.bincount(self._file[:stop][is_chosen[self._commit[:stop]]], minlength=len(self.paths))
 
     def _links_of(self, path: str) -> dict[str, Link]:
         links: dict[str, Link] = dict.fromkeys(self._by_folder[path.rpartition("/")[0]], "sibling")

@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import combinations
 
-from m1nd_lab.analysis.cochange import Couplings, at_least
+from m1nd_lab.analysis.cochange import FEWEST_SHARED, Couplings, at_least
 from m1nd_lab.graph.snapshot import in_scope
 
-FEWEST_SHARED = 3
 _CONFIDENCE = 0.5
 _LIFT = 1.5
 

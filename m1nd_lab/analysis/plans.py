@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
 from typing import Literal, NamedTuple
 
-from m1nd_lab.analysis.cochange import Couplings, at_least
+from m1nd_lab.analysis.cochange import Couplings
 from m1nd_lab.analysis.risk import CRITICAL, MEDIUM, Risk, Term, counted, raised_to, total
 from m1nd_lab.analysis.steps import Implied, site_of
 from m1nd_lab.graph.roles import file_roles
@@ -14,7 +14,6 @@ ActionType = Literal["modify", "create", "delete", "rename", "test"]
 Severity = Literal["critical", "warning", "info"]
 
 SEVERITIES: tuple[Severity, ...] = ("critical", "warning", "info")
-_LEAST_SUPPORT, _LEAST_SHARE, _MOST_PARTNERS = 3, 0.5, 20
 _PER_GAP, _MOST_FOR_GAPS = 0.04, 0.2
 
 
@@ -87,8 +86,8 @@ def _dependents(snapshot: Snapshot, step: Step, risk: Risk) -> Iterator[Omission
 
 
 def _partners(snapshot: Snapshot, model: Couplings, path: str) -> Iterator[Omission]:
-    for partner in model.partners(path, _MOST_PARTNERS)[0]:
-        if partner.support >= _LEAST_SUPPORT and at_least(partner.support, partner.commits) >= _LEAST_SHARE:
+    for partner in model.companions(path):
+        if partner.is_usual:
             reason = f"changed in {partner.support:,} of the {partner.commits:,} commits of {path}"
             is_built = file_roles(snapshot)[partner.path] == "built"
             yield Omission(partner.path, reason, "info" if is_built else "warning", "co-change")

@@ -1,9 +1,9 @@
 """Ranking the functions of a traceback, and the files that change with them."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from m1nd_lab.analysis.cochange import Companion, couplings
 from m1nd_lab.analysis.steps import steps_from
 from m1nd_lab.analysis.tracebacks.model import Failure, Frame, Part
 from m1nd_lab.analysis.tracebacks.places import Place
@@ -15,8 +15,6 @@ from m1nd_lab.source.history import History
 _DEPTH, _RECENCY, _CENTRALITY = 0.7, 0.2, 0.1
 _WEIGHTS: Mapping[Part, float] = {"origin": 1, "handled": 0.5, "wrapper": 0.25, "suppressed": 0.2}
 _HALF_CENTRAL = 5  # With this many callers, centrality is 0.5.
-_FEWEST_SHARED_COMMITS = 2
-_LEAST_SHARE = 0.3
 
 
 class Ranked(NamedTuple):
@@ -28,13 +26,6 @@ class Ranked(NamedTuple):
     recency: float | None
     centrality: float | None
     callers: list[int]
-
-
-class Partner(NamedTuple):
-    path: str
-    together: int
-    of_commits: int
-    recency: float
 
 
 def rank(
@@ -79,14 +70,9 @@ def recency(history: History, path: str, now: float, window_hours: float) -> flo
     return round(1 - hours / window_hours, 2) if hours < window_hours else 0.0
 
 
-def partners(snapshot: Snapshot, history: History, path: str, now: float, window_hours: float) -> list[Partner]:
-    """The files that often change with this one, and did change within the window."""
-    commits = [commit for commit in history.by_file.get(path, ()) if not commit.is_bulk]
-    counts = Counter(change.path for commit in commits for change in commit.changes if change.path != path)
-    found = [
-        Partner(other, count, len(commits), recent)
-        for other, count in counts.items()
-        if count >= max(_FEWEST_SHARED_COMMITS, _LEAST_SHARE * len(commits)) and other in snapshot.files
-        if (recent := recency(history, other, now, window_hours))
-    ]
-    return sorted(found, key=lambda partner: (-partner.together, partner.path))
+def changed_lately_with(
+    snapshot: Snapshot, history: History, path: str, now: float, window_hours: float
+) -> list[tuple[Companion, float]]:
+    """The files that often change with this one and did change within the window, each with its recency."""
+    frequent = (other for other in couplings(snapshot, history).companions(path) if other.is_frequent)
+    return [(other, recent) for other in frequent if (recent := recency(history, other.path, now, window_hours))]

@@ -7,6 +7,7 @@ from pydantic import Field
 from m1nd_lab.analysis.call_order import always_before
 from m1nd_lab.analysis.claim_wording import SAMPLES, Claim, ClaimType, read_claim
 from m1nd_lab.analysis.claims import UNDECIDED, Finding, Subject, Trial, both, either
+from m1nd_lab.analysis.cochange import FEWEST_SHARED, couplings
 from m1nd_lab.analysis.hiding import Hider
 from m1nd_lab.analysis.variables import variable_mentions
 from m1nd_lab.analysis.webs import Kind
@@ -27,7 +28,6 @@ _MOST_HOPS = 30
 _LARGEST_BUDGET = 1_000_000
 _MOST_WITNESSES = 5
 _MOST_ROWS = 20
-_FEWEST_SHARED_COMMITS = 3
 
 
 class Evidence(Record, frozen=True):
@@ -293,10 +293,9 @@ def _reading(context: Context, read: Claim, parts: dict[str, Subject]) -> str:
 def _with_history(context: Context, found: Finding, a: Subject, b: Subject) -> tuple[Finding, str | None]:
     """Commits that the two share, out of those of the one that changes less, plus one against chance."""
     paths = [{context.snapshot.nodes[node].file_path for node in subject.heads} for subject in (a, b)]
-    by_file = context.history.by_file
-    first, second = ({c.id for path in own for c in by_file.get(path, ()) if not c.is_bulk} for own in paths)
+    first, second = (couplings(context.snapshot, context.history).commits_of(*own) for own in paths)
     shared, fewer = len(first & second), min(len(first), len(second))
-    if paths[0] & paths[1] or shared < _FEWEST_SHARED_COMMITS:
+    if paths[0] & paths[1] or shared < FEWEST_SHARED:
         return found, None
     note, share = f"their files changed together in {shared:,} of {fewer:,} commits", shared / (fewer + 1)
     if share >= UNDECIDED and share > found.belief and found.belief <= UNDECIDED:

@@ -16,7 +16,7 @@ from m1nd_lab.text.wording import counted
 from m1nd_lab.verbs.arguments import NodeRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
-from m1nd_lab.verbs.history.past import why_none
+from m1nd_lab.verbs.history.past import bulk_gaps, why_none
 from m1nd_lab.verbs.history.trusted import Threshold, trusted_threshold
 from m1nd_lab.verbs.rows import coverage_gaps
 
@@ -107,7 +107,7 @@ def predict(
     found = trusted_threshold(context)
     threshold = found if isinstance(found, Threshold) else None
     rows = [_row(partner, threshold, bool(history.commits)) for partner in partners]
-    shared, commits = [row for row in rows if row.support], sum(path in paths for paths in model.touched)
+    shared, commits = [row for row in rows if row.support], len(model.commits_of(path))
 
     note = None
     if not history.commits:
@@ -116,7 +116,7 @@ def predict(
         note = (
             f"only commits of over {BULK_FILES} files touch it" if path in history.by_file else "no commit touches it"
         )
-    elif not any(len(paths) > 1 and path in paths for paths in model.touched):
+    elif not model.companions(path):
         note = f"it changed alone in its {counted(commits, 'commit')}"
     if note:
         summary = f"{path}: {note}; " + (
@@ -129,8 +129,7 @@ def predict(
         summary = f"{path}: its {counted(commits, 'commit')} say little; {rows[0].file_path} leads by structure alone."
     gaps = [*history.gaps, *(coverage_gaps(snapshot, [node]) if note else ())]
     gaps += [f"History is counted by file, so this is about all of {path}."] * (snapshot.nodes[node].parent >= 0)
-    if commits and (bulk := sum(commit.is_bulk for commit in history.by_file[path])):
-        gaps.append(f"Not counted: {counted(bulk, 'commit')} of over {BULK_FILES} files.")
+    gaps += bulk_gaps(history.by_file[path]) if commits else []
     answer = Predictions(
         summary=summary,
         changed_node=snapshot.nodes[node].id,

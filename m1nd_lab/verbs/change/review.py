@@ -118,7 +118,7 @@ def review(context: Context, *, base: Ref = "HEAD", head: Ref | None = None, dif
             for u in possible[:MOST_ROWS]
         ],
         tests=tests[:MOST_ROWS],
-        missing_partners=[MissingPartner(*partner) for partner in partners[:MOST_ROWS]],
+        missing_partners=[MissingPartner(p.path, path, p.support, p.commits) for path, p in partners[:MOST_ROWS]],
         stale_documents=[
             StaleDocument(
                 path, line, found.node(change).id, change.how, clipped(found.after.line(path, line).strip(), 160)

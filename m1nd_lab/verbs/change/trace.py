@@ -14,7 +14,7 @@ from m1nd_lab.analysis.tracebacks.files import LIBRARY
 from m1nd_lab.analysis.tracebacks.model import Failure, Frame
 from m1nd_lab.analysis.tracebacks.places import Place, place_frames
 from m1nd_lab.analysis.tracebacks.reading import Traceback, read_traceback
-from m1nd_lab.analysis.tracebacks.suspects import Ranked, partners, rank
+from m1nd_lab.analysis.tracebacks.suspects import Ranked, changed_lately_with, rank
 from m1nd_lab.graph.model import Relation
 from m1nd_lab.graph.roles import outside_product
 from m1nd_lab.graph.snapshot import Snapshot
@@ -175,9 +175,9 @@ def trace(
         if isinstance(why := placed.get(frame), str)
     ]
     kept = min(_MOST_ROWS, sum(row.reason != LIBRARY for row in unmapped) + _MOST_LIBRARY_ROWS)
-    changed = partners(snapshot, context.history, suspects[0].file_path, now, window_hours) if suspects else []
+    changed = changed_lately_with(snapshot, context.history, suspects[0].file_path, now, window_hours) if ranked else []
     in_trace = {snapshot.nodes[found.place.node].file_path for found in ranked}
-    changed = [partner for partner in changed if partner.path not in in_trace]
+    changed = [CoChangeSuspect(*other, recent) for other, recent in changed if other.path not in in_trace]
     errors = [Raised(*_clipped_error(f), f.part, len(f.frames)) for f in failures] if len(failures) > 1 else []
     chain = _chain(snapshot, ranked[0].failure, placed) if ranked else []
     error_type, message = _clipped_error(read.top)
@@ -191,7 +191,7 @@ def trace(
         library_frames=libraries,
         suspects=suspects,
         called_on_the_line=_called_by_a_test(snapshot, ranked[0].place) if ranked else [],
-        co_change_suspects=[CoChangeSuspect(*partner) for partner in changed[:_FEW]],
+        co_change_suspects=changed[:_FEW],
         causal_chain=chain[-_MOST_ROWS:],
         fix_scope=_fix_scope(context, ranked[0].place.node, suspects) if ranked else None,
         unmapped_frames=unmapped[:kept],

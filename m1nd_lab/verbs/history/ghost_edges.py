@@ -6,8 +6,8 @@ import msgspec
 from msgspec.structs import replace
 from pydantic import Field
 
-from m1nd_lab.analysis.cochange import couplings, static_links
-from m1nd_lab.analysis.ghosts import FEWEST_SHARED, Pair, coupled_pairs
+from m1nd_lab.analysis.cochange import FEWEST_SHARED, couplings, static_links
+from m1nd_lab.analysis.ghosts import Pair, coupled_pairs
 from m1nd_lab.analysis.pace import Window, start_of
 from m1nd_lab.graph.model import file_id
 from m1nd_lab.graph.snapshot import Snapshot, in_scope

@@ -1,10 +1,12 @@
 """What the verbs that read git's history share."""
 
+from collections.abc import Iterable
 from datetime import UTC, datetime
 
 from m1nd_lab.analysis.pace import Window, window_holding
 from m1nd_lab.refusal import Call, call
-from m1nd_lab.source.history import History
+from m1nd_lab.source.history import BULK_FILES, Commit, History
+from m1nd_lab.text.wording import counted
 from m1nd_lab.verbs.context import Context
 
 SHORT_ID = 10
@@ -26,6 +28,11 @@ def during(window: Window) -> str:
 def why_none(history: History) -> str:
     """Why a history holds no commit."""
     return "there is no git history" if not history.has_git else "git has no commit to read"
+
+
+def bulk_gaps(commits: Iterable[Commit]) -> list[str]:
+    bulk = sum(commit.is_bulk for commit in commits)
+    return [f"The shares leave out {counted(bulk, 'commit')} of over {BULK_FILES} files."] * bool(bulk)
 
 
 def widened(context: Context, argument: str, moment: float, now: float) -> Call:

@@ -1,5 +1,4 @@
 import time
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Annotated, ClassVar, Literal
@@ -7,6 +6,7 @@ from typing import Annotated, ClassVar, Literal
 from msgspec.structs import replace
 from pydantic import Field
 
+from m1nd_lab.analysis.cochange import couplings
 from m1nd_lab.analysis.pace import DAY, Pattern, Trend, Window, bucket_of, pattern, start_of, trend
 from m1nd_lab.graph.lookup import sure_reference
 from m1nd_lab.graph.model import file_id
@@ -22,7 +22,7 @@ from m1nd_lab.text.wording import clipped, counted
 from m1nd_lab.verbs.arguments import NodeRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
-from m1nd_lab.verbs.history.past import SHORT_ID, date_of, day_of, during, why_none, widened
+from m1nd_lab.verbs.history.past import SHORT_ID, bulk_gaps, date_of, day_of, during, why_none, widened
 
 _MOST_CHANGES = 500
 _NAMED_FILES = 10
@@ -169,8 +169,7 @@ def timeline(
     later = sum(commit.time >= (start + now) / 2 for commit in edits)
     is_left = history.commits[0].time - commits[0].time > _DORMANT_DAYS * DAY
     shape = "dormant" if is_left else pattern([past.deltas[commit.id] for commit in edits])
-    others = {commit.id: _other_files(context, commit, path) for commit in commits} if include_co_changes else {}
-    partners = _partners(others, sum(not commit.is_bulk for commit in commits))
+    partners = couplings(snapshot, history).companions(path, (c.id for c in commits)) if include_co_changes else []
     lines = f", +{churn.lines_added:,} -{churn.lines_deleted:,} lines" * include_churn
     answer = replace(
         answer,
@@ -181,14 +180,16 @@ def timeline(
             Changed(
                 date_of(commit.time), commit.id, clipped(commit.author, 80), clipped(commit.subject, 200),
                 Churn(*past.deltas[commit.id]) if include_churn else None,
-                others[commit.id][:_NAMED_FILES] if include_co_changes else None, len(commit.changes) - 1,
+                _other_files(context, commit, path)[:_NAMED_FILES] if include_co_changes else None,
+                len(commit.changes) - 1,
             )
             for commit in commits[:_MOST_CHANGES]
         ],
-        co_changed_with=partners[:top_k],
+        co_changed_with=[CoChanged(other.path, other.support, round(other.share, 3)) for other in partners[:top_k]],
         velocity=trend(len(edits) - later, later),
         pattern=shape,
         periods=_periods(commits, past.deltas) if include_churn else [],
+        what_is_missing=gaps + (bulk_gaps(commits) if include_co_changes else []),
     ).capped(
         (min(len(commits), _MOST_CHANGES), len(commits), "commits"),
         (min(len(partners), top_k), len(partners), "files that changed with it"),
@@ -241,12 +242,6 @@ def _past(context: Context, position: int) -> _Past:
 def _other_files(context: Context, commit: Commit, path: str) -> list[str]:
     changed = set() if commit.is_bulk else {change.path for change in commit.changes}
     return sorted(other for other in changed if other != path and other in context.snapshot.files)
-
-
-def _partners(others: Mapping[str, Sequence[str]], commits: int) -> list[CoChanged]:
-    counts = Counter(path for paths in others.values() for path in paths)
-    ranked = sorted(counts.items(), key=lambda item: (-item[1], item[0]))
-    return [CoChanged(path, times, round(times / commits, 3)) for path, times in ranked]
 
 
 def _periods(commits: Sequence[Commit], deltas: Mapping[str, tuple[int, int]]) -> list[Period]:
