@@ -61,3 +61,18 @@ def test_what_limits_the_history_is_named(open_lab, tmp_path):
     git(lab.root, "checkout", "-q", "--detach")
     assert subjects(lab, "a.py") == ["Third", "Second", "Start"]
     assert [gap.partition(",")[0] for gap in history_of(lab).gaps] == ["HEAD is detached in copy"]
+
+
+def test_git_is_asked_only_when_head_may_have_moved(open_lab, monkeypatch, tmp_path):
+    root = commit_all(write(tmp_path / "first", {"a.py": TEXT}))
+    git(root, "worktree", "add", "-q", str(tmp_path / "second"), "-b", "side")
+    lab = open_lab(tmp_path / "second")
+    commit(lab.root, "Grow", {"a.py": TEXT * 2})
+    git(lab.root, "pack-refs", "--all")
+    assert subjects(lab, "a.py") == ["Grow", "Start"]
+    with monkeypatch.context() as patch:
+        patch.setattr("m1nd_lab.source.heads.run_git", None)
+        assert subjects(lab, "a.py") == ["Grow", "Start"]
+    git(lab.root, "reset", "-q", "--hard", "main")
+    git(lab.root, "pack-refs", "--all")
+    assert subjects(lab, "a.py") == ["Start"]

@@ -104,3 +104,17 @@ def test_repeats_do_not_count_and_held_out_hits_decide(lab):
     assert (result.calibrated, result.measured_precision) == (False, 0)
     assert lab.seek(WORDS[20]).trust_envelope.verdict == "reverify"
     assert lab.calibrate_envelope(alpha=0.01).next_call["arguments"].get("alpha", 0.1) == 0.1
+
+
+def test_each_model_has_its_own_labels_and_threshold(lab, monkeypatch):
+    monkeypatch.setattr("m1nd_lab.retrieval.feedback._KEPT_SEEKS", 2)
+    judge(lab, WORDS[:20], "correct")
+    assert lab.calibrate_envelope().calibrated
+    with monkeypatch.context() as patch:
+        patch.setattr(lab._engine.meaning.embedder, "loaded", lambda: "another")
+        patch.setattr(lab._engine.meaning, "similarity", lambda tables, *_: 0 * tables.lengths)
+        assert lab.seek(WORDS[20]).trust_envelope.reason == "envelope_uncalibrated"
+        judge(lab, WORDS[20:23], "correct")
+        assert lab.calibrate_envelope().labelled_hits == 3
+    assert lab.seek(WORDS[24]).trust_envelope.verdict == "act"
+    assert lab.calibrate_envelope().labelled_hits == 20

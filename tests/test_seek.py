@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from repos import SHOP, write
+from repos import SHOP, commit_all, git, write
 
 from m1nd_lab.retrieval.models import FALLBACK_MODEL, embedder_for
 
@@ -61,7 +61,7 @@ def test_a_transformers_word_table_serves_as_a_model(open_lab):
     embedder = embedder_for(FALLBACK_MODEL)
     embedder.start()
     embedder._loader.join()
-    if not embedder.is_ready():
+    if not embedder.loaded():
         pytest.skip(f"the model is {embedder.status}")
     lab = open_lab(TUNNEL, model=FALLBACK_MODEL)
     found = lab.seek("secure channel")
@@ -78,3 +78,18 @@ def test_a_file_named_for_the_subject_and_built_for_linux_comes_first(open_lab):
 def test_help_sends_a_traceback_to_trace(shop):
     text = '  File "/srv/shop/cart.py", line 12, in total\nTypeError: unsupported operand'
     assert shop.help(error_text=text).next_call == {"tool": "trace", "arguments": {"error_text": text}}
+
+
+def test_recent_commits_reorder_equal_hits_and_bring_in_no_other(open_lab):
+    source = "def send_invoice(): pass\n"
+    lab = open_lab({"aa.py": source, "bb.py": source, "cc.py": "def other(): pass\n"})
+    assert [(hit.file_path, hit.score_breakdown.temporal_recency) for hit in lab.seek("invoice")] == [
+        ("aa.py", None),
+        ("bb.py", None),
+    ]
+    commit_all(lab.root)
+    write(lab.root, {"bb.py": source + "\n", "cc.py": "def another(): pass\n"})
+    git(lab.root, "commit", "-qam", "Edit")
+    commit_all(write(lab.root, {"aa.py": source + "\n"} | {f"bulk/{number}.txt": "" for number in range(30)}))
+    recencies = [(hit.file_path, hit.score_breakdown.temporal_recency) for hit in lab.seek("invoice")]
+    assert recencies == [("bb.py", 1), ("aa.py", 0.986)]

@@ -8,7 +8,7 @@ import numpy as np
 
 from m1nd_lab.analysis.spreading import Learned, Wave, along_calls, along_edges
 from m1nd_lab.graph.snapshot import Snapshot
-from m1nd_lab.retrieval.ranking import MIN_SCORE, Ranking
+from m1nd_lab.retrieval.ranking import MIN_SCORE, Matches
 from m1nd_lab.retrieval.temporal import has_past, temporal_levels
 from m1nd_lab.source.history import History
 
@@ -43,7 +43,7 @@ def seeds_of(relevance: np.ndarray) -> dict[int, float]:
 
 def activation(
     snapshot: Snapshot,
-    ranking: Ranking,
+    matches: Matches,
     seeds: dict[int, float],
     learned: Learned,
     history: History,
@@ -53,20 +53,20 @@ def activation(
 ) -> Activation:
     start = np.zeros(len(snapshot.nodes))
     start[list(seeds)] = list(seeds.values())
-    wave = along_edges(snapshot).spread(start, ranking.priors, learned, discount_hubs=discount_hubs)
+    wave = along_edges(snapshot).spread(start, matches.priors, learned, discount_hubs=discount_hubs)
     levels: dict[Dimension, np.ndarray] = {}
     if "structural" in dimensions and (along_edges(snapshot).fans @ start):
         levels["structural"] = wave.level
     if "semantic" in dimensions:
-        levels["semantic"] = ranking.relevance
+        levels["semantic"] = matches.relevance
     if "temporal" in dimensions and seeds and has_past(history):
         files = {snapshot.nodes[node].file_path: seeds[node] for node in reversed(seeds)}
         if any(path in history.by_file for path in files):
-            active = np.maximum(wave.level, ranking.relevance) >= _ACTIVE_SHARE * start.max()
-            levels["temporal"] = temporal_levels(snapshot, history, files, active) * ranking.priors
+            active = np.maximum(wave.level, matches.relevance) >= _ACTIVE_SHARE * start.max()
+            levels["temporal"] = temporal_levels(snapshot, history, files, active) * matches.priors
     if "causal" in dimensions and any(channel.fans @ start for channel in along_calls(snapshot)):
         down, up = (
-            way.spread(start, ranking.priors, learned, discount_hubs=discount_hubs) for way in along_calls(snapshot)
+            way.spread(start, matches.priors, learned, discount_hubs=discount_hubs) for way in along_calls(snapshot)
         )
         levels["causal"] = np.maximum(down.level, up.level)
     weights = {name: WEIGHTS[name] / sum(WEIGHTS[name] for name in levels) for name in levels}

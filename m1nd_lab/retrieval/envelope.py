@@ -1,4 +1,7 @@
-"""From which score on a `seek` hit may be acted on, going by what people said of earlier hits."""
+"""From which score on a `seek` hit may be acted on, going by what people said of earlier hits.
+
+Each model scores on a scale of its own, and so does None, for no model. Labels and thresholds are kept apart by it.
+"""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -13,7 +16,10 @@ from m1nd_lab.store.record import Record
 
 FEWEST_QUERIES = 20
 FEWEST_TESTED = 5  # Queries with a hit that reaches the threshold.
-_SETTING = "envelope_calibration"
+_JUDGED = """
+    SELECT query, node_id, seek_score, verdict, json_extract(scores, '$.model')
+    FROM feedback LEFT JOIN seeks ON seeks.id = seek_id WHERE feedback.rowid > ? ORDER BY feedback.rowid
+"""
 
 
 class Label(NamedTuple):
@@ -28,14 +34,13 @@ class Envelope(Record, frozen=True):
     last_feedback: int
 
 
-def labels(store: Store, after: int = 0) -> list[Label]:
+def labels(store: Store, model: str | None, after: int = 0) -> list[Label]:
     """One for each query and node: the score before any feedback on it, and the last verdict. Oldest first."""
     scores: dict[tuple[str, str], float | None] = {}
     verdicts: dict[tuple[str, str], str] = {}
-    sql = "SELECT query, node_id, seek_score, verdict FROM feedback WHERE rowid > ? ORDER BY rowid"
-    for query, node_id, score, verdict in store.query(sql, after):
+    for query, node_id, score, verdict, scored_by in store.query(_JUDGED, after):
         key = terms_of(query), node_id
-        scores.setdefault(key, score)
+        scores.setdefault(key, score if scored_by == model else None)
         verdicts[key] = verdict
     return [Label(key[0], score, verdicts[key] == "correct") for key, score in scores.items() if score is not None]
 
@@ -71,15 +76,19 @@ def holds(rows: Sequence[Label], alpha: float) -> bool:
     return sum(not row.is_right for row in rows) <= alpha * len(rows) + 1e-9
 
 
-def keep(store: Store, tau: float | None, alpha: float) -> None:
+def keep(store: Store, model: str | None, tau: float | None, alpha: float) -> None:
     ((last,),) = store.query("SELECT COALESCE(MAX(rowid), 0) FROM feedback")
-    store.set_setting(_SETTING, None if tau is None else Envelope(tau, alpha, last).to_dict())
+    store.set_setting(_setting(model), None if tau is None else Envelope(tau, alpha, last).to_dict())
 
 
-def trusted_score(store: Store) -> float | str:
+def trusted_score(store: Store, model: str | None) -> float | str:
     """The stored threshold, or why there is none. Later feedback that contradicts it suspends it."""
     with suppress(msgspec.ValidationError):
-        stored = msgspec.convert(store.setting(_SETTING, None), Envelope)
-        since = [row for row in labels(store, stored.last_feedback) if row.score >= stored.tau]
+        stored = msgspec.convert(store.setting(_setting(model), None), Envelope)
+        since = [row for row in labels(store, model, stored.last_feedback) if row.score >= stored.tau]
         return stored.tau if len(since) < FEWEST_TESTED or holds(since, stored.alpha) else "envelope_contradicted"
     return "envelope_uncalibrated"
+
+
+def _setting(model: str | None) -> str:
+    return f"envelope_calibration {model}" if model else "envelope_calibration"

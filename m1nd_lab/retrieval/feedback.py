@@ -65,9 +65,13 @@ class Feedback:
         with self._store.transaction() as database:
             weights = {n: _move(database, "associations", "terms, node_id", (terms, n), step) for n in node_ids}
             edges = [_move(database, "edge_weights", "one, other", (min(pair), max(pair)), step) for pair in pairs]
-            sql = "SELECT id, scores FROM seeks WHERE terms = ? ORDER BY author = ? DESC, id DESC LIMIT 1"
-            seek_id, scores = database.execute(sql, (terms, author)).fetchone() or (None, "{}")
-            shown = {node_id: (rank, score) for rank, (node_id, score) in enumerate(json.loads(scores).items(), 1)}
+            sql = (
+                "SELECT id, json_extract(scores, '$.hits') FROM seeks WHERE terms = ?"
+                " ORDER BY author = ? DESC, id DESC LIMIT 1"
+            )
+            seek_id, scores = database.execute(sql, (terms, author)).fetchone() or (None, None)
+            hits = json.loads(scores or "{}")
+            shown = {node_id: (rank, score) for rank, (node_id, score) in enumerate(hits.items(), 1)}
             said = now, author, query[:_KEPT_CHARACTERS], verdict, strength, seek_id
             database.executemany(
                 "INSERT INTO feedback VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
@@ -75,12 +79,14 @@ class Feedback:
             )
         return Lesson(weights, sum(before != after for before, after in edges))
 
-    def record_seek(self, author: str, query: str, scores: Mapping[str, float]) -> None:
+    def record_seek(self, author: str, query: str, model: str | None, scores: Mapping[str, float]) -> None:
         """Keep the scores as they were shown, best first. Feedback changes them, so they cannot be had later."""
         with self._store.transaction() as database:
-            row = time.time(), author, terms_of(query), json.dumps(scores)
+            row = time.time(), author, terms_of(query), json.dumps({"model": model, "hits": scores})
             newest = database.execute("INSERT INTO seeks VALUES (NULL, ?, ?, ?, ?)", row).lastrowid or 0
-            database.execute("DELETE FROM seeks WHERE id <= ?", (newest - _KEPT_SEEKS,))
+            # A seek that was judged stays, since it says which model gave the scores.
+            sql = "DELETE FROM seeks WHERE id = ? AND NOT EXISTS (SELECT 1 FROM feedback WHERE seek_id = seeks.id)"
+            database.execute(sql, (newest - _KEPT_SEEKS,))
 
     def record_defect(self, author: str, suspicion: str, verdict: Verdict, nodes: Sequence[Node]) -> None:
         with self._store.transaction() as database:

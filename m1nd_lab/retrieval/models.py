@@ -43,13 +43,13 @@ class Embedder:
                 self._loader = threading.Thread(target=self._load, name="m1nd-model", daemon=True)
                 self._loader.start()
 
-    def is_ready(self) -> bool:
-        """Whether a model is loaded. Only the first caller waits for one."""
+    def loaded(self) -> str | None:
+        """The name of the model, if one is loaded. Only the first caller waits for one."""
         self.start()
         if self._loader and not self._has_waited:
             self._loader.join(_PATIENCE_SECONDS)
             self._has_waited = True
-        return self.name is not None
+        return self.name
 
     def embed(self, words: Sequence[str]) -> np.ndarray:
         """A unit vector for each word. What all tokens share is taken out, so unrelated words score near zero."""

@@ -1,4 +1,4 @@
-"""Ranking nodes for a query: words first, then meaning, then a nudge from the graph."""
+"""Ranking nodes for a query: words first, then meaning, then a nudge from the graph and from history."""
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ from m1nd_lab.graph.model import Trait
 from m1nd_lab.graph.roles import role_ranks
 from m1nd_lab.graph.snapshot import Snapshot, per_snapshot
 from m1nd_lab.graph.stated import is_stated, stated_name
-from m1nd_lab.retrieval.bias import NO_BIAS, Bias
+from m1nd_lab.retrieval.bias import Bias
 from m1nd_lab.retrieval.lexicon import WordTables
 from m1nd_lab.retrieval.meaning import Meaning
 from m1nd_lab.retrieval.words import IDENTIFIER, count_words, stems_of, words_in
@@ -28,7 +28,7 @@ _MOST_WORDS = 64
 _UNRELATED_COSINE = 0.1
 _MEANING_SHARE = 0.5
 _FEWEST_WORDS_TO_MEAN = 4  # A node of one or two words is close to much, and about nothing.
-_GRAPH_SHARE = 0.1
+_GRAPH_SHARE, _RECENCY_SHARE = 0.1, 0.05
 _ROLE_WEIGHTS = np.array([1.0, 0.6, 0.55, 0.4, 0.35])  # In the order of `FILE_ROLES`.
 _WEIGHTS_FOR_TESTS = np.array([1.0, 1.0, 1.0, 1.0, 0.35])
 _PLAIN_TEXT_WEIGHT = 0.75
@@ -44,9 +44,25 @@ class Hit(NamedTuple):
     lexical: float
     similarity: float | None
     centrality: float | None
+    recency: float | None
     prior: float
     learned: float
     primed: float
+
+
+@dataclass(frozen=True)
+class Matches:
+    """How well each node answers a query, whoever asks and whenever."""
+
+    tables: WordTables
+    terms: list["_Term"]
+    model: str | None
+    allowed: np.ndarray
+    lexical: np.ndarray
+    cosines: np.ndarray | None
+    centrality: np.ndarray | None
+    priors: np.ndarray
+    relevance: np.ndarray  # From 0 to 1.
 
 
 @dataclass(frozen=True)
@@ -54,24 +70,19 @@ class Ranking:
     hits: list[Hit]  # Best first.
     words: list[str]
     missing_words: list[str]  # Words of the query that the best hit's file lacks.
-    used_embeddings: bool
+    model: str | None
     candidates: int
-    relevance: np.ndarray  # Every node's score, before feedback, priming and better hits in its file count.
-    priors: np.ndarray
 
 
-def rank(
-    tables: WordTables, meaning: Meaning, query: str, allowed: np.ndarray, *, use_graph: bool, bias: Bias = NO_BIAS
-) -> Ranking:
-    """Score the `allowed` nodes from 0 to 1."""
+def match(tables: WordTables, meaning: Meaning, query: str, allowed: np.ndarray, *, use_graph: bool) -> Matches:
     snapshot = tables.snapshot
     terms = _terms(tables, query)
     lexical = _lexical(tables, terms)
     relevance = lexical = 1 - (1 - lexical) * (1 - _named(snapshot, query))
     prior = _priors(snapshot, wants_tests=any(term.stem == "test" for term in terms))
     cosines = None
-    has_model = meaning.embedder.is_ready()
-    weights = {t.word: t.rarity for t in terms if has_model and (t.in_files.any() or meaning.embedder.knows(t.word))}
+    model = meaning.embedder.loaded()
+    weights = {t.word: t.rarity for t in terms if model and (t.in_files.any() or meaning.embedder.knows(t.word))}
     if weights and tables.words:
         cosines = meaning.similarity(tables, weights, np.where(allowed, lexical * prior, -1))
         # Static cosines are low: 0.25 already means a related text, so the scale is steep at its start.
@@ -82,25 +93,33 @@ def rank(
     scores = relevance * prior * allowed
     if centrality is not None:
         scores *= 1 - _GRAPH_SHARE + _GRAPH_SHARE * centrality
+    return Matches(tables, terms, model, allowed, lexical, cosines, centrality, prior, scores)
 
+
+def rank(matches: Matches, recency: np.ndarray | None, bias: Bias) -> Ranking:
+    """The best matches in order, once history, feedback, priming and better hits in the same file count."""
+    tables, terms, cosines, centrality = matches.tables, matches.terms, matches.cosines, matches.centrality
+    snapshot, scores = tables.snapshot, matches.relevance
+    if recency is not None:
+        scores = scores * (1 - _RECENCY_SHARE + _RECENCY_SHARE * recency)
     hits, per_file = [], dict[int, int]()
-    biased = bias.applied(scores) * allowed
+    biased = bias.applied(scores) * matches.allowed
     relevant = np.flatnonzero(biased > 0)
     for node in relevant[np.argsort(-biased[relevant].round(6), kind="stable")[:_CONSIDERED]].tolist():
         file = node if is_stated(snapshot.nodes[node].id) else int(snapshot.file_of[node])
         repeat = _REPEAT_WEIGHT ** min(per_file.get(file, 0), 3)
         per_file[file] = per_file.get(file, 0) + 1
         similarity = None if cosines is None or np.isnan(cosines[node]) else float(cosines[node])
-        central = None if centrality is None else float(centrality[node])
-        score = float(scores[node] * repeat)
+        central, recent = (None if part is None else float(part[node]) for part in (centrality, recency))
+        score, prior = float(scores[node] * repeat), float(matches.priors[node] * repeat)
         added = bias.parts(node, score)
         hits.append(
-            Hit(node, score + sum(added), float(lexical[node]), similarity, central, prior[node] * repeat, *added)
+            Hit(node, score + sum(added), float(matches.lexical[node]), similarity, central, recent, prior, *added)
         )
     hits.sort(key=lambda hit: (-round(hit.score, 6), hit.node))
     best_file = tables.file_numbers[hits[0].node] if hits else None
     missing = [term.word for term in terms if best_file is None or not (term.in_files + term.in_paths)[best_file]]
-    return Ranking(hits, [term.word for term in terms], missing, has_model, int(allowed.sum()), scores, prior)
+    return Ranking(hits, [term.word for term in terms], missing, matches.model, int(matches.allowed.sum()))
 
 
 class _Term(NamedTuple):

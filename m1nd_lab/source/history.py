@@ -11,18 +11,27 @@ from pathlib import Path
 import msgspec
 
 from m1nd_lab.source.git import run_git
+from m1nd_lab.source.heads import Head, Heads
 from m1nd_lab.source.roots import Root, Roots
 from m1nd_lab.store.cache import Cache
 
 MOST_COMMITS = 10_000
 BULK_FILES = 30  # A commit that touches more says nothing of which files belong together.
+_RECENT_COMMITS = 300
 
 # The repository's settings must not run a program, or change what is printed.
 _LOG = (
-    "-c", "log.showSignature=false", "-c", "diff.renameLimit=2000", "log", "--no-merges", "--date-order", "--root",
-    "--find-renames", "--numstat", "-z", "--relative", "--no-ext-diff", "--no-textconv", "--no-color", "--no-follow",
-    "--encoding=UTF-8", "--format=%x01%H%x00%ct%x00%aN%x00%s", f"--max-count={MOST_COMMITS}",
+    "-c", "log.showSignature=false", "-c", "diff.renameLimit=2000", "log", "--no-merges", "--root", "-z", "--relative",
+    "--no-ext-diff", "--no-textconv", "--no-color", "--no-follow", "--encoding=UTF-8",
 )  # fmt: skip
+_WHOLE_LOG = (
+    *_LOG, "--date-order", "--find-renames", "--numstat", "--format=%x01%H%x00%ct%x00%aN%x00%s",
+    f"--max-count={MOST_COMMITS}",
+)  # fmt: skip
+# This reads no file's content and walks no further than it prints, so it is quick in a repository of any age.
+_RECENT_LOG = (*_LOG, "--no-renames", "--name-only", "--format=%x01%H", f"--max-count={_RECENT_COMMITS}")
+
+Ages = Mapping[str, int]
 
 
 class Change(msgspec.Struct, array_like=True, frozen=True, gc=False):
@@ -79,20 +88,20 @@ class Historian:
     def __init__(self, cache: Cache) -> None:
         self._cache = cache
         self._lock = threading.Lock()
-        self._states: list[tuple[Root, str | None]] = []
+        self._heads = Heads()
+        self._states: list[tuple[Root, Head | None]] = []
         self._history = History()
+        self._ages: tuple[list[tuple[Root, Head]], Ages] = [], {}
+
+    def ages(self, roots: Roots) -> Ages:
+        """How many commits ago each file last changed, among the latest that are not bulk. It needs no mining."""
+        heads, known = [(root, head) for root in roots.loaded if (head := self._heads.of(root.path))], self._ages
+        if heads != known[0]:
+            known = self._ages = heads, {path: age for root, head in heads for path, age in _ages(root, head).items()}
+        return known[1]
 
     def history(self, roots: Roots) -> History:
-        asked = (
-            "rev-parse",
-            "--is-shallow-repository",
-            "--git-path",
-            "shallow",
-            "HEAD",
-            "--symbolic-full-name",
-            "HEAD",
-        )
-        states = [(root, _with_depth(root.path, run_git(root.path, *asked))) for root in roots.loaded]
+        states = [(root, self._heads.of(root.path)) for root in roots.loaded]
         with self._lock:
             if states != self._states:
                 parts = [self._of_root(root, state) for root, state in states]
@@ -105,23 +114,24 @@ class Historian:
                 self._states = states
             return self._history
 
-    def _of_root(self, root: Root, state: str | None) -> History:
+    def _of_root(self, root: Root, head: Head | None) -> History:
         name = root.path.name
-        if state is None:
+        if head is None:
             if run_git(root.path, "rev-parse", "--git-dir") is None:
                 return History(gaps=[f"{name} is not in a git repository, so it has no history."])
             return History(gaps=[f"{name} has no commit yet."], has_git=True)
-        shallow, _, head, branch, *boundary = state.splitlines()
-        commits = self._commits(root.path, head, " ".join(boundary))
+        commits = self._commits(root.path, head.commit, " ".join(head.boundary))
         gaps = {
             f"git could not read the history of {name}.": commits is None,
-            f"{name} is a shallow clone; `git fetch --unshallow` brings the older commits.": shallow == "true",
-            f"HEAD is detached in {name}, so its history ends at {head[:10]}.": branch == "HEAD",
+            f"{name} is a shallow clone; `git fetch --unshallow` brings the older commits.": bool(head.boundary),
+            f"HEAD is detached in {name}, so its history ends at {head.commit[:10]}.": head.is_detached,
             f"Only the latest {MOST_COMMITS:,} commits of {name} are read.": len(commits or ()) >= MOST_COMMITS,
         }
         # The oldest commit of a shallow clone seems to add every file.
-        real = [commit for commit in commits or () if commit.id not in boundary]
-        return History(list(_by_todays_names(real, root.prefix)), [g for g in gaps if gaps[g]], True, shallow == "true")
+        real = [commit for commit in commits or () if commit.id not in head.boundary]
+        return History(
+            list(_by_todays_names(real, root.prefix)), [g for g in gaps if gaps[g]], True, bool(head.boundary)
+        )
 
     def _commits(self, folder: Path, head: str, boundary: str) -> list[Commit] | None:
         key, known = f"history 1 {str(folder).encode(errors='replace')!r} {boundary}", None
@@ -131,7 +141,7 @@ class Historian:
             return known.commits
         if known and run_git(folder, "merge-base", "--is-ancestor", known.head, head) is None:
             known = None
-        output = run_git(folder, *_LOG, f"{known.head}..{head}" if known else head, "--", ".")
+        output = run_git(folder, *_WHOLE_LOG, f"{known.head}..{head}" if known else head, "--", ".")
         if output is None:
             return None
         commits = [*_parsed(output), *(known.commits if known else ())][:MOST_COMMITS]
@@ -139,12 +149,11 @@ class Historian:
         return commits
 
 
-def _with_depth(folder: Path, state: str | None) -> str | None:
-    """Add the commits at which a shallow clone ends, since deepening it does not move HEAD."""
-    if state is not None and state.startswith("true"):
-        with suppress(OSError):
-            return state + (folder / state.splitlines()[1]).read_text()
-    return state
+def _ages(root: Root, head: Head) -> Ages:
+    output = run_git(root.path, *_RECENT_LOG, head.commit, "--") or ""
+    commits = [entry.replace("\0\n", "\0", 1).rstrip("\0").split("\0") for entry in f"\0{output}".split("\0\x01")]
+    telling = [paths for commit, *paths in commits if 0 < len(paths) <= BULK_FILES and commit not in head.boundary]
+    return {root.prefix + path: age for age, paths in reversed(list(enumerate(telling))) for path in paths}
 
 
 def _parsed(output: str) -> Iterator[Commit]:

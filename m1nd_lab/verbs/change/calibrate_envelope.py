@@ -47,23 +47,27 @@ def calibrate_envelope(
     Args:
         alpha: The share of `act` verdicts that may be wrong.
     """
-    rows = labels(context.engine.store)
+    model = context.engine.meaning.embedder.loaded()
+    rows = labels(context.engine.store, model)
     queries = queries_in(rows)
-    answer = EnvelopeCalibration(summary="", target_alpha=alpha, labelled_hits=len(rows), labelled_queries=len(queries))
+    gaps = [f"Only hits that were ranked {f'with {model}' if model else 'without a model'} count."]
+    answer = EnvelopeCalibration(
+        summary="", target_alpha=alpha, labelled_hits=len(rows), labelled_queries=len(queries), what_is_missing=gaps
+    )
     step, hint = call("help", tool_name="learn"), "Judge the hits of more seek calls with learn"
     if len(queries) < FEWEST_QUERIES:
         cause = f"learn has judged seek hits for {len(queries)} of the {FEWEST_QUERIES} queries that are needed"
-        return _failed(context, answer, cause).then(step, hint, "blocked")
+        return _failed(context, model, answer, cause).then(step, hint, "blocked")
 
     fitting, test = split(rows)
     (tau, least), target = threshold(fitting, alpha), f"{100 * (1 - alpha):.4g}%"
-    gaps = ["The figures speak for the hits that people chose to judge, ranked with or without a model as they were."]
+    gaps = ["The figures speak for the hits that people chose to judge.", *gaps]
     answer = replace(answer, n=len(test), baseline_precision=mean([row.is_right for row in test]), what_is_missing=gaps)
     if tau is None:
         if (looser := math.ceil(least * 20) / 20) <= 0.5:
             step, hint = context.retry(alpha=looser), "Tolerate more wrong verdicts"
         cause = f"no threshold is safely {target} precise; the best supports {1 - least:.0%}"
-        return _failed(context, answer, cause).then(step, hint, "triaging")
+        return _failed(context, model, answer, cause).then(step, hint, "triaging")
 
     acted = [row for row in test if row.score >= tau]
     right = sum(row.is_right for row in acted)
@@ -76,10 +80,10 @@ def calibrate_envelope(
     )
     result = f"{right:,} of {counted(len(acted), 'held-out hit')} from score {tau:.3g} on were right"
     if len(queries_in(acted)) < FEWEST_TESTED:
-        return _failed(context, answer, f"{result}, from too few queries to tell").then(step, hint, "triaging")
+        return _failed(context, model, answer, f"{result}, from too few queries to tell").then(step, hint, "triaging")
     if not holds(acted, alpha):
-        return _failed(context, answer, f"{result}, short of {target}").then(step, hint, "triaging")
-    keep(context.engine.store, tau, alpha)
+        return _failed(context, model, answer, f"{result}, short of {target}").then(step, hint, "triaging")
+    keep(context.engine.store, model, tau, alpha)
     if (sure := at_least(right, len(acted))) < 1 - alpha:
         gaps = [*gaps, f"With this few held-out hits, the true precision may well be as low as {sure:.0%}."]
     summary = f"Calibrated: {result} ({right / len(acted):.0%}, for a target of {target})."
@@ -88,7 +92,7 @@ def calibrate_envelope(
     )
 
 
-def _failed(context: Context, answer: EnvelopeCalibration, cause: str) -> EnvelopeCalibration:
-    keep(context.engine.store, None, answer.target_alpha)
+def _failed(context: Context, model: str | None, answer: EnvelopeCalibration, cause: str) -> EnvelopeCalibration:
+    keep(context.engine.store, model, None, answer.target_alpha)
     summary = f"Not calibrated, so seek never says act: {cause}."
     return replace(answer, summary=summary, reason="envelope_uncalibrated")

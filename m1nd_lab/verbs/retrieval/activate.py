@@ -21,7 +21,7 @@ from m1nd_lab.verbs.arguments import ONE_OR_MORE
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
 from m1nd_lab.verbs.retrieval.absences import GhostEdge, StructuralHole, ghost_listing, ghosts_of, hole_row, holes_in
-from m1nd_lab.verbs.retrieval.seek import Query, bias_for, bias_note, model_gaps, ranked, require_words
+from m1nd_lab.verbs.retrieval.seek import Query, bias_for, bias_note, matched, model_gaps, require_words
 from m1nd_lab.verbs.rows import (
     EdgeRow,
     LanguageCoverage,
@@ -142,19 +142,19 @@ def activate(
     """
     require_words(context, query, "query", "Name a topic.")
     snapshot, asked = context.snapshot, dimensions or list(WEIGHTS)
-    ranking, bias = ranked(context, query, list(snapshot.files)), bias_for(context, query)
-    feedback, gaps = bias.without_priming(), model_gaps(context, ranking)
-    seeds = seeds_of(feedback.applied(ranking.relevance))
+    matches, bias = matched(context, query), bias_for(context, query)
+    feedback, gaps = bias.without_priming(), model_gaps(context, matches)
+    seeds = seeds_of(feedback.applied(matches.relevance))
     if not seeds:
-        cause = "feedback rules out every match" if seeds_of(ranking.relevance) else "no node matches well enough"
+        cause = "feedback rules out every match" if seeds_of(matches.relevance) else "no node matches well enough"
         return Neighbourhood(summary=f"Nothing to start from for {quoted(query)}: {cause}.", what_is_missing=gaps).then(
             call("search", query=query.strip()[:200]), "Look for the exact text", "blocked"
         )
     history = context.history if include_ghost_edges or "temporal" in asked else History()
     reweighted = learned_edges(context)
-    found = untaught = activation(snapshot, ranking, seeds, reweighted, history, asked, discount_hubs=xlr)
+    found = untaught = activation(snapshot, matches, seeds, reweighted, history, asked, discount_hubs=xlr)
     if bias.weights or reweighted:
-        untaught = activation(snapshot, ranking, seeds_of(ranking.relevance), {}, history, asked, discount_hubs=xlr)
+        untaught = activation(snapshot, matches, seeds_of(matches.relevance), {}, history, asked, discount_hubs=xlr)
     taught, final = feedback.applied(found.total), bias.applied(found.total)
     order = strongest(final, FAINTEST) if found.levels else []
     kept = order[:top_k]

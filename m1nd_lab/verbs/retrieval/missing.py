@@ -14,7 +14,7 @@ from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
 from m1nd_lab.verbs.retrieval.absences import GhostEdge, StructuralHole, ghost_listing, ghosts_of, hole_row, holes_in
 from m1nd_lab.verbs.retrieval.activate import learned_edges
-from m1nd_lab.verbs.retrieval.seek import Query, bias_for, model_gaps, ranked, require_words
+from m1nd_lab.verbs.retrieval.seek import Query, bias_for, matched, model_gaps, require_words
 from m1nd_lab.verbs.rows import LanguageCoverage, coverage_gaps, coverage_rows
 
 _MOST_EXAMINED = 300
@@ -58,15 +58,15 @@ def missing(
     """
     require_words(context, query, "query", "Name a topic.")
     snapshot = context.snapshot
-    ranking, bias = ranked(context, query, list(snapshot.files)), bias_for(context, query)
-    seeds, gaps = seeds_of(bias.without_priming().applied(ranking.relevance)), model_gaps(context, ranking)
+    matches, bias = matched(context, query), bias_for(context, query)
+    seeds, gaps = seeds_of(bias.without_priming().applied(matches.relevance)), model_gaps(context, matches)
     if not seeds:
         summary = f"Nothing to compare for {quoted(query)}: no node matches well enough."
         return Missing(summary=summary, what_is_missing=gaps).then(
             call("search", query=query.strip()[:200]), "Look for the exact text", "blocked"
         )
     history = context.history
-    active = activation(snapshot, ranking, seeds, learned_edges(context), history, list(WEIGHTS), discount_hubs=True)
+    active = activation(snapshot, matches, seeds, learned_edges(context), history, list(WEIGHTS), discount_hubs=True)
     levels = bias.applied(active.total)
     order = strongest(levels, FAINTEST)
     examined = order[:_MOST_EXAMINED]

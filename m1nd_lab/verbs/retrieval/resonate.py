@@ -19,7 +19,7 @@ from m1nd_lab.verbs.arguments import NodeRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
 from m1nd_lab.verbs.retrieval.activate import Seed, seed_rows
-from m1nd_lab.verbs.retrieval.seek import Query, model_gaps, ranked, require_words
+from m1nd_lab.verbs.retrieval.seek import Query, matched, model_gaps, require_words
 from m1nd_lab.verbs.rows import (
     EdgeRow,
     LanguageCoverage,
@@ -111,10 +111,10 @@ def resonate(
         seeds, subject = {node: 1.0}, snapshot.nodes[node].qualname
     elif query is not None and node_id is None:
         require_words(context, query, "query", "Name a topic.")
-        ranking, subject = ranked(context, query, list(snapshot.files)), quoted(query)
+        matches, subject = matched(context, query), quoted(query)
         # A document may match best, but no walk can leave it.
-        seeds = seeds_of(ranking.relevance * (degrees(snapshot) > 0)) or seeds_of(ranking.relevance)
-        gaps = model_gaps(context, ranking)
+        seeds = seeds_of(matches.relevance * (degrees(snapshot) > 0)) or seeds_of(matches.relevance)
+        gaps = model_gaps(context, matches)
         if not seeds:
             return Resonance(summary=f"Nothing to start from: no node matches {subject}.", what_is_missing=gaps).then(
                 call("search", query=query.strip()[:200]), "Look for the exact text", "blocked"

@@ -11,7 +11,8 @@ from m1nd_lab.refusal import Call, Refusal, call
 from m1nd_lab.retrieval.bias import NO_BIAS, Bias, by_position
 from m1nd_lab.retrieval.envelope import trusted_score
 from m1nd_lab.retrieval.ranking import MIN_SCORE as MIN_SCORE
-from m1nd_lab.retrieval.ranking import Hit, Ranking, rank
+from m1nd_lab.retrieval.ranking import Hit, Matches, Ranking, match, rank
+from m1nd_lab.retrieval.recency import recency_of
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Code, Listing, Row
@@ -30,7 +31,8 @@ _LONGEST_LINE = 200
 class ScoreBreakdown(Record, frozen=True):
     """`prior` is what the file's role and better hits in the same file leave of the score.
 
-    `learned` and `primed` are what feedback and `warmup` then add to it.
+    `temporal_recency` is 1 for a file of the latest commit, and null without git history. `learned` and `primed` are
+    what feedback and `warmup` add to the score.
     """
 
     lexical: float
@@ -112,10 +114,11 @@ def seek(
     """Where is the code that does this?
 
     Ranks symbols and files by their words and, where a model is loaded, by meaning, so a match needs no shared word.
-    Tests, examples, built copies and further hits in one file rank lower. `learn` and `warmup` shift the ranking.
+    Tests, examples, built copies and further hits in one file rank lower, and recently committed files a little higher.
+    `learn` and `warmup` shift the ranking.
 
     Args:
-        query: A name, a phrase or a whole question.
+        query: A name, a phrase, a question or a whole bug report.
         top_k: The most results to return.
         scope: A path prefix to stay within.
         node_types: The kinds to return: file, function, class, struct, enum, interface, type (an alias), module, or a
@@ -136,14 +139,15 @@ def seek(
     is_strong = bool(good) and good[0].score >= _STRONG_SCORE and not ranking.missing_words
     reason = None if fitting else _why_empty(ranking, min_score, over_budget=bool(results))
     if fitting:
-        context.engine.feedback.record_seek(context.caller.author, query, {hit.node_id: hit.score for hit in fitting})
+        scores = {hit.node_id: hit.score for hit in fitting}
+        context.engine.feedback.record_seek(context.caller.author, query, ranking.model, scores)
     gaps = model_gaps(context, ranking)
     if good and ranking.missing_words and len(ranking.words) <= 8:
         gaps.append(f"The best hit's file lacks the words: {', '.join(ranking.missing_words)}.")
     by_meaning = ""
     if good and not good[0].lexical:
         by_meaning = ", by feedback" if good[0].learned > 0 else ", by meaning alone"
-    envelope = _envelope(context, good[0] if fitting else None, has_candidates=bool(ranking.candidates))
+    envelope = _envelope(context, ranking, good[0] if fitting else None)
     said = f" Calibrated verdict: {envelope.verdict}." * envelope.calibrated
     if envelope.reason == "envelope_contradicted":
         gaps.append("Later feedback contradicts the calibration, so no verdict is `act` until calibrate_envelope runs.")
@@ -153,7 +157,7 @@ def seek(
         else f"{counted(len(fitting), 'hit')} for {quoted(query)}{by_meaning}; the best is {fitting[0].label}.{said}",
         results=fitting,
         total_candidates_scanned=ranking.candidates,
-        embeddings_used=ranking.used_embeddings,
+        embeddings_used=ranking.model is not None,
         sufficiency=Sufficiency("strong" if is_strong else "partial" if good else "none", ranking.missing_words),
         trust_envelope=envelope,
         filtering_reason=reason,
@@ -196,9 +200,9 @@ def bias_note(learned: float, primed: float) -> str:
     return ", ".join(f"{name} {part:+.2f}" for name, part in parts.items() if round(part, 2))
 
 
-def model_gaps(context: Context, ranking: Ranking) -> list[str]:
+def model_gaps(context: Context, found: Matches | Ranking) -> list[str]:
     status = context.engine.meaning.embedder.status
-    return [] if ranking.used_embeddings else [f"Ranked by words alone; the model is {status}."]
+    return [] if found.model else [f"Ranked by words alone; the model is {status}."]
 
 
 def ranked(
@@ -211,20 +215,36 @@ def ranked(
     bias: Bias = NO_BIAS,
 ) -> Ranking:
     """Rank the nodes of these files."""
+    return rank(matched(context, query, paths, kinds, use_graph=use_graph), recency(context), bias)
+
+
+def recency(context: Context) -> np.ndarray | None:
+    return recency_of(context.snapshot, context.engine.historian.ages(context.roots))
+
+
+def matched(
+    context: Context,
+    query: str,
+    paths: Sequence[str] | None = None,
+    kinds: Collection[str] = (),
+    *,
+    use_graph: bool = True,
+) -> Matches:
+    """Score the nodes of these files, or of all."""
     engine, snapshot = context.engine, context.snapshot
     engine.meaning.embedder.start()
-    allowed = np.full(len(snapshot.nodes), len(paths) == len(snapshot.files))
-    if len(paths) < len(snapshot.files):
+    allowed = np.ones(len(snapshot.nodes), dtype=bool)
+    if paths is not None and len(paths) < len(snapshot.files):
         allowed = np.isin(snapshot.file_of, [snapshot.in_file(path)[0] for path in paths])
     if kinds:
         allowed &= np.array([node.kind in kinds for node in snapshot.nodes])
     tables = engine.lexicon.tables(snapshot, context.text, context.progress)
-    return rank(tables, engine.meaning, query, allowed, use_graph=use_graph, bias=bias)
+    return match(tables, engine.meaning, query, allowed, use_graph=use_graph)
 
 
-def _envelope(context: Context, best: Hit | None, *, has_candidates: bool) -> TrustEnvelope:
-    tau = trusted_score(context.engine.store)
-    without_hit: Literal["abstain", "unprovable"] = "abstain" if has_candidates else "unprovable"
+def _envelope(context: Context, ranking: Ranking, best: Hit | None) -> TrustEnvelope:
+    tau = trusted_score(context.engine.store, ranking.model)
+    without_hit: Literal["abstain", "unprovable"] = "abstain" if ranking.candidates else "unprovable"
     if isinstance(tau, str):
         return TrustEnvelope(without_hit if best is None else "reverify", reason=tau)
     if best is None:
@@ -246,7 +266,7 @@ def _hit(context: Context, hit: Hit) -> SeekHit:
             (edges.target, snapshot.outgoing.of(hit.node)),
         )
     )
-    parts = (hit.lexical, hit.similarity, hit.centrality, None, hit.prior, hit.learned, hit.primed)
+    parts = (hit.lexical, hit.similarity, hit.centrality, hit.recency, hit.prior, hit.learned, hit.primed)
     return SeekHit(
         node.id, node.qualname, node.kind, round(hit.score, 4),
         ScoreBreakdown(*(None if part is None else round(float(part), 3) for part in parts)),  # type: ignore[arg-type]

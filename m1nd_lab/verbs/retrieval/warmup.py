@@ -11,7 +11,7 @@ from m1nd_lab.text.wording import counted, quoted
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
 from m1nd_lab.verbs.retrieval.activate import Seed, learned_edges, seed_rows
-from m1nd_lab.verbs.retrieval.seek import Query, bias_for, model_gaps, ranked, require_words, seek_call
+from m1nd_lab.verbs.retrieval.seek import Query, bias_for, matched, model_gaps, require_words, seek_call
 from m1nd_lab.verbs.rows import NodeRow, coverage_gaps, node_fields
 
 _MOST_PRIMED = 50
@@ -64,11 +64,11 @@ def warmup(
     """
     require_words(context, task_description, "task_description", "Say what you are about to work on.")
     snapshot = context.snapshot
-    ranking = ranked(context, task_description, list(snapshot.files))
+    matches = matched(context, task_description)
     feedback = bias_for(context, task_description).without_priming()
-    seeds, rows = seeds_of(feedback.applied(ranking.relevance)), []
+    seeds, rows = seeds_of(feedback.applied(matches.relevance)), []
     if seeds and boost_strength:
-        found = activation(snapshot, ranking, seeds, learned_edges(context), History(), WEIGHTS, discount_hubs=True)
+        found = activation(snapshot, matches, seeds, learned_edges(context), History(), WEIGHTS, discount_hubs=True)
         levels = feedback.applied(found.total)
         rows = [
             Primed(*node_fields(snapshot.nodes[node]), round(float(boost_strength * levels[node] / levels.max()), 4))
@@ -89,7 +89,7 @@ def warmup(
         total_seeds=len(seeds),
         total_priming=len(rows),
         replaced=replaced,
-        what_is_missing=model_gaps(context, ranking) + coverage_gaps(snapshot, seeds),
+        what_is_missing=model_gaps(context, matches) + coverage_gaps(snapshot, seeds),
     )
     if not seeds:
         return answer.then(call("search", query=task_description.strip()[:200]), "Look for the exact text", "blocked")
