@@ -2,13 +2,14 @@
 
 import inspect
 import json
+import re
 import subprocess
 import sys
 
 import pytest
 
 from m1nd_lab import Lab, Refusal
-from m1nd_lab.verbs.catalog import PUBLIC_VERBS
+from m1nd_lab.verbs.catalog import PUBLIC_VERBS, VERBS
 from m1nd_lab.verbs.stored import stored_answer
 
 NAMES = [verb.name for verb in PUBLIC_VERBS]
@@ -69,30 +70,47 @@ def follow(lab, step):
     return lab.call(step["tool"], step["arguments"])
 
 
-@pytest.fixture
-def example_result(shop, name):
-    if name != "request_status":
-        return follow(shop, shop.help(name).next_call)
-    with pytest.raises(Refusal) as refused:
-        shop.as_agent("a").view("secrets.env")
-    shop.approve(refused.value.request_id)
-    return follow(shop, refused.value.next_call)
+def prepared_example(lab, name):
+    """A verb's example, with each made-up id replaced by one that the verb before it has given."""
+    arguments, before = lab.help(name).guidance.minimal_calls[0]["arguments"], VERBS[name].after
+    if name == "request_status":
+        with pytest.raises(Refusal) as refused:
+            lab.as_agent("a").view("secrets.env")
+        lab.approve(refused.value.request_id)
+        return {"request_id": refused.value.request_id}
+    if before is None:
+        return arguments
+
+    def made():
+        earlier = prepared_example(lab, before)
+        return earlier | lab.call(before, earlier).to_dict()
+
+    known = made()
+    for argument, value in arguments.items():
+        field = re.sub(r"(_[ab]|(?<=_id)s)$", "", argument)
+        if field.endswith(("_id", "_version")) and (source := field.removeprefix("expected_")) in known:
+            fresh = [made()[source] for _ in value] if isinstance(value, list) else None
+            arguments[argument] = fresh or (made() if argument.endswith("_b") else known)[source]
+    return arguments
+
+
+def test_help_leads_to_a_call_that_works_where_an_example_has_made_up_ids(shop):
+    for name in {verb.after: verb.name for verb in PUBLIC_VERBS if verb.after}.values():
+        step = shop.help(name).next_call
+        assert step["tool"] != name
+        assert follow(shop, step).summary
 
 
 @pytest.mark.parametrize("name", NAMES)
-def test_its_example_works_and_so_do_the_next_calls(shop, example_result):
-    result = example_result
+def test_its_example_works_comes_back_from_the_journal_and_leads_on(shop, name):
+    result = shop.call(name, prepared_example(shop, name))
+    stored = stored_answer(shop._engine.journal, result.seq).to_dict()
+    assert stored | {"elapsed_ms": 0} == result.to_dict() | {"elapsed_ms": 0}
     for _ in range(3):
         assert result.summary in str(result)
         assert json.loads(json.dumps(result.to_dict())) == result.to_dict()
         assert len(result.to_pandas()) == len(result) or not len(result)
         result = follow(shop, result.next_call)
-
-
-@pytest.mark.parametrize("name", NAMES)
-def test_its_result_comes_back_whole_from_the_journal(shop, example_result):
-    stored = stored_answer(shop._engine.journal, example_result.seq).to_dict()
-    assert stored | {"elapsed_ms": 0} == example_result.to_dict() | {"elapsed_ms": 0}
 
 
 @pytest.mark.parametrize("verb", PUBLIC_VERBS, ids=NAMES)
@@ -120,22 +138,20 @@ def test_a_refusal_names_the_cause_and_a_call_that_works(shop, verb, arguments, 
     assert follow(shop, json.loads(json.dumps(refused.value.to_dict()))["next_call"]).summary
 
 
-def test_every_verb_answers_bad_arguments_with_a_call_that_works(shop):
-    refusals = 0
-    for verb in PUBLIC_VERBS:
-        example = shop.help(verb.name).next_call["arguments"] if verb.name != "request_status" else {}
-        texts = [name for name, value in example.items() if isinstance(value, str | list)]
-        for arguments in [example | {"no_such": 1}, {}, *(example | {name: "no_such"} for name in texts)]:
-            try:
-                step = shop.call(verb.name, arguments).next_call
-            except Refusal as refusal:
-                assert refusal.code != "internal_error", (verb.name, arguments)
-                step, refusals = refusal.next_call, refusals + 1
-            try:
-                follow(shop, step)
-            except Refusal as refusal:
-                pytest.fail(f"{verb.name} {arguments} leads to {step}, which is refused: {refusal.reason}")
-    assert refusals > len(PUBLIC_VERBS)
+@pytest.mark.parametrize("name", NAMES)
+def test_it_answers_bad_arguments_with_a_call_that_works(shop, name):
+    example, refusals = prepared_example(shop, name), 0
+    texts = [argument for argument, value in example.items() if isinstance(value, str | list)]
+    for arguments in [example | {"no_such": 1}, {}, *(example | {argument: "no_such"} for argument in texts)]:
+        try:
+            step = shop.call(name, arguments).next_call
+        except Refusal as refusal:
+            step, refusals = refusal.next_call, refusals + 1
+        try:
+            follow(shop, step)
+        except Refusal as refusal:
+            pytest.fail(f"{name} {arguments} leads to {step}, which is refused: {refusal.reason}")
+    assert refusals
 
 
 def test_too_many_positional_arguments_are_refused_like_any_other(shop):

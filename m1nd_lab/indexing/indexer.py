@@ -11,6 +11,7 @@ from typing import cast
 
 from m1nd_lab.graph.snapshot import Snapshot
 from m1nd_lab.indexing import entries as saving
+from m1nd_lab.indexing.generations import Generations
 from m1nd_lab.indexing.stated_files import StatedFiles, text_part
 from m1nd_lab.indexing.tracking import ChangeTracker, Disk
 from m1nd_lab.indexing.update import Progress, Update
@@ -54,12 +55,15 @@ class Loaded:
 class Indexer:
     """Builds the next snapshot beside the current one and swaps it in. Reading `current` takes no lock."""
 
-    def __init__(self, state: StateFolder, executor: Executor | None, *, auto_refresh: bool) -> None:
+    def __init__(
+        self, state: StateFolder, generations: Generations, executor: Executor | None, *, auto_refresh: bool
+    ) -> None:
         self.current = Index(Roots(state.path), Snapshot({}, {}, generation=0))
         self.cache = Cache(state.cache / "files.sqlite")
         self.auto_refresh = auto_refresh
         self.saved_at: float | None = None
         self._state = state
+        self._generations = generations
         self._executor = executor
         self._lock = threading.Lock()
         self._tracker = ChangeTracker(state.run, watch=auto_refresh)
@@ -208,7 +212,8 @@ class Indexer:
         if update.changed or is_other or skipped != snapshot.skipped or _differ(texts, snapshot):
             graphs = {path: entry.graph for path, entry in update.entries.items() if entry.graph}
             graphs |= {path: text_part(path, text) for path, text in texts.items()}
-            snapshot = Snapshot(graphs, skipped, snapshot.generation + 1, stated.graphs.values(), _DEFINITIONS_ONLY)
+            generation = self._generations.after(snapshot.generation, graphs)
+            snapshot = Snapshot(graphs, skipped, generation, stated.graphs.values(), _DEFINITIONS_ONLY)
         return Index(roots, snapshot, stated, stated.closed), update, paths
 
     def _adopt(self, index: Index, update: Update, paths: Paths) -> None:

@@ -3,12 +3,15 @@
 import hashlib
 import re
 import time
+import unicodedata
 from dataclasses import dataclass, replace
+from typing import Protocol
 
 from m1nd_lab.refusal import Refusal
 from m1nd_lab.store.database import Store
 
 OWNER_NAME = "owner"
+MAINTAINER = "human:maintainer"  # The owner, as the author of a memory.
 PRESENT_SECONDS = 30 * 60
 _SHARED = "shared:"
 _LONGEST_NAME = 40
@@ -39,6 +42,25 @@ class Caller:
 OWNER = Caller(OWNER_NAME, OWNER_NAME)
 
 
+class _Signed(Protocol):
+    @property
+    def author(self) -> str: ...
+
+    @property
+    def client(self) -> str: ...
+
+
+def signed(written: _Signed) -> str:
+    """The author, with the client beside a self-declared name so that nobody can pass for another."""
+    return written.author if written.author == written.client else f"{written.author} ({written.client})"
+
+
+def is_reserved(name: str) -> bool:
+    """Whether a name is a person's, however it is spaced, cased or accented."""
+    plain = re.sub(r"[^a-z0-9:]", "", unicodedata.normalize("NFKD", name).casefold())
+    return plain == OWNER_NAME or plain.startswith("human:")
+
+
 def principal_of(secret: str | None, name: str) -> str:
     """Clients that keep no secret cannot be told apart, so those of one name share a principal."""
     return f"secret:{hashlib.sha256(secret.encode()).hexdigest()}" if secret else f"{_SHARED}{name}"
@@ -59,7 +81,7 @@ class Agents:
         with self._store.transaction() as database:
             present = dict(database.execute("SELECT principal, name FROM agents WHERE present_until > ?", (now,)))
             name, number = present.get(principal, base), 1
-            while principal not in present and (name.lower() == OWNER_NAME or name in present.values()):
+            while principal not in present and (is_reserved(name) or name in present.values()):
                 number += 1
                 name = f"{base}-{number}"
             database.execute("INSERT OR REPLACE INTO agents VALUES (?, ?, ?)", (principal, name, now + PRESENT_SECONDS))

@@ -10,6 +10,7 @@ from datetime import UTC, datetime
 from typing import Any, Literal
 
 import msgspec
+from msgspec.structs import astuple
 
 from m1nd_lab.investigation.callers import Caller
 from m1nd_lab.store.database import Store
@@ -36,6 +37,16 @@ class Event(Record, frozen=True):
     node_ids: list[str]
     outcome: Outcome
     elapsed_ms: float
+
+
+class Reading(Record, frozen=True):
+    """Lines of source that a call showed to its caller, from a file that then had this digest."""
+
+    seq: int
+    file_path: str
+    first_line: int
+    last_line: int
+    digest: str
 
 
 class Journal:
@@ -78,6 +89,28 @@ class Journal:
             if seq % _EVENTS_BETWEEN_PRUNINGS == 0:
                 _prune(database)
         return seq
+
+    def record_readings(self, readings: Sequence[Reading]) -> None:
+        if readings:
+            with self._store.transaction(flush=False) as database:
+                database.executemany("INSERT INTO readings VALUES (?, ?, ?, ?, ?)", map(astuple, readings))
+
+    def record_reply(self, seq: int, characters: int) -> None:
+        with self._store.transaction(flush=False) as database:
+            database.execute("INSERT OR REPLACE INTO replies VALUES (?, ?)", (seq, characters))
+
+    def readings(self, *, since: int = 0, author: str | None = None) -> list[Reading]:
+        """The source shown by the calls after `since`, oldest first."""
+        rows = self._store.query(
+            "SELECT readings.* FROM readings JOIN events USING (seq) WHERE seq > ?1 "
+            "AND (?2 IS NULL OR ?2 IN (author, client)) ORDER BY seq",
+            since, author,
+        )  # fmt: skip
+        return [Reading(*row) for row in rows]
+
+    def reply_sizes(self, *, since: int = 0) -> dict[int, int]:
+        """By sequence number, the characters of each reply that went out over MCP."""
+        return dict(map(tuple, self._store.query("SELECT seq, characters FROM replies WHERE seq > ?", since)))
 
     def events(self, *, since: int | None = None, author: str | None = None, limit: int = 50) -> list[Event]:
         """The first events after `since`, or else the latest ones. Oldest first either way."""

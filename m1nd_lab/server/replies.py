@@ -3,7 +3,7 @@
 import sys
 import threading
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from mcp import types
@@ -29,10 +29,13 @@ def reply_to(
     engine: Engine, principal: str, client: str, name: str, arguments: Mapping[str, Any], progress: Progress
 ) -> types.CallToolResult:
     """Never raises: the SDK would report an exception only as "Internal server error"."""
+    journaled: list[int] = []
+    form, budget = _format(name, arguments)
     try:
-        caller = engine.agents.admit(principal, client)
-        answer = dispatch(engine, caller, name, arguments, progress=progress, default_budget=DEFAULT_CHARACTERS)
-        form, budget = _format(name, arguments)
+        answer = dispatch(
+            engine, engine.agents.admit(principal, client), name, arguments,
+            progress=progress, default_budget=DEFAULT_CHARACTERS, on_journaled=journaled.append,
+        )  # fmt: skip
         verb, given = unwrapped(name, arguments)
         row = int(str(given.get("cursor") or "0").rpartition(".")[2])
 
@@ -40,13 +43,17 @@ def reply_to(
             paging = {"reply": form} if form == "json" else {}
             return continuation(engine, verb, answer, row, {**paging, "max_output_chars": needed})
 
-        return _result(answer_reply(answer, form, budget, again))
+        reply = answer_reply(answer, form, budget, again)
     except Refusal as refusal:
-        return refused(refusal, name, arguments)
+        reply = refusal_reply(refusal, form, budget)
     except Exception as error:
         reason = f"m1nd Lab failed with {type(error).__name__}: {error}."
         hint = "This is a fault in m1nd Lab. The same call in Python shows the traceback."
-        return refused(Refusal("internal_error", reason, hint, call("health")), name, arguments)
+        reply = refusal_reply(Refusal("internal_error", reason, hint, call("health")), form, budget)
+    with suppress(Refusal):  # The reply matters more than the record of its size.
+        for seq in journaled[-1:]:
+            engine.journal.record_reply(seq, reply.size)
+    return _result(reply)
 
 
 def refused(refusal: Refusal, name: str, arguments: Mapping[str, Any]) -> types.CallToolResult:

@@ -93,6 +93,38 @@ MIGRATIONS = (
         PRIMARY KEY (report, node_id)
     )
     """,
+    """
+    CREATE TABLE records (
+        id INTEGER PRIMARY KEY,
+        kind TEXT NOT NULL,
+        key TEXT NOT NULL,
+        data TEXT NOT NULL,
+        UNIQUE (kind, key)
+    );
+    CREATE TABLE readings (
+        seq INTEGER NOT NULL,
+        file_path TEXT NOT NULL,
+        first_line INTEGER NOT NULL,
+        last_line INTEGER NOT NULL,
+        digest TEXT NOT NULL
+    );
+    CREATE INDEX readings_by_event ON readings (seq);
+    CREATE TABLE replies (seq INTEGER PRIMARY KEY, characters INTEGER NOT NULL);
+    CREATE TABLE messages (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        note_id TEXT NOT NULL,
+        author TEXT NOT NULL,
+        client TEXT NOT NULL,
+        recipient TEXT NOT NULL,
+        text TEXT NOT NULL
+    );
+    CREATE TABLE inboxes (
+        client TEXT NOT NULL,
+        recipient TEXT NOT NULL,
+        last_read INTEGER NOT NULL,
+        PRIMARY KEY (client, recipient)
+    )
+    """,
 )
 FORMAT_VERSION = len(MIGRATIONS)
 
@@ -107,17 +139,24 @@ class Store:
             self._connection = connect(path)
             try:
                 self._connection.row_factory = sqlite3.Row
-                self._connection.execute("PRAGMA synchronous=FULL")
                 self._upgrade()
             except BaseException:
                 self._connection.close()
                 raise
 
     @contextmanager
-    def transaction(self) -> Iterator[sqlite3.Connection]:
-        """Write all or nothing. What was written is on disk when the block ends."""
+    def transaction(self, *, flush: bool = True) -> Iterator[sqlite3.Connection]:
+        """Write all or nothing. One that is opened inside another is a part of it.
+
+        What was written is on disk when the block ends. Without `flush` it outlasts the process, and outlasts a power
+        cut from the next flush on.
+        """
         with self._lock, self._explained():
+            if self._connection.in_transaction:
+                yield self._connection
+                return
             try:
+                self._connection.execute(f"PRAGMA synchronous={'FULL' if flush else 'NORMAL'}")
                 self._connection.execute("BEGIN IMMEDIATE")
                 yield self._connection
                 self._connection.commit()

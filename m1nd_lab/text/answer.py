@@ -29,6 +29,7 @@ class Answer(Record, frozen=True, kw_only=True):
     truncated: bool = False
     inline_summary: str | None = None
     cursor: str | None = None
+    note_waiting: str | None = None
     continue_call: Call | None = None
     notebook_cells: dict[str, list[tuple[int, int]]] = {}
     seq: int | None = None
@@ -88,6 +89,15 @@ class Answer(Record, frozen=True, kw_only=True):
             for number, name in enumerate(self.paged)
         }
         return replace(self, **lists)
+
+
+def source_shown(blocks: Sequence[Block]) -> Iterator[Code]:
+    """The source that both text and views print."""
+    for block in blocks:
+        if isinstance(block, Code) and block.lines:
+            yield block
+        elif isinstance(block, Listing):
+            yield from (row.code for row in block.rows if row.code and row.code.lines and row.code_in_text)
 
 
 def mentions(blocks: Sequence[Block]) -> Iterator[tuple[str | None, str | None]]:

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from m1nd_lab.graph.slice import Slice
+from m1nd_lab.refusal import Call
 
 Cell = str | int | float | None
 
@@ -21,7 +22,7 @@ class Code:
 
 @dataclass(frozen=True)
 class Row:
-    """One finding. Text prints its place, title, note and quote; `tags`, `score` and `code` are for views."""
+    """One finding. Text prints its place, title, note and quote; the rest is for views."""
 
     title: str
     path: str | None = None
@@ -33,6 +34,7 @@ class Row:
     score: float | None = None
     code: Code | None = None
     code_in_text: bool = False
+    button: tuple[str, Call] | None = None  # A label, and the call that a click makes.
 
 
 @dataclass(frozen=True)
@@ -61,9 +63,10 @@ class Facts:
 
 @dataclass(frozen=True)
 class Prose:
-    """Plain text, with its line breaks kept."""
+    """Plain text, with its line breaks kept. Views leave out what a picture says better."""
 
     text: str
+    in_views: bool = True
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,8 @@ def answer_text(answer: Answer) -> str:
 
 def body_text(answer: Answer) -> str:
     heading = one_line(answer.summary) + (f" [seq {answer.seq}]" if answer.seq else "")
-    lines = [heading, *(line for block in answer.blocks() for line in _block(block, answer))]
+    lines = [heading, *filter(None, [answer.note_waiting])]
+    lines += (line for block in answer.blocks() for line in _block(block, answer))
     return "\n".join([*lines, *(f"missing: {one_line(gap)}" for gap in answer.what_is_missing)])
 
 
@@ -33,6 +34,7 @@ def closing_lines(answer: Answer) -> list[str]:
 
 def refusal_text(refusal: Refusal) -> str:
     lines = [f"refused ({refusal.code}): {refusal.reason}", refusal.hint, *refusal.details.get("candidates", ())]
+    lines += filter(None, [refusal.details.get("note_waiting")])
     if refusal.next_call:
         lines.append(f"next: {call_text(refusal.next_call)}")
     return "\n".join(map(one_line, lines))

@@ -9,18 +9,17 @@ from contextlib import suppress
 from functools import cache
 from typing import Annotated, Any, Literal, get_args
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, create_model
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationError, create_model
 from rapidfuzz import fuzz, process
 
 from m1nd_lab.analysis.tracebacks.reading import LONGEST_LINE, LONGEST_TRACEBACK
 from m1nd_lab.graph.model import Kind
 from m1nd_lab.graph.stated import is_stated
-from m1nd_lab.refusal import Call, Refusal
-from m1nd_lab.source.decoding import MAX_TEXT_BYTES
+from m1nd_lab.refusal import Call, Refusal, call
 from m1nd_lab.text.budget import FEWEST_CHARACTERS, MOST_CHARACTERS
 from m1nd_lab.text.compact import call_text
 from m1nd_lab.text.wording import clipped
-from m1nd_lab.verbs.declaration import DECLARED, MADE_UP_ID, Verb
+from m1nd_lab.verbs.declaration import DECLARED, Fields, Verb
 
 _LONGEST_PATH = 4096
 _MOST_PROBLEMS = 5
@@ -90,16 +89,14 @@ ONE_OR_MORE = BeforeValidator(_as_list)
 CODE_KINDS: tuple[str, ...] = ("file", *get_args(Kind))
 NodeTypes = Annotated[list[Annotated[str, Field(max_length=1000)]], ONE_OR_MORE]  # `Context.kinds` checks them.
 ErrorText = Annotated[str, Field(max_length=LONGEST_TRACEBACK), BeforeValidator(_as_traceback)]
+Name = Annotated[str, Field(pattern=r"^[^\x00-\x1f]{1,64}$")]  # Of a participant.
 Seq = Annotated[int, Field(ge=0, lt=2**63)]
 
 
-class Common(BaseModel):
+class Common(Fields):
     """The arguments that every verb takes."""
 
-    # A limit on every string also makes pydantic refuse one that is not valid Unicode.
-    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, str_max_length=MAX_TEXT_BYTES)
-
-    agent_id: Annotated[str, Field(pattern=r"^[^\x00-\x1f]{1,64}$")] | None = None
+    agent_id: Name | None = None
     reply: Literal["text", "json"] = "text"
     max_output_chars: Annotated[int, Field(ge=FEWEST_CHARACTERS, le=MOST_CHARACTERS)] | None = None
     cursor: Annotated[str, Field(max_length=40)] | None = None
@@ -138,9 +135,13 @@ def validate(verb: Verb, given: Mapping[str, Any]) -> Common:
         raise InvalidArguments(error) from None
 
 
-def own_arguments(checked: Common, *, only_given: bool = False) -> dict[str, Any]:
-    names = [name for name in type(checked).model_fields if name not in Common.model_fields]
-    return {name: getattr(checked, name) for name in names if not only_given or name in checked.model_fields_set}
+def own_arguments(checked: Common) -> dict[str, Any]:
+    return {name: getattr(checked, name) for name in type(checked).model_fields if name not in Common.model_fields}
+
+
+def given_arguments(checked: Common) -> dict[str, Any]:
+    """The verb's own arguments that the caller set, as plain JSON data."""
+    return checked.model_dump(mode="json", exclude=set(Common.model_fields), exclude_unset=True)
 
 
 def explain(verb: Verb, given: Mapping[str, Any], invalid: InvalidArguments, example: Call) -> Refusal:
@@ -151,7 +152,9 @@ def explain(verb: Verb, given: Mapping[str, Any], invalid: InvalidArguments, exa
         name, limits = error["loc"][0] if error["loc"] else "", error.get("ctx", {})
         value = mended.pop(name, None)  # type: ignore[arg-type]
         shown = clipped(repr(error["input"]), 60)
-        if error["type"] == "missing":
+        if any(isinstance(part, str) for part in error["loc"][1:]):
+            problems.append(_nested_problem(error))
+        elif error["type"] == "missing":
             problems.append(f"{name} is required")
         elif str(name).startswith(POSITIONAL):
             meant = _keyword_for(verb, value, {*given, *mended}, example)
@@ -174,20 +177,27 @@ def explain(verb: Verb, given: Mapping[str, Any], invalid: InvalidArguments, exa
             choices = re.findall(r"'([^']*)'", limits.get("expected", ""))
             repaired = limits.get("le", limits.get("ge", closest(str(error["input"]), choices)))
             mended |= {str(name): repaired} if repaired is not None else {}
-    step = example
+    # An example may stand in for what is lacking, unless it has made-up ids or would write what nobody meant.
+    may_borrow = not verb.after and verb.writes in ("none", "session")
+    step = example if may_borrow else call("help", tool_name=verb.name)
     with suppress(InvalidArguments):
         needed = {name: value for name, value in example["arguments"].items() if name in verb.required or not mended}
-        checked = validate(verb, needed | mended)
-        arguments = checked.model_dump(mode="json", exclude_unset=True)
-        step = {"tool": verb.name, "arguments": arguments} if len(json.dumps(arguments)) < 1000 else example
-    if MADE_UP_ID in step["arguments"].values():
-        step = {"tool": "journal", "arguments": {}}
+        arguments = validate(verb, (needed if may_borrow else {}) | mended).model_dump(mode="json", exclude_unset=True)
+        if len(json.dumps(arguments)) < 1000 and (may_borrow or arguments):
+            step = {"tool": verb.name, "arguments": arguments}
     return Refusal(
         "invalid_params",
         f"{verb.name}: {'; '.join(problems[:_MOST_PROBLEMS])}.",
         f"It takes {', '.join(p.name for p in verb.parameters) or 'no arguments'}. Example: {call_text(example)}",
         step,
     )
+
+
+def _nested_problem(error: Mapping[str, Any]) -> str:
+    place = clipped("".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in error["loc"])[1:], 80)
+    known = {"missing": f"{place} is required", "extra_forbidden": f"there is no field {place}"}
+    message = error["msg"][0].lower() + error["msg"][1:]
+    return known.get(error["type"], f"{place} = {clipped(repr(error['input']), 60)}: {message}")
 
 
 def _holds_rows(value: Any) -> bool:

@@ -13,7 +13,9 @@ _FAMILIES = {
     "change": ("impact",),
     "history": (),
     "editing": (),
+    "perspectives": (),
     "memory": (),
+    "missions": (),
     "together": ("journal", "attention", "show", "request_status"),
 }
 

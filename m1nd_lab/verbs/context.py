@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -15,6 +15,7 @@ from m1nd_lab.graph.snapshot import Snapshot
 from m1nd_lab.graph.stated import NO_LINE
 from m1nd_lab.indexing.indexer import Index
 from m1nd_lab.indexing.update import Progress
+from m1nd_lab.investigation.anchors import Anchors
 from m1nd_lab.investigation.callers import Caller
 from m1nd_lab.refusal import Call, Refusal, call
 from m1nd_lab.source.decoding import Text, Unreadable
@@ -56,6 +57,10 @@ class Context:
     def history(self) -> History:
         return self.engine.historian.history(self.roots)
 
+    @cached_property
+    def anchors(self) -> Anchors:
+        return Anchors(self.snapshot, self.text)
+
     def retry(self, **changes: Any) -> Call:
         """This call again, with some arguments changed, or dropped by None."""
         return call(self.verb.name, **{**self.given, **changes})
@@ -84,6 +89,10 @@ class Context:
         step = self.retry(**{argument: mended}) if first else call("seek", query=reference.strip() or "main")
         step = (cause.step if cause else None) or step
         raise Refusal(code, reason, hint, step, argument=argument, candidates=candidates)
+
+    def nodes(self, references: Iterable[str] | None, argument: str) -> list[int]:
+        """The node of each reference, without repeats."""
+        return list(dict.fromkeys(self.node(reference, argument) for reference in references or ()))
 
     def nodes_named(self, reference: str) -> list[int]:
         return matching_nodes(self.snapshot, self._in_graph(reference), self.content)
@@ -162,14 +171,14 @@ class Context:
         return call("view", file_path=found.file_path, offset=first - 1, limit=min(last - first + 1, _LONGEST_READ))
 
     def example(self, verb: Verb) -> Call:
-        """A minimal call of a verb that works on the loaded project."""
-        arguments = {
-            name: [self._filled(item) for item in value] if isinstance(value, list) else self._filled(value)
-            for name, value in verb.example.items()
-        }
-        return call(verb.name, **arguments)
+        """A minimal call of a verb that works on the loaded project, once its `after` has given the ids."""
+        return call(verb.name, **self._filled(verb.example))
 
     def _filled(self, value: Any) -> Any:
+        if isinstance(value, Mapping):
+            return {name: self._filled(item) for name, item in value.items()}
+        if isinstance(value, list):
+            return [self._filled(item) for item in value]
         return self._landmarks.get(value, value) if isinstance(value, str) and value.startswith("{") else value
 
     @cached_property

@@ -3,12 +3,16 @@
 import inspect
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar, get_args, get_origin
+from functools import cached_property, reduce
+from operator import or_
+from types import UnionType
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
 
 import docstring_parser
+from pydantic import BaseModel, ConfigDict
 
 from m1nd_lab.investigation.authority import Need
+from m1nd_lab.source.decoding import MAX_TEXT_BYTES
 from m1nd_lab.text.answer import Answer
 
 if TYPE_CHECKING:
@@ -18,6 +22,13 @@ Writes = Literal["none", "session", "store", "source"]
 Stage = Literal["orient", "find", "ground", "diagnose", "plan", "edit", "review", "operate", "handoff"]
 Reach = Literal["core", "all", "widgets"]
 _Function = TypeVar("_Function", bound=Callable[..., Answer])
+
+
+class Fields(BaseModel):
+    """The base of an argument that is an object. Callers give it as a dict."""
+
+    # A limit on every string also makes pydantic refuse one that is not valid Unicode.
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, str_max_length=MAX_TEXT_BYTES, frozen=True)
 
 
 @dataclass(frozen=True)
@@ -32,6 +43,7 @@ class Approval:
 class Verb:
     run: Callable[..., Answer]
     example: Mapping[str, Any]
+    after: str | None
     stages: Sequence[Stage]
     cues: str
     writes: Writes
@@ -78,13 +90,13 @@ class Verb:
         return docstring_parser.parse(self.run.__doc__ or "", docstring_parser.DocstringStyle.GOOGLE)
 
 
-MADE_UP_ID = "req_0123456789abcdef"  # For an example that needs an id which only an earlier call can give.
 DECLARED: dict[str, Verb] = {}
 
 
 def verb(
     *,
     example: Mapping[str, Any],
+    after: str | None = None,
     stages: Sequence[Stage] = (),
     cues: str = "",
     writes: Writes = "none",
@@ -100,6 +112,7 @@ def verb(
     Args:
         example: The arguments of a minimal call. `{node}`, `{type}`, `{caller}`, `{name}`, `{file}` and `{root}`
             are filled in from the loaded project.
+        after: The verb to call first, if the example holds made-up ids or should not be run unasked.
         stages: The stages of work at which `help` offers it.
         cues: Words that people use when they want it.
         writes: The strongest effect that it can have.
@@ -111,7 +124,7 @@ def verb(
     """
 
     def declare(function: _Function) -> _Function:
-        declared = Verb(function, example, stages, cues, writes, reach, needs_graph, refreshes, approval)
+        declared = Verb(function, example, after, stages, cues, writes, reach, needs_graph, refreshes, approval)
         DECLARED[function.__name__] = declared
         return function
 
@@ -129,6 +142,10 @@ def without_constraints(annotation: Any) -> Any:
         return without_constraints(arguments[0])
     if origin is list:
         return list[without_constraints(arguments[0])]  # type: ignore[misc]
-    if type(None) in arguments:
-        return without_constraints(arguments[0]) | None
+    if origin is dict:
+        return dict[str, without_constraints(arguments[1])]  # type: ignore[misc]
+    if origin in (Union, UnionType):
+        return reduce(or_, map(without_constraints, arguments))
+    if isinstance(annotation, type) and issubclass(annotation, Fields):
+        return dict[str, Any]
     return annotation

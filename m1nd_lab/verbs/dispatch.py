@@ -3,7 +3,7 @@
 import difflib
 import re
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from itertools import islice
 from typing import Any
 
@@ -12,13 +12,13 @@ from msgspec.structs import replace
 
 from m1nd_lab.indexing.update import Progress, no_progress
 from m1nd_lab.investigation.authority import MOST_PENDING_PER_AGENT, Need
-from m1nd_lab.investigation.callers import OWNER_NAME, Caller
-from m1nd_lab.investigation.journal import Outcome
+from m1nd_lab.investigation.callers import Caller, is_reserved
+from m1nd_lab.investigation.journal import Outcome, Reading
 from m1nd_lab.refusal import Call, Refusal, call
-from m1nd_lab.text.answer import Answer, mentions
+from m1nd_lab.text.answer import Answer, mentions, source_shown
 from m1nd_lab.text.budget import fit
-from m1nd_lab.text.wording import clipped
-from m1nd_lab.verbs.arguments import Common, InvalidArguments, explain, own_arguments, validate
+from m1nd_lab.text.wording import clipped, counted, quoted
+from m1nd_lab.verbs.arguments import Common, InvalidArguments, explain, given_arguments, own_arguments, validate
 from m1nd_lab.verbs.catalog import PUBLIC_VERBS, VERBS
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import Verb
@@ -44,6 +44,7 @@ def dispatch(
     progress: Progress = no_progress,
     default_budget: int | None = None,
     approved: Need | None = None,
+    on_journaled: Callable[[int], None] = lambda seq: None,
 ) -> Answer:
     """Run a verb and return its answer, cut to the budget. Raises `Refusal`. Either way the call is journaled."""
     require_open(engine)
@@ -52,20 +53,22 @@ def dispatch(
 
     def record(summary: str, outcome: Outcome, result: Any = None, node_ids: list[str] | None = None) -> int:
         elapsed = round(1000 * (time.perf_counter() - started), 1)
-        return engine.journal.append(
+        seq = engine.journal.append(
             caller, clipped(name, 60), arguments, summary,
             outcome=outcome, node_ids=node_ids or (), elapsed_ms=elapsed, result=result,
         )  # fmt: skip
+        on_journaled(seq)
+        return seq
 
     try:
         context = Context(engine, caller, _find(name, caller), progress)
         checked = _validate(context, arguments)
         caller = context.caller = caller.signing(checked.agent_id)
-        arguments = context.given = own_arguments(checked, only_given=True)
+        arguments = context.given = given_arguments(checked)
         if checked.cursor:
             answer, start = _stored(context, checked.cursor)
             arguments = {"cursor": checked.cursor}
-            record(f"Continued the reply to call {answer.seq}.", "ok")
+            seq = record(f"Continued the reply to call {answer.seq}.", "ok")
         else:
             _authorise(context, own_arguments(checked), approved)
             answer, node_ids = _run(context, own_arguments(checked))
@@ -74,6 +77,8 @@ def dispatch(
     except Refusal as refusal:
         outcome: Outcome = "pending" if "request_id" in refusal.details else "refused"
         refusal.details["seq"] = record(refusal.reason, outcome, refusal.to_dict())
+        if waiting := _note_waiting(engine, caller):
+            refusal.details["note_waiting"] = waiting
         raise
     except StaleApproval:
         raise
@@ -83,7 +88,11 @@ def dispatch(
     engine.calls_answered += 1
     budget = checked.max_output_chars or default_budget
     paging = checked.model_dump(include={"reply", "max_output_chars"}, exclude_defaults=True)
-    return fit(answer, checked.reply, budget, start, lambda row: continuation(engine, name, answer, row, paging))
+    answer = replace(answer, note_waiting=_note_waiting(engine, caller))
+    page = fit(answer, checked.reply, budget, start, lambda row: continuation(engine, name, answer, row, paging))
+    if not approved:  # An approved call's source reaches its agent through `request_status`.
+        engine.journal.record_readings(_readings(engine, seq, page))
+    return page
 
 
 def require_open(engine: Engine) -> None:
@@ -125,12 +134,12 @@ def _validate(context: Context, arguments: Mapping[str, Any]) -> Common:
         checked = validate(verb, arguments)
     except InvalidArguments as invalid:
         raise explain(verb, arguments, invalid, context.example(verb)) from None
-    if not context.caller.is_owner and (checked.agent_id or "").strip().lower() == OWNER_NAME:
+    if not context.caller.is_owner and is_reserved(checked.agent_id or ""):
         raise Refusal(
             "invalid_params",
-            f"agent_id {OWNER_NAME!r} is reserved for the person at the notebook.",
+            f"agent_id {quoted(checked.agent_id or '')} is reserved for the person at the notebook.",
             "Choose another name, or leave it out.",
-            call(verb.name, **own_arguments(checked, only_given=True)),
+            call(verb.name, **given_arguments(checked)),
         )
     return checked
 
@@ -173,6 +182,20 @@ def _run(context: Context, arguments: Mapping[str, Any]) -> tuple[Answer, list[s
     cells = {path: list(files[path].cells) for path, _ in shown if path and path in files and files[path].cells}
     node_ids = list(islice(dict.fromkeys(node_id for _, node_id in shown if node_id), _JOURNALED_NODES))
     return replace(answer, notebook_cells=cells | answer.notebook_cells), node_ids
+
+
+def _note_waiting(engine: Engine, caller: Caller) -> str | None:
+    unread = 0 if caller.is_owner else engine.board.unread_from_owner(caller)
+    return f"unread: {counted(unread, 'note')} from the owner; call attention." if unread else None
+
+
+def _readings(engine: Engine, seq: int, page: Answer) -> list[Reading]:
+    files = engine.indexer.current.snapshot.files
+    return [
+        Reading(seq, code.path, code.first_line, code.first_line + len(code.lines) - 1, files[code.path].digest)
+        for code in source_shown(page.blocks())
+        if code.path in files
+    ]
 
 
 def _stored(context: Context, cursor: str) -> tuple[Answer, int]:

@@ -6,10 +6,12 @@ from collections.abc import Sequence
 from concurrent.futures import Executor
 from pathlib import Path
 
+from m1nd_lab.indexing.generations import Generations
 from m1nd_lab.indexing.indexer import Indexer
 from m1nd_lab.indexing.update import Progress, no_progress
 from m1nd_lab.investigation.attention import Attention
 from m1nd_lab.investigation.authority import Authority
+from m1nd_lab.investigation.board import Board
 from m1nd_lab.investigation.callers import Agents
 from m1nd_lab.investigation.journal import Journal
 from m1nd_lab.retrieval.bias import Priming
@@ -50,10 +52,12 @@ class Engine:
             self.store.set_setting("exclude", exclude)
         self.exclude: tuple[str, ...] = tuple(self.store.setting("exclude", ()))
         self.journal = Journal(self.store)
+        self.seq_at_start = self.journal.last_seq()
+        self.board = Board(self.store)
         self.agents = Agents(self.store)
         self.authority = Authority(self.store)
         self.attention = Attention()
-        self.indexer = Indexer(state, executor, auto_refresh=auto_refresh)
+        self.indexer = Indexer(state, Generations(self.store), executor, auto_refresh=auto_refresh)
         self.historian = Historian(self.indexer.cache)
         self.reader = Reader()
         self.lexicon = Lexicon(self.indexer.cache)

@@ -8,7 +8,7 @@ from m1nd_lab.text.answer import Answer
 from m1nd_lab.verbs.arguments import COMMON_DOCS, model_of
 from m1nd_lab.verbs.declaration import Verb, public_verbs
 
-_KEPT_KEYWORDS = ("type", "enum", "items", "minimum", "maximum", "default")
+_KEPT_KEYWORDS = ("type", "enum", "items", "minimum", "maximum", "default", "properties", "required")
 _PLACEHOLDERS = {
     "{node}": "Cart.total",
     "{type}": "Cart",
@@ -21,8 +21,9 @@ _PLACEHOLDERS = {
 
 def argument_schemas(verb: Verb) -> dict[str, dict[str, Any]]:
     """Each argument's JSON schema without the noise: the verb's own, then those that all verbs take."""
-    properties = model_of(verb.name).model_json_schema()["properties"]
-    return {name: _plain(properties[name]) for name in (*(p.name for p in verb.parameters), *COMMON_DOCS)}
+    whole = model_of(verb.name).model_json_schema()
+    names = (*(parameter.name for parameter in verb.parameters), *COMMON_DOCS)
+    return {name: _plain(whole["properties"][name], whole.get("$defs", {})) for name in names}
 
 
 def argument_rows(verb: Verb) -> list[tuple[str, str, str, str]]:
@@ -41,7 +42,7 @@ def reference_page() -> str:
         "<!-- Generated from the declarations by `make generate`. -->",
         "",
         "Each verb is a method of `Lab`, an MCP tool and `m1nd-lab call VERB`. [Results](results.md) covers the fields "
-        "that all results share, the ways to name a node, and refusals.",
+        "that all results share, the ways to name a node, and refusals. In an object, `*` marks a required field.",
         "",
         "| Verb | Answers |",
         "|---|---|",
@@ -77,23 +78,35 @@ def _section(verb: Verb) -> list[str]:
     return [*lines, f"Result: {', '.join(f'`{name}`' for name in own)}.", "", f"Writes: {verb.writes}.{approval}"]
 
 
-def _plain(schema: dict[str, Any]) -> dict[str, Any]:
+def _plain(schema: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any]:
     """An optional argument is simply left out, so its schema needs no null."""
-    merged = next((option for option in schema.get("anyOf", ()) if option.get("type") != "null"), {}) | schema
+    options = [option for option in schema.get("anyOf", ()) if option.get("type") != "null"]
+    if len(options) > 1:
+        return {"anyOf": [_plain(option, definitions) for option in options]}
+    merged = next(iter(options), {}) | schema
+    merged = definitions.get(merged.get("$ref", "").rpartition("/")[2], {}) | merged
     if "const" in merged:
         merged["enum"] = [merged["const"]]
     kept = {keyword: merged[keyword] for keyword in _KEPT_KEYWORDS if merged.get(keyword) is not None}
-    return kept | ({"items": _plain(kept["items"])} if "items" in kept else {})
+    if "items" in kept:
+        kept["items"] = _plain(kept["items"], definitions)
+    if "properties" in kept:
+        kept["properties"] = {name: _plain(field, definitions) for name, field in kept["properties"].items()}
+    return kept
 
 
 def _accepts(schema: dict[str, Any]) -> str:
+    if "anyOf" in schema:
+        return " or ".join(map(_accepts, schema["anyOf"]))
+    if "properties" in schema:
+        return f"{{{', '.join(name + '*' * (name in schema.get('required', ())) for name in schema['properties'])}}}"
     if "items" in schema:
         return f"list of {_accepts(schema['items'])}"
     if "enum" in schema:
         return ", ".join(schema["enum"])
     if "minimum" in schema and "maximum" in schema:
         return f"{schema['minimum']:g} to {schema['maximum']:,g}"
-    return str(schema["type"])
+    return str(schema.get("type", "any JSON"))
 
 
 def _default(schema: dict[str, Any]) -> str:

@@ -1,23 +1,20 @@
 """The live view of the investigation: who is here, what they did, and what awaits approval."""
 
 import time
-import zlib
 from collections.abc import Mapping
-from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
 from markupsafe import Markup
 
+from m1nd_lab.investigation.callers import signed
 from m1nd_lab.investigation.journal import Event
 from m1nd_lab.refusal import Refusal, as_python
 from m1nd_lab.text.answer import Answer
-from m1nd_lab.text.blocks import Block
-from m1nd_lab.text.wording import clipped
 from m1nd_lab.verbs import approvals
 from m1nd_lab.verbs.stored import stored_answer
-from m1nd_lab.verbs.together.journal import signed
 from m1nd_lab.views.assets import render
-from m1nd_lab.views.pane import Pane
+from m1nd_lab.views.pane import Pane, journaled
+from m1nd_lab.views.people import clock, colour
 from m1nd_lab.views.publisher import Publisher, display_with_twin, in_kernel
 
 if TYPE_CHECKING:
@@ -25,15 +22,7 @@ if TYPE_CHECKING:
 
 _FEED_STEP = 60
 _TWIN_EVENTS = 15
-_COLOURS = 5
 _RECHECK_SECONDS = 2  # Agents leave and requests expire without a word in the journal.
-
-
-class _Bare(Answer, frozen=True, kw_only=True):
-    """An event that has no result to show."""
-
-    def blocks(self) -> list[Block]:
-        return []
 
 
 class Console:
@@ -135,9 +124,7 @@ class _Feed:
         for place in (name, f"{name}-result"):
             if event is None:
                 return
-            outcome = stored_answer(self._engine.journal, event.seq) or _Bare(summary=event.summary)
-            asked = clipped(as_python({"tool": event.verb, "arguments": event.arguments}), 160)
-            byline = f"{signed(event)} at {_clock(event)}" + f": {asked}" * (event.verb != "show")
+            outcome, byline = journaled(self._engine, event)
             self._panes[place] = Pane(self._engine, place, event.verb, outcome, byline)
             shown = outcome.shown_seq() if isinstance(outcome, Answer) else None
             event = self._engine.journal.event(shown) if shown else None
@@ -149,8 +136,8 @@ class _Feed:
         if live and shown:
             self._last_show = shown[-1].seq
             self._put("shown", shown[-1])
-        rows = [(e, signed(e), _colour(e.client), _clock(e)) for e in reversed(events) if e.verb != "select"]
-        agents = [(name, _colour(name)) for name in engine.agents.present()]
+        rows = [(e, signed(e), colour(e.client), clock(e.time)) for e in reversed(events) if e.verb != "select"]
+        agents = [(name, colour(name)) for name in engine.agents.present()]
         requests = [(r, as_python({"tool": r.verb, "arguments": r.arguments})) for r in engine.authority.pending()]
         project = engine.project.name if engine.project else "No project"
         return {
@@ -161,13 +148,3 @@ class _Feed:
 
     def _was_delivered(self, event: Event) -> bool:
         return bool(getattr(stored_answer(self._engine.journal, event.seq), "delivered", True))
-
-
-def _colour(client: str) -> str:
-    return "owner" if client == "owner" else str(zlib.crc32(client.encode()) % _COLOURS)
-
-
-def _clock(event: Event) -> str:
-    """In the kernel's time zone, with the day if it is not today."""
-    moment = datetime.fromisoformat(event.time).astimezone()
-    return moment.strftime("%H:%M:%S" if moment.date() == datetime.now().date() else "%d %b %H:%M")

@@ -88,7 +88,7 @@ class Page:
         if isinstance(block, Facts):
             return render("blocks.html", "facts", {k: _shown(v) for k, v in block.values.items() if v is not None})
         if not isinstance(block, Listing | Table | Code):
-            return render("blocks.html", "prose", block.text)
+            return render("blocks.html", "prose", block.text * block.in_views)
         limit = state.shown * _ROWS_PER_STEP[type(block)]
         if isinstance(block, Code):
             size = matching = len(block.lines)

@@ -1,5 +1,6 @@
 """One result in a live widget: what it shows, and what a click does. The kernel holds all the state."""
 
+import json
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -10,16 +11,20 @@ from msgspec.structs import replace
 
 from m1nd_lab.graph.lookup import sure_id
 from m1nd_lab.graph.slice import Slice
-from m1nd_lab.investigation.callers import OWNER
-from m1nd_lab.refusal import Refusal
+from m1nd_lab.investigation.callers import OWNER, signed
+from m1nd_lab.investigation.journal import Event
+from m1nd_lab.refusal import Refusal, as_python
 from m1nd_lab.text.answer import Answer
-from m1nd_lab.text.blocks import Diagram, Drawing
+from m1nd_lab.text.blocks import Block, Diagram, Drawing
+from m1nd_lab.text.wording import clipped
 from m1nd_lab.verbs.dispatch import dispatch
 from m1nd_lab.verbs.engine import Engine
+from m1nd_lab.verbs.stored import stored_answer
 from m1nd_lab.verbs.together.attention import Inspected
 from m1nd_lab.views.assets import render
 from m1nd_lab.views.folding import fold
 from m1nd_lab.views.page import BlockState, Page, refusal_card
+from m1nd_lab.views.people import clock
 
 _OPENED_AT_ONCE = 8
 _MORE_ROWS = 25
@@ -32,6 +37,20 @@ class _Visit:
     byline: str = ""
     states: dict[int, BlockState] = field(default_factory=lambda: defaultdict(BlockState))
     detail: Answer | Refusal | None = None
+
+
+class _Bare(Answer, frozen=True, kw_only=True):
+    """An event that has no result to show."""
+
+    def blocks(self) -> list[Block]:
+        return []
+
+
+def journaled(engine: Engine, event: Event) -> tuple[Answer | Refusal, str]:
+    """An earlier call's outcome, and a byline that says who asked what."""
+    asked = clipped(as_python({"tool": event.verb, "arguments": event.arguments}), 160)
+    byline = f"{signed(event)} at {clock(event.time)}" + f": {asked}" * (event.verb != "show")
+    return stored_answer(engine.journal, event.seq) or _Bare(summary=event.summary), byline
 
 
 class Pane:
@@ -66,6 +85,11 @@ class Pane:
             origin = visit.outcome if action == "next" else visit.detail
             if origin and (step := origin.next_call):
                 self._visits.append(_Visit(step["tool"], self._call(step["tool"], step["arguments"])))
+        elif action == "call":
+            step = json.loads(message["step"])
+            self._visits.append(_Visit(step["tool"], self._call(step["tool"], step["arguments"])))
+        elif action == "event" and (event := self._engine.journal.event(int(message["seq"]))):
+            self._visits.append(_Visit(event.verb, *journaled(self._engine, event)))
         elif action == "back" and len(self._visits) > 1:
             self._visits.pop()
         elif action == "expand":

@@ -181,7 +181,7 @@ class _Guide:
             details=" ".join(known.details.split()) + approval,
             arguments=[Argument(*row) for row in argument_rows(known)],
             guidance=Guidance([name], [name], known.required, minimal_calls=[example]),
-        ).then(example, "Try it")
+        ).then(*self._first_step(known, example))
 
     def route(self, intent: str, stage: Stage | None, recent: list[str], count: int) -> Help:
         wanted = _stems(intent)
@@ -233,7 +233,16 @@ class _Guide:
             minimal_calls=[suggestion.call for suggestion in suggestions],
         )
         answer = Help(summary=summary, mode=mode, suggestions=suggestions, guidance=guidance)
-        return answer.then(suggestions[0].call if suggestions else call("help"), "Try it")
+        if not suggestions:
+            return answer.then(call("help"), "List the verbs")
+        return answer.then(*self._first_step(DECLARED[names[0]], suggestions[0].call))
+
+    def _first_step(self, known: Verb, example: Call) -> tuple[Call, str]:
+        if known.after is None:
+            return example, "Try it"
+        before = DECLARED[known.after]
+        step = self._first_step(before, self._suggest(before).call)[0]
+        return step, f"Start with {step['tool']}"
 
     def _suggest(self, known: Verb, query: str | None = None) -> Suggestion:
         arguments = self._context.example(known)["arguments"]

@@ -7,12 +7,13 @@ from m1nd_lab.graph.lookup import sure_id, sure_reference
 from m1nd_lab.graph.roles import role_ranks
 from m1nd_lab.graph.stated import NO_LINE
 from m1nd_lab.investigation.attention import Selected
-from m1nd_lab.investigation.callers import OWNER_NAME
+from m1nd_lab.investigation.board import Message
+from m1nd_lab.investigation.callers import OWNER_NAME, signed
 from m1nd_lab.investigation.journal import Event
 from m1nd_lab.refusal import call
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
-from m1nd_lab.text.blocks import Block, Code, Listing, Row
+from m1nd_lab.text.blocks import Block, Code, Listing, Prose, Row
 from m1nd_lab.text.wording import clipped, counted
 from m1nd_lab.verbs.arguments import NodeRef
 from m1nd_lab.verbs.context import Context
@@ -21,6 +22,7 @@ from m1nd_lab.verbs.rows import NodeRow, node_fields
 from m1nd_lab.verbs.together.journal import event_table
 
 _RECENT_RESULTS = 3
+_MOST_NOTES = 20
 _MOST_SOURCE_LINES = 150
 _MOST_SITES = 25
 
@@ -33,27 +35,29 @@ class SelectedNode(NodeRow, frozen=True):
 
 
 class Attending(Answer, frozen=True, kw_only=True):
-    paged: ClassVar = {"selection": 3, "last_results": 1}
+    paged: ClassVar = {"selection": 3, "notes": 10, "last_results": 1}
 
     notebook_attached: bool
     selection: list[SelectedNode]
     last_results: list[Event]
     perspective: None = None
-    notes: None = None
+    notes: list[Message] = []
 
     def blocks(self) -> list[Block]:
         rows = [
             Row(node.label, node.file_path, node.line_start, node.node_id, f"selected, to line {node.line_end}")
             for node in self.selection
         ]
-        return [Listing(rows), event_table(self.last_results, "Their last results")]
+        said = [f"{signed(note)} ({note.note_id}): {' '.join(note.text.split())}" for note in self.notes]
+        return [Prose("\n".join(said)), Listing(rows), event_table(self.last_results, "Their last results")]
 
 
 @verb(example={}, stages=("orient",), cues="person user selected selection clicked pointing this", needs_graph=False)
 def attention(context: Context) -> Attending:
     """What is the person looking at?
 
-    Gives the nodes and lines selected in any widget, and the person's last results. Use it when they say "this".
+    Gives the nodes and lines selected in any widget, your unread notes, and the person's last results. Use it when they
+    say "this".
     """
     engine, snapshot = context.engine, context.snapshot
     selection = []
@@ -71,9 +75,16 @@ def attention(context: Context) -> Attending:
         summary = f"The person has selected {clipped(', '.join(node.label for node in selection), 200)}."
     else:
         summary = "Nothing is selected; a click in any widget selects." if attached else "No notebook is attached."
+    notes = engine.board.collect(context.caller, _MOST_NOTES)
     answer = Attending(
-        summary=summary, notebook_attached=attached, selection=selection, last_results=recent[-_RECENT_RESULTS:]
+        summary=f"{counted(len(notes), 'note')} for you. " * bool(notes) + summary,
+        notebook_attached=attached,
+        selection=selection,
+        last_results=recent[-_RECENT_RESULTS:],
+        notes=notes,
     )
+    if notes and not selection:
+        return answer.then(call("note"), "See the whole board")
     if not selection:
         return answer.then(call("journal", author=OWNER_NAME, limit=10), "See what the person has done")
     last = selection[-1]

@@ -2,6 +2,7 @@ from typing import Annotated, ClassVar
 
 from pydantic import Field
 
+from m1nd_lab.investigation.callers import signed
 from m1nd_lab.investigation.journal import Event
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Table
@@ -67,8 +68,3 @@ def event_table(events: list[Event], title: str = "") -> Table:
         for event in events
     ]
     return Table(("seq", "time (UTC)", "author", "verb", "summary"), rows, title)
-
-
-def signed(event: Event) -> str:
-    """The author, with the client beside a self-declared name so that nobody can pass for another."""
-    return event.author if event.author == event.client else f"{event.author} ({event.client})"

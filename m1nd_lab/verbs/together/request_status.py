@@ -11,7 +11,7 @@ from m1nd_lab.text.blocks import Block, Prose
 from m1nd_lab.text.compact import refusal_text
 from m1nd_lab.text.wording import quoted
 from m1nd_lab.verbs.context import Context
-from m1nd_lab.verbs.declaration import MADE_UP_ID, verb
+from m1nd_lab.verbs.declaration import verb
 from m1nd_lab.verbs.stored import revived, stored_answer
 
 _POLL_SECONDS = 0.1  # Another kernel may be the one that decides, so the store is polled.
@@ -46,7 +46,8 @@ class RequestStatus(Answer, frozen=True, kw_only=True):
 
 
 @verb(
-    example={"request_id": MADE_UP_ID},
+    example={"request_id": "req_0123456789abcdef"},
+    after="journal",
     stages=("operate",),
     cues="approval approved permission pending denied waiting",
     needs_graph=False,

@@ -77,7 +77,7 @@ def show(
             reason = f"Call {seq} has no stored result."
             raise Refusal("invalid_params", reason, "The journal lists the calls.", call("journal", limit=10))
         engine.journal.cite(seq)
-    positions = list(dict.fromkeys(context.node(reference, "node_ids") for reference in node_ids or ()))
+    positions = context.nodes(node_ids, "node_ids")
     nodes = []
     for node in (snapshot.nodes[position] for position in positions):
         lines = context.lines(node.file_path, node.line, min(node.line_end, node.line + _EXCERPT_LINES - 1))

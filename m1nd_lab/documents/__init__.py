@@ -1,0 +1,1 @@
+"""Prose as nodes of the graph: its formats, and their ties to code."""

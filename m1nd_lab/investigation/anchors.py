@@ -1,0 +1,74 @@
+"""Tying what someone wrote to the code that it was about, so that a later change to that code shows."""
+
+import hashlib
+from collections.abc import Callable, Mapping
+from typing import Literal
+
+from m1nd_lab.graph.model import Node
+from m1nd_lab.graph.snapshot import Snapshot
+from m1nd_lab.graph.stated import is_stated
+from m1nd_lab.indexing.entries import file_graph
+from m1nd_lab.indexing.extraction import extract
+from m1nd_lab.source.decoding import Text, Unreadable
+from m1nd_lab.store.record import Record
+
+Standing = Literal["fresh", "changed", "missing"]
+
+
+class Anchor(Record, frozen=True):
+    """A node, with the SHA-256 of its source at the time. Moving it within its file changes nothing."""
+
+    node_id: str
+    label: str
+    file_path: str
+    line: int
+    digest: str
+
+
+class Anchors:
+    """Makes and checks anchors against the files as they are now, even where the graph is behind them."""
+
+    def __init__(self, snapshot: Snapshot, read: Callable[[str], Text]) -> None:
+        self._snapshot = snapshot
+        self._read = read
+        self._files: dict[str, tuple[Mapping[str, Node], list[str]]] = {}
+
+    def of(self, position: int) -> Anchor:
+        node = self._snapshot.nodes[position]
+        return self.now(node.id, node.file_path) or Anchor(node.id, node.qualname, node.file_path, node.line, "")
+
+    def now(self, node_id: str, file_path: str) -> Anchor | None:
+        """The anchor that a node would get today. None if it is gone."""
+        if is_stated(node_id):
+            position = self._snapshot.position(node_id)
+            node = None if position is None else self._snapshot.nodes[position]
+            source = [node.kind, node.name, node.doc] if node else []
+        else:
+            nodes, lines = self._file(file_path)
+            node = nodes.get(node_id)
+            source = lines[node.line_start - 1 : node.line_end] if node else []
+        if node is None:
+            return None
+        digest = hashlib.sha256("\n".join(source).encode(errors="replace")).hexdigest()
+        return Anchor(node.id, node.qualname, node.file_path, node.line, digest)
+
+    def standing(self, anchor: Anchor) -> Standing:
+        today = self.now(anchor.node_id, anchor.file_path)
+        return "missing" if today is None else "fresh" if today.digest == anchor.digest else "changed"
+
+    def _file(self, path: str) -> tuple[Mapping[str, Node], list[str]]:
+        if path not in self._files:
+            self._files[path] = self._parsed(path)
+        return self._files[path]
+
+    def _parsed(self, path: str) -> tuple[Mapping[str, Node], list[str]]:
+        part = self._snapshot.files.get(path)
+        try:
+            text = self._read(path) if part else None
+        except Unreadable:
+            text = None
+        if part is None or text is None:
+            return {}, []
+        if text.digest != part.digest:
+            part = file_graph(path, text.digest, extract(part.language, text.content.encode(errors="replace")))
+        return {node.id: node for node in part.nodes}, text.lines()

@@ -1,0 +1,1 @@
+"""Bounded investigations that end in proof, and work handed to another agent."""

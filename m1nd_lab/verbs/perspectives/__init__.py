@@ -1,0 +1,1 @@
+"""Walking the graph step by step, with a remembered position."""
