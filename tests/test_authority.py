@@ -67,7 +67,8 @@ def test_a_grant_is_limited_to_its_agent_verbs_and_paths(shop, agent, tmp_path):
     assert refusal_of(agent.view, "config/../secrets.env").code == NEEDED
     assert "approval" in agent.batch_view(["config/a.env"])[0].error
     assert refusal_of(shop.as_agent("other").view, "config/a.env", agent_id="scout").code == NEEDED
-    assert shop.revoke("scout") == 1
+    assert [(g.agent, g.verbs, g.paths) for g in shop._engine.authority.grants()] == [("scout", ["view"], ["config"])]
+    assert (shop.revoke("scout"), shop._engine.authority.grants()) == (1, [])
     assert refusal_of(agent.view, "config/a.env").code == NEEDED
 
 

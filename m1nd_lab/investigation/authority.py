@@ -58,7 +58,7 @@ class Grant(Record, frozen=True):
     agent: str
     verbs: list[str]
     paths: list[str]
-    expires: str
+    expires: str | None  # None: for as long as the agent's bridge runs.
 
 
 class Authority:
@@ -128,6 +128,14 @@ class Authority:
             row = agent.principal, json.dumps(list(verbs)), json.dumps(list(paths)), expires
             database.execute("INSERT INTO grants VALUES (?, ?, ?, ?)", row)
         return Grant(agent.client, list(verbs), list(paths), timestamp(expires))
+
+    def grants(self) -> list[Grant]:
+        """The grants that hold now, oldest first."""
+        sql = "SELECT name, verbs, paths, expires FROM grants JOIN agents USING (principal) WHERE expires > ?"
+        return [
+            Grant(name, json.loads(verbs), json.loads(paths), timestamp(expires))
+            for name, verbs, paths, expires in self._store.query(f"{sql} ORDER BY grants.rowid", time.time())
+        ]
 
     def revoke(self, agents: Sequence[Caller]) -> int:
         with self._store.transaction() as database:
