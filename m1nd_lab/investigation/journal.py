@@ -139,6 +139,13 @@ class Journal:
         rows = self._store.query("SELECT data FROM events JOIN blobs ON hash = result WHERE seq = ?", seq)
         return zlib.decompress(rows[0][0]) if rows else None
 
+    def arguments(self, event: Event) -> dict[str, Any] | None:
+        """A call's arguments, unabridged, unless they are no longer retained."""
+        [(name, data)] = self._store.query(
+            "SELECT full_arguments, data FROM events LEFT JOIN blobs ON hash = full_arguments WHERE seq = ?", event.seq
+        )
+        return event.arguments if name is None else data and json.loads(zlib.decompress(data))
+
     def cite(self, seq: int) -> None:
         """Keep a call's arguments and result whatever the retention limit."""
         with self._store.transaction() as database:

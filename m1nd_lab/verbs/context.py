@@ -141,9 +141,7 @@ class Context:
 
     def text(self, path: str) -> Text:
         """A file of the graph, as it is on disk now. Raises `Unreadable`."""
-        if path in self.index.closed:
-            raise Unreadable("no loaded root offers it")
-        return self.engine.reader.read(self.roots.absolute(path))
+        return self.engine.text(self.index, path)
 
     def lines(self, path: str, first: int, last: int) -> list[str]:
         """Lines of a file of the graph, or none if it can no longer be read."""

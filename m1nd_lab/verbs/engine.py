@@ -7,7 +7,7 @@ from concurrent.futures import Executor
 from pathlib import Path
 
 from m1nd_lab.indexing.generations import Generations
-from m1nd_lab.indexing.indexer import Indexer
+from m1nd_lab.indexing.indexer import Index, Indexer
 from m1nd_lab.indexing.update import Progress, no_progress
 from m1nd_lab.investigation.attention import Attention
 from m1nd_lab.investigation.authority import Authority
@@ -19,6 +19,7 @@ from m1nd_lab.retrieval.feedback import Feedback
 from m1nd_lab.retrieval.lexicon import Lexicon
 from m1nd_lab.retrieval.meaning import Meaning
 from m1nd_lab.retrieval.models import embedder_for
+from m1nd_lab.source.decoding import Text, Unreadable
 from m1nd_lab.source.history import Historian
 from m1nd_lab.source.reading import Reader
 from m1nd_lab.source.roots import Root
@@ -79,6 +80,12 @@ class Engine:
     def project(self) -> Path | None:
         """The first root."""
         return next((root.path for root in self.indexer.current.roots.loaded), None)
+
+    def text(self, index: Index, path: str) -> Text:
+        """A file of a graph, as it is on disk now. Raises `Unreadable`."""
+        if path in index.closed:
+            raise Unreadable("no loaded root offers it")
+        return self.reader.read(index.roots.absolute(path))
 
     def close(self) -> None:
         if not self.is_closed:

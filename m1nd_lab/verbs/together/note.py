@@ -117,7 +117,8 @@ def note(
 def board_entries(notes: list[Note], anchors: Anchors) -> list[BoardEntry]:
     """Open entries first, and the newest first among equals."""
     entries = []
-    for kept in sorted(notes[::-1], key=lambda kept: kept.state != "open"):
+    newest_first = notes[::-1]
+    for kept in sorted(newest_first, key=lambda kept: kept.state != "open"):
         nodes = []
         for anchor in kept.anchors:
             line = (anchors.now(anchor.node_id, anchor.file_path) or anchor).line
