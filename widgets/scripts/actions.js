@@ -55,6 +55,7 @@ export function enableActions(root, send) {
   };
   root.addEventListener("click", activate);
   root.addEventListener("keydown", (event) => {
+    if (event.key === "Escape") event.target.closest("[data-block]")?.querySelector("[data-escape]")?.click();
     if ((event.key !== "Enter" && event.key !== " ") || event.target.matches("button, input, summary")) return;
     event.preventDefault();
     activate(event);

@@ -9,7 +9,9 @@ function fill(root, slots, filled) {
     // The detail may have been moved into this slot, and must survive it.
     const guest = slot.querySelector(`.m1-row > [data-slot$=".detail"]`);
     if (guest && !html.includes("data-pane=")) slot.after(guest);
+    const hadFocus = slot.contains(document.activeElement);
     slot.innerHTML = html;
+    if (hadFocus) slot.querySelector("[data-refocus]")?.focus({ preventScroll: true });
     filled.set(slot, html);
     const source = name.endsWith(".detail") && slot.querySelector(".m1-section");
     const marked = source && source.querySelector(".m1-marked");

@@ -1,6 +1,5 @@
 """Files as tiles within their folders: area for lines, colour for risk. A click on a folder zooms in."""
 
-import base64
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -9,14 +8,17 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from markupsafe import Markup
 
-from m1nd_lab.text.wording import counted
+from m1nd_lab.text.wording import counted, one_line
 from m1nd_lab.verbs.reading.panoramic import ModuleRisk
-from m1nd_lab.views.assets import render, styles
+from m1nd_lab.views.assets import render
+from m1nd_lab.views.pictures.still import as_image
 
 if TYPE_CHECKING:
     from m1nd_lab.views.page import BlockState, Page
 
-_HEADING, _PADDING, _LETTER = 17, 2, 7
+_WIDTH, _HEIGHT = 940, 400  # Tiles are laid out for a usual card, and stretch with the real one.
+_HEIGHT_WITH_KEY = 436
+_HEADING, _PADDING = 20, 3
 _SMALLEST_OPEN = 44  # A smaller folder is one tile, in the colour of its riskiest file.
 
 
@@ -29,11 +31,11 @@ class Box(NamedTuple):
 
 @dataclass(frozen=True)
 class Tile:
-    """`target` is a file's node or a folder's path. A folder whose contents are drawn has no `risk`."""
+    """`box` is in percent. `target` is a file's node or a folder's path. An open folder has no `risk`."""
 
     box: Box
     label: str
-    note: str
+    facts: Sequence[str]
     tooltip: str
     target: str
     is_folder: bool
@@ -45,16 +47,23 @@ def draw(page: "Page", number: int, files: Sequence[ModuleRisk], state: "BlockSt
     zoom = min(state.opened, default="")
     shown = [file for file in files if file.file_path.startswith(zoom)] or files
     top, folder = _shared_folder(files), _shared_folder(shown)
-    tiles = list(_tiles(shown, folder, Box(0, 0, 700, 360)))
-    caption = f"{counted(len(shown), 'listed file')}{f' in {folder}' * bool(folder)}"
-    if not page.live:
-        # An untrusted notebook strips inline SVG, but keeps an image.
-        drawn = render("treemap.html", "chart", tiles, caption, styles("theme", "treemap"))
-        return render("treemap.html", "image", base64.b64encode(drawn.encode()).decode())
-    parts = folder.removeprefix(top).split("/")[:-1]
-    trail = [("All", top)] + [(name, top + "/".join(parts[: depth + 1]) + "/") for depth, name in enumerate(parts)]
-    content = page.slot(number, render("treemap.html", "zoomed", trail, tiles, caption))
-    return render("treemap.html", "figure", number, content)
+    caption = f"{counted(len(shown), 'listed file')}{f' in {one_line(folder)}' * bool(folder)}"
+    chart = render("treemap.html", "chart", _tiles(shown, folder, Box(0, 0, _WIDTH, _HEIGHT)), caption, page.live)
+    if page.live:
+        content = page.slot(number, render("treemap.html", "zoomed", _trail(files, top, folder), chart))
+    else:
+        content = as_image(chart, "treemap", _HEIGHT_WITH_KEY, "Files by size and risk")
+    return render("blocks.html", "section", number, "", False, False, content)
+
+
+def _trail(files: Sequence[ModuleRisk], top: str, folder: str) -> list[tuple[str, str]]:
+    """Names and paths from the top down. A folder that holds only the next one would zoom nowhere, and joins it."""
+    trail = [(top.rstrip("/") or "All", top)]
+    while (above := trail[-1][1]) != folder:
+        child = above + folder.removeprefix(above).partition("/")[0] + "/"
+        inner = _shared_folder([file for file in files if file.file_path.startswith(child)])
+        trail.append((inner.removeprefix(above).rstrip("/"), inner))
+    return trail
 
 
 def _shared_folder(files: Sequence[ModuleRisk]) -> str:
@@ -69,29 +78,24 @@ def _tiles(files: Sequence[ModuleRisk], folder: str, box: Box) -> Iterator[Tile]
     sizes = {name: sum(max(1, file.line_count) for file in inside) for name, inside in children.items()}
     names = sorted(children, key=lambda name: (-sizes[name], name))
     for name, place in zip(names, squarified([sizes[name] for name in names], box), strict=True):
-        inside, rounded = children[name], Box(*(round(side, 1) for side in place))
+        inside, share = children[name], _in_percent(place)
         worst = max(inside, key=lambda file: file.combined_risk)
         risk = worst.combined_risk
         if not name.endswith("/"):
-            note = _fitted(f"{risk:.2f}{' critical' * worst.is_critical}", place, 32)
-            tooltip = f"{worst.file_path}\nrisk {risk:.2f}, {counted(worst.line_count, 'line')}, "
-            tooltip += counted(worst.blast_backward, "dependent file")
-            yield Tile(rounded, _fitted(name, place), note, tooltip, worst.node_id, False, risk, worst.is_critical)
+            facts = [counted(worst.blast_backward, "dependent"), counted(worst.line_count, "line")]
+            tooltip = f"{one_line(worst.file_path)}: risk {risk:.2f}, {', '.join(facts)}"
+            yield Tile(share, one_line(name), facts, tooltip, worst.node_id, False, risk, worst.is_critical)
             continue
         inner, is_open = _shared_folder(inside), min(place.width, place.height) >= _SMALLEST_OPEN
-        label = _fitted(inner.removeprefix(folder), place)
-        tooltip = f"{inner}\n{counted(len(inside), 'listed file')}, risk up to {risk:.2f}"
-        yield Tile(rounded, label, "", tooltip, inner, True, None if is_open else risk)
+        tooltip = f"{one_line(inner)}: {counted(len(inside), 'listed file')}, risk up to {risk:.2f}"
+        yield Tile(share, one_line(inner.removeprefix(folder)), (), tooltip, inner, True, None if is_open else risk)
         if is_open:
             width, height = place.width - 2 * _PADDING, place.height - _HEADING - _PADDING
             yield from _tiles(inside, inner, Box(place.x + _PADDING, place.y + _HEADING, width, height))
 
 
-def _fitted(text: str, box: Box, height: int = 16) -> str:
-    room = int((box.width - 6) / _LETTER)
-    if box.height < height or room < 4:
-        return ""
-    return text if len(text) <= room else text[: room - 1] + "…"
+def _in_percent(box: Box) -> Box:
+    return Box(*(round(100 * side / whole, 2) for side, whole in zip(box, (_WIDTH, _HEIGHT) * 2, strict=True)))
 
 
 def squarified(sizes: Sequence[int], box: Box) -> Iterator[Box]:
