@@ -11,13 +11,18 @@ Cell = str | int | float | None
 
 @dataclass(frozen=True)
 class Code:
-    """Lines of a file. `marked` maps a line's number to the spans in it that matter, if any."""
+    """Lines of a file. `marked` maps a line's number to the spans in it that matter, if any.
+
+    `later` holds further runs of the same file, which a view folds together with this one.
+    """
 
     path: str
     first_line: int
     lines: Sequence[str]
     marked: Mapping[int, Sequence[Sequence[int]]] = field(default_factory=dict)
     title: str = ""
+    later: Sequence["Code"] = ()
+    folded: bool = False
 
 
 @dataclass(frozen=True)
@@ -54,6 +59,7 @@ class Table:
     rows: Sequence[Sequence[Cell]]
     title: str = ""
     node_ids: Sequence[str] = ()
+    folded: bool = False
 
 
 @dataclass(frozen=True)

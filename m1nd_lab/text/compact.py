@@ -63,7 +63,8 @@ def _block(block: Block, answer: Answer) -> Iterator[str]:
     elif isinstance(block, Code):
         if block.title:
             yield f"== {one_line(block.title)}"
-        yield from _numbered(block, answer)
+        for run in (block, *block.later):
+            yield from _numbered(run, answer)
     elif isinstance(block, Prose | Diagram):
         text = block.text if isinstance(block, Prose) else block.source
         yield from map(one_line, text.split("\n") if text else ())

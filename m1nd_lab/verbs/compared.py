@@ -108,7 +108,7 @@ def changed_listing(rows: Sequence[ChangedNode], title: str, total: int, *, says
 
 def coupling_table(rows: Sequence[CouplingChange], total: int) -> Table:
     cells = [(row.pair[0], row.pair[1], row.was, row.now) for row in rows]
-    return Table(("file", "depends on", "edges before", "after"), cells, f"Coupling ({total:,})")
+    return Table(("file", "depends on", "edges before", "after"), cells, f"Coupling ({total:,})", folded=True)
 
 
 def _heading(node: Node) -> str:

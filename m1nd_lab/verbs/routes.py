@@ -1,5 +1,6 @@
 """A path as it is shown, hop by hop with each source line, and the sites that could hide one."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Literal
 
@@ -84,5 +85,7 @@ def step_row(step: Step, nodes: Mapping[str, NodeRow]) -> Row:
     if user.file_path != step.file_path:
         note += f", stated at {place_of(step.file_path, step.line)}"
         return Row(user.label, user.file_path, user.line, edge.source, note, tags=[step.certainty])
-    code = Code(step.file_path, step.line, [step.text]) if step.text else None
+    name = re.escape(nodes[edge.target].label.rpartition(".")[2])
+    spans = [found.span() for found in re.finditer(rf"\b{name}\b", step.text)]
+    code = Code(step.file_path, step.line, [step.text], {step.line: spans} if spans else {}) if step.text else None
     return Row(user.label, step.file_path, step.line, edge.source, note, step.text, [step.certainty], code=code)

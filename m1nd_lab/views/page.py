@@ -21,6 +21,7 @@ from m1nd_lab.views.highlighting import highlighted
 from m1nd_lab.views.layout import lay_out
 
 FIRST_ROWS = 8
+_MOST_DECIMALS = 4
 _ROWS_PER_STEP = {Listing: 1, Table: 2, Code: 15}  # Table rows and lines of code are smaller than rows of a listing.
 
 
@@ -91,8 +92,12 @@ class Page:
             return render("blocks.html", "prose", block.text * block.in_views)
         limit = state.shown * _ROWS_PER_STEP[type(block)]
         if isinstance(block, Code):
-            size = matching = len(block.lines)
-            body = self.code(block, limit)
+            size = matching = 0
+            body = Markup()
+            for run in (block, *block.later):
+                if size < limit:
+                    body += self.code(run, limit - size)
+                size = matching = size + len(run.lines)
         elif isinstance(block, Listing):
             rows = [row for row in block.rows if _passes(state.filter, _words_of(row))] if state.filter else block.rows
             size, matching, body = len(block.rows), len(rows), render("blocks.html", "rows", self, rows[:limit])
@@ -100,15 +105,14 @@ class Page:
             lines = _arranged(block, state)
             size, matching = len(block.rows), len(lines)
             numeric = [any(isinstance(row[c], int | float) for row in block.rows) for c in range(len(block.columns))]
-            cells = [(node_id, [_shown(cell) for cell in row]) for node_id, row in lines[:limit]]
+            decimals = [_decimals(column) for column in zip(*block.rows, strict=True)]
+            cells = [(node_id, list(map(_shown, row, decimals))) for node_id, row in lines[:limit]]
             body = render("blocks.html", "table", self, block.columns, numeric, cells, state.sort)
         if not size and not (isinstance(block, Code) and block.title):
             return Markup()
         content = self.slot(number, render("blocks.html", "paged", self, body, matching - limit, not matching and size))
         can_filter = self.live and size > 3 * FIRST_ROWS and not isinstance(block, Code)
-        return render(
-            "blocks.html", "section", number, block.title, getattr(block, "folded", False), can_filter, content
-        )
+        return render("blocks.html", "section", number, block.title, block.folded, can_filter, content)
 
     def _drawing(self, number: int, graph: Slice, state: BlockState) -> Markup:
         picture = lay_out(fold(graph, state.opened))
@@ -129,7 +133,16 @@ def refusal_card(refusal: Refusal, verb: str, *, live: bool, byline: str = "", c
     return render("card.html", "refusal", live, verb, refusal, step, byline, can_go_back)
 
 
-def _shown(value: Cell) -> str:
+def _decimals(column: Sequence[Cell]) -> int:
+    """The places that line a column's fractions up, or 0 if some are too small for that."""
+    fractions = [cell_text(cell) for cell in column if isinstance(cell, float)]
+    places = max((len(text.partition(".")[2]) for text in fractions), default=0)
+    return places if places <= _MOST_DECIMALS and "e" not in "".join(fractions) else 0
+
+
+def _shown(value: Cell, decimals: int = 0) -> str:
+    if decimals and isinstance(value, int | float):
+        return f"{value:,.{decimals}f}"
     return f"{value:,}" if isinstance(value, int) else cell_text(value)
 
 

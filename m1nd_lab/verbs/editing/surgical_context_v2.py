@@ -1,4 +1,4 @@
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from itertools import groupby
 from typing import Annotated, ClassVar
 
@@ -29,15 +29,16 @@ class ConnectedFile(Record, frozen=True):
     site_lines: list[int]
     truncated: bool
 
-    def blocks(self) -> Iterator[Code]:
-        """One for each run of lines."""
+    def blocks(self) -> list[Code]:
+        """One block for all its runs of lines."""
         numbered = [line.partition("\t") for line in self.source_excerpt.split("\n") if line]
         title = f"{self.file_path} ({self.relation_type}{', cut' * self.truncated})"
+        runs = []
         for _, group in groupby(enumerate(numbered), key=lambda pair: int(pair[1][0]) - pair[0]):
             run = {int(number): text for _, (number, _, text) in group}
             marked = {line: () for line in self.site_lines if line in run}
-            yield Code(self.file_path, min(run), list(run.values()), marked, title)
-            title = ""
+            runs.append(Code(self.file_path, min(run), list(run.values()), marked))
+        return [Code(run.path, run.first_line, run.lines, run.marked, title, runs[1:], folded=True) for run in runs[:1]]
 
 
 class ConnectedContext(SurgicalContext, frozen=True, kw_only=True):

@@ -80,16 +80,17 @@ class Divergence(Answer, frozen=True, kw_only=True):
         ]
         return [
             Facts({"baseline": self.baseline_subject, "made": self.baseline_time, "symbols and edges shared": shared}),
+            before_and_after(name, "work tree", self.removed_nodes, self.new_nodes),
             Listing(
                 [Row(row.type, row.file, None, f"file::{row.file}", row.detail) for row in self.anomalies],
                 f"Anomalies ({totals['anomalies']:,})",
             ),
-            before_and_after(name, "work tree", self.removed_nodes, self.new_nodes),
             Table(
                 ("file", "lines gained", "growth", "symbols added", "removed", "changed"),
                 files,
                 f"Modified files ({totals['modified_nodes']:,})",
                 [f"file::{row.file}" for row in self.modified_nodes],
+                folded=bool(self.removed_nodes or self.new_nodes),
             ),
             changed_listing(self.removed_nodes, "Removed nodes", totals["removed_nodes"], says_how=False),
             changed_listing(self.new_nodes, "New nodes", totals["new_nodes"], says_how=False),

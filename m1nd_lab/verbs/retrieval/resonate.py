@@ -33,6 +33,7 @@ from m1nd_lab.verbs.rows import (
 _FAINTEST = 1e-4
 _MOST_PAIRS = 5
 _MOST_NAMED = 6
+_MOST_DRAWN = 12
 
 
 class Harmonic(NodeRow, frozen=True):
@@ -171,9 +172,16 @@ def _group(snapshot: Snapshot, cluster: Cluster) -> HarmonicGroup:
 
 
 def _slice(group: HarmonicGroup) -> Slice:
-    start, *others = group.members
-    nodes = start.drawn("focus"), *(member.drawn("neighbour", 1) for member in others)
-    return Slice(nodes, tuple(edge.drawn() for edge in group.internal_edges))
+    """The first members that hang together with the start. A whole cluster is a tangle."""
+    start, edges = group.members[0], [edge.drawn() for edge in group.internal_edges]
+    drawn = {start.node_id: start.drawn("focus")}
+    while len(drawn) < _MOST_DRAWN:
+        near = {end for e in edges if e.source in drawn or e.target in drawn for end in (e.source, e.target)}
+        member = next((row for row in group.members if row.node_id in near and row.node_id not in drawn), None)
+        if member is None:
+            break
+        drawn[member.node_id] = member.drawn("neighbour", 1)
+    return Slice(tuple(drawn.values()), tuple(e for e in edges if e.source in drawn and e.target in drawn))
 
 
 def _group_note(group: HarmonicGroup) -> str:

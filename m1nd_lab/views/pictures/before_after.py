@@ -3,17 +3,19 @@
 import re
 from collections import Counter
 from difflib import SequenceMatcher
+from itertools import accumulate
 from typing import TYPE_CHECKING, Any
 
 from markupsafe import Markup
 
+from m1nd_lab.text.blocks import Code
 from m1nd_lab.views.assets import render
+from m1nd_lab.views.highlighting import highlighted
 
 if TYPE_CHECKING:
     from m1nd_lab.views.page import BlockState, Page
 
 _ROWS_PER_STEP = 2
-_Pieces = list[tuple[str, bool]]  # Text, and whether the other side lacks it.
 
 
 def draw(page: "Page", number: int, data: Any, state: "BlockState") -> Markup:
@@ -21,9 +23,9 @@ def draw(page: "Page", number: int, data: Any, state: "BlockState") -> Markup:
     if not rows:
         return Markup()
     shown = _fairly(rows, state.shown * _ROWS_PER_STEP)
-    by_file: dict[str, list[tuple[Any, _Pieces, _Pieces]]] = {}
+    by_file: dict[str, list[tuple[Any, Markup, Markup]]] = {}
     for row in shown:
-        by_file.setdefault(row["path"], []).append((row, *_pieces(row["before"], row["after"])))
+        by_file.setdefault(row["path"], []).append((row, *_sides(row["path"], row["before"], row["after"])))
     table = render("before_after.html", "table", data["before"], data["after"], by_file)
     content = page.slot(number, render("blocks.html", "paged", page, table, len(rows) - len(shown), False))
     return render("blocks.html", "section", number, "", False, False, content)
@@ -39,12 +41,21 @@ def _fairly(rows: list[Any], limit: int) -> list[Any]:
     return [rows[position] for position in sorted(position for _, position in sorted(turns)[:limit])]
 
 
-def _pieces(before: str | None, after: str | None) -> tuple[_Pieces, _Pieces]:
-    if before is None or after is None:
-        return [(before, False)] if before else [], [(after, False)] if after else []
-    old, new = (re.findall(r"\w+|\W", text) for text in (before, after))
-    steps = SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
-    return (
-        [("".join(old[first:stop]), step != "equal") for step, first, stop, _, _ in steps if first < stop],
-        [("".join(new[first:stop]), step != "equal") for step, _, _, first, stop in steps if first < stop],
-    )
+def _sides(path: str, before: str | None, after: str | None) -> tuple[Markup, Markup]:
+    """Both headings as coloured code, with the words that differ marked."""
+    gone, come = [], []
+    if before and after:
+        old, new = (re.findall(r"\w+|\W", text) for text in (before, after))
+        old_at, new_at = ([0, *accumulate(map(len, words))] for words in (old, new))
+        for step, old_first, old_stop, first, stop in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
+            if step != "equal":
+                gone.append((old_at[old_first], old_at[old_stop]))
+                come.append((new_at[first], new_at[stop]))
+    return _coloured(path, before, gone, "del"), _coloured(path, after, come, "ins")
+
+
+def _coloured(path: str, heading: str | None, spans: list[tuple[int, int]], tag: str) -> Markup:
+    if not heading or heading == path:  # A file's path already stands above its rows.
+        return Markup()
+    [line] = highlighted(Code(path, 1, [heading], {1: spans}), (), 1)
+    return Markup(str(line.markup).replace("<mark>", f"<{tag}>").replace("</mark>", f"</{tag}>"))
