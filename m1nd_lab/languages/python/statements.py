@@ -8,25 +8,24 @@ from m1nd_lab.graph.model import Relation
 from m1nd_lab.languages.facts import ENTER, MODULE_SCOPE, UNKNOWN, Element, Facts, Import, InstanceOf, Member, Operated
 from m1nd_lab.languages.python.definitions import Definitions, docstring_of
 from m1nd_lab.languages.python.flow import Flow, FlowBuilder
+from m1nd_lab.languages.python.parsing import Parsed, parse_python
 from m1nd_lab.languages.python.platform import decided, is_main_guard
-from m1nd_lab.languages.trees import first_error_line, line_of, parse, parts_of, text_of
+from m1nd_lab.languages.trees import line_of, parts_of, text_of
 
 _CHANGES_EXPORTS = re.compile(rb"__all__\.\w+\(")
 _LITERAL_NAMES = re.compile(r"[\[(](?:\s|,|#[^\n]*\n|'\w+'|\"\w+\")*+[\])]")
 
 
 def extract(content: str) -> Facts:
-    source = content.encode(errors="replace")
-    root, first = parse("python", source), FlowBuilder(bound_late=())
-    facts = _walk(root, source, first)
-    return _walk(root, source, FlowBuilder(first.bound_late)) if first.bound_late else facts
+    parsed, first = parse_python(content), FlowBuilder(bound_late=())
+    facts = _walk(parsed, first)
+    return _walk(parsed, FlowBuilder(first.bound_late)) if first.bound_late else facts
 
 
-def _walk(root: Node, source: bytes, builder: FlowBuilder) -> Facts:
+def _walk(parsed: Parsed, builder: FlowBuilder) -> Facts:
+    root, source, problem = parsed
     walker, facts = _Statements(builder, source), builder.facts
-    facts.doc = docstring_of(root)
-    if line := first_error_line(root):
-        facts.problem = f"syntax error at line {line}"
+    facts.doc, facts.problem = docstring_of(root), problem
     for statement in root.named_children:
         try:
             walker.visit(statement)
