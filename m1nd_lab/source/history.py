@@ -176,5 +176,8 @@ def _by_todays_names(commits: Sequence[Commit], prefix: str) -> Iterator[Commit]
     for commit in commits:
         changes = [(change, today.get(change.path, change.path)) for change in commit.changes]
         today |= {change.renamed_from: name for change, name in changes if change.renamed_from}
-        renamed = (Change(prefix + name, change.added, change.deleted, change.renamed_from) for change, name in changes)
+        renamed = (
+            Change(prefix + name, change.added, change.deleted, change.renamed_from and prefix + change.renamed_from)
+            for change, name in changes
+        )
         yield msgspec.structs.replace(commit, changes=tuple(renamed))

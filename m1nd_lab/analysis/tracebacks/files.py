@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -44,6 +44,7 @@ class Candidate(NamedTuple):
     bases: tuple[str, str] = ("", "")
     is_sure: bool = False  # More than a suffix says so: a root, a manifest or a package.
     is_source: bool = False  # The frame is in JavaScript compiled from it, so its line means nothing here.
+    renamed_from: str | None = None
 
 
 def normalised(path: str) -> str:
@@ -54,16 +55,22 @@ def normalised(path: str) -> str:
 
 @per_snapshot
 def _by_name(snapshot: Snapshot) -> Mapping[str, Sequence[str]]:
+    return _grouped_by_name(snapshot.files)
+
+
+def _grouped_by_name(paths: Iterable[str]) -> Mapping[str, Sequence[str]]:
     found = defaultdict(list)
-    for path in snapshot.files:
+    for path in paths:
         found[posixpath.basename(path).lower()].append(path)
     return dict(found)
 
 
 class Files:
-    def __init__(self, snapshot: Snapshot, lines: Lines, roots: Mapping[str, str]) -> None:
-        """`roots` maps each loaded folder to its prefix in the graph."""
+    def __init__(self, snapshot: Snapshot, lines: Lines, roots: Mapping[str, str], former: Mapping[str, str]) -> None:
+        """`roots` maps each loaded folder to its prefix in the graph, and `former` an old path to today's."""
         self._snapshot, self._lines, self._roots = snapshot, lines, roots
+        self._former = {old: new for old, new in former.items() if new in snapshot.files and old != new}
+        self._former_by_name = _grouped_by_name(self._former)
 
     def candidates(self, frame: Frame, language: str) -> list[Candidate] | str:
         """The files that fit best, or why there is none."""
@@ -71,8 +78,10 @@ class Files:
         if language == "java":
             return self._in_java_package(frame)
         for folder, prefix in self._roots.items():
-            if path.startswith(f"{folder}/") and (own := prefix + path[len(folder) + 1 :]) in self._snapshot.files:
-                return [Candidate(own, own.count("/") + 1, (folder, prefix.rstrip("/")), is_sure=True)]
+            own = prefix + path[len(folder) + 1 :]
+            exact = Candidate(own, own.count("/") + 1, (folder, prefix.rstrip("/")), is_sure=True)
+            if path.startswith(f"{folder}/") and (found := self._today([exact])):
+                return found
         if language == "go" and frame.package != "main" and frame.package != "command-line-arguments":
             if self._declared["go.mod"]:
                 return self._in_go_module(frame.package or "", posixpath.basename(path))
@@ -87,10 +96,21 @@ class Files:
     def _named(self, name: str) -> Sequence[str]:
         return _by_name(self._snapshot).get(name.lower(), ())
 
+    def _ever_named(self, name: str) -> list[str]:
+        return list(dict.fromkeys((*self._named(name), *self._former_by_name.get(name.lower(), ()))))
+
+    def _today(self, candidates: Sequence[Candidate]) -> list[Candidate]:
+        """Those that exist, and those that were renamed. A path may be both, if a new file has taken it."""
+        found = {c.path: c for c in candidates if c.path in self._snapshot.files}
+        for old in (c for c in candidates if c.path in self._former):
+            path = self._former[old.path]
+            found.setdefault(path, old._replace(path=path, renamed_from=old.path))
+        return list(found.values())
+
     def _by_suffix(self, path: str) -> list[Candidate]:
         parts, found = path.split("/"), []
         ignores_case = bool(re.match(r"/?[A-Za-z]:/", path))
-        for own in self._named(parts[-1]):
+        for own in self._ever_named(parts[-1]):
             own_parts, shared = own.split("/"), 0
             for theirs, ours in zip(reversed(parts), reversed(own_parts), strict=False):
                 if theirs != ours and not (ignores_case and theirs.lower() == ours.lower()):
@@ -100,7 +120,7 @@ class Files:
                 bases = "/".join(parts[:-shared]), "/".join(own_parts[:-shared])
                 found.append(Candidate(own, shared, bases, is_sure=own == path))
         longest = max((candidate.shared for candidate in found), default=0)
-        return [candidate for candidate in found if candidate.shared == longest]
+        return self._today([candidate for candidate in found if candidate.shared == longest])
 
     def _sources_of(self, path: str) -> list[Candidate]:
         stem, extension = posixpath.splitext(path)
@@ -123,7 +143,7 @@ class Files:
                 for name, folder in self._declared["package.json"]
                 if inner.startswith(f"{name}/")
             ]
-        return [Candidate(own, len(parts), is_sure=True) for own in dict.fromkeys(paths) if own in self._snapshot.files]
+        return self._today([Candidate(own, len(parts), is_sure=True) for own in paths])
 
     def _in_go_module(self, package: str, name: str) -> list[Candidate] | str:
         paths = [
@@ -132,14 +152,16 @@ class Files:
             for module, folder in self._declared["go.mod"]
             if f"{spelling}/".startswith(f"{module}/")
         ]
-        found = [Candidate(own, 1, is_sure=True) for own in dict.fromkeys(paths) if own in self._snapshot.files]
+        found = self._today([Candidate(own, 1, is_sure=True) for own in paths])
         return found or (NO_FILE if paths else LIBRARY)
 
     def _in_java_package(self, frame: Frame) -> list[Candidate] | str:
-        found = [Candidate(p, 1, is_sure=True) for p in self._named(frame.path) if self._package(p) == frame.package]
-        if found:
-            return found
         folder = f"/{(frame.package or '').replace('.', '/')}"
+        paths = [path for path in self._named(frame.path) if self._package(path) == frame.package]
+        old = self._former_by_name.get(frame.path.lower(), ())
+        paths += [path for path in old if f"/{posixpath.dirname(path)}".endswith(folder)]
+        if found := self._today([Candidate(path, 1, is_sure=True) for path in paths]):
+            return found
         return NO_FILE if any(own.endswith(folder) for own in self._java_folders) else LIBRARY
 
     def _package(self, path: str) -> str:

@@ -2,11 +2,11 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from m1nd_lab.analysis.tracebacks.files import Candidate, Files, Lines
+from m1nd_lab.analysis.tracebacks.files import LIBRARY, Candidate, Files, Lines
 from m1nd_lab.analysis.tracebacks.model import TOP_LEVEL, Frame
 from m1nd_lab.graph.model import TYPE_KINDS
 from m1nd_lab.graph.snapshot import Snapshot
@@ -25,13 +25,29 @@ class Place(NamedTuple):
     line: int | None
     match: Match
     by_text: bool = False  # The quoted code was found.
+    renamed_from: str | None = None
 
 
 def place_frames(
-    snapshot: Snapshot, frames: Sequence[Frame], language: str, lines: Lines, roots: Mapping[str, str]
+    snapshot: Snapshot,
+    frames: Sequence[Frame],
+    language: str,
+    lines: Lines,
+    roots: Mapping[str, str],
+    former_paths: Callable[[], Mapping[str, str]],
 ) -> dict[Frame, Place | str]:
-    """For each frame, its place or why it has none."""
-    files, finder = Files(snapshot, lines, roots), _Finder(snapshot, lines)
+    """For each frame, its place or why it has none. git is asked for renames only if today's paths leave one over."""
+    finder = _Finder(snapshot, lines)
+    placed = _placed(Files(snapshot, lines, roots, {}), finder, frames, language)
+    # A Java package that has moved looks like a library.
+    left = {f for f, place in placed.items() if isinstance(place, str) and (place != LIBRARY or language == "java")}
+    if left and (former := former_paths()):
+        again = _placed(Files(snapshot, lines, roots, former), finder, frames, language)
+        placed |= {frame: again[frame] for frame in left if isinstance(again[frame], Place)}
+    return placed
+
+
+def _placed(files: Files, finder: "_Finder", frames: Sequence[Frame], language: str) -> dict[Frame, Place | str]:
     placed: dict[Frame, Place | str] = {}
     chosen: dict[Frame, tuple[Candidate, Place]] = {}
     for frame in frames:
@@ -57,6 +73,7 @@ def place_frames(
         else:
             is_whole = not file.bases[0] or (not file.bases[1] and (file.shared > 1 or place.match == "moved"))
             is_ours = is_whole or file.bases in likely
+        place = place._replace(renamed_from=file.renamed_from)
         placed[frame] = place if is_ours else f"nothing but the end of its path ties it to {file.path}"
     return placed
 

@@ -19,6 +19,7 @@ from m1nd_lab.graph.model import Relation
 from m1nd_lab.graph.roles import outside_product
 from m1nd_lab.graph.snapshot import Snapshot
 from m1nd_lab.refusal import Call, Refusal, call
+from m1nd_lab.source.renames import former_paths
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Code, Facts, Listing, Row
@@ -57,6 +58,7 @@ class Suspect(NodeRow, frozen=True):
     total_callers: int | None
     code_first_line: int
     code: list[str]
+    renamed_from: str | None
 
 
 class CoChangeSuspect(Record, frozen=True):
@@ -149,7 +151,7 @@ def trace(
 ) -> Trace:
     """Which code is behind this error?
 
-    Maps a traceback from any machine to today's functions, even if they have moved in their file. The innermost
+    Maps a traceback from any machine to today's functions, even if they moved or their file was renamed. The innermost
     project function of the root cause comes first; library frames are never suspects.
 
     Args:
@@ -175,9 +177,9 @@ def trace(
         if isinstance(why := placed.get(frame), str)
     ]
     kept = min(_MOST_ROWS, sum(row.reason != LIBRARY for row in unmapped) + _MOST_LIBRARY_ROWS)
-    changed = changed_lately_with(snapshot, context.history, suspects[0].file_path, now, window_hours) if ranked else []
+    lately = changed_lately_with(snapshot, context.history, suspects[0].file_path, now, window_hours) if ranked else []
     in_trace = {snapshot.nodes[found.place.node].file_path for found in ranked}
-    changed = [CoChangeSuspect(*other, recent) for other, recent in changed if other.path not in in_trace]
+    changed = [CoChangeSuspect(*other, recent) for other, recent in lately if other.path not in in_trace]
     errors = [Raised(*_clipped_error(f), f.part, len(f.frames)) for f in failures] if len(failures) > 1 else []
     chain = _chain(snapshot, ranked[0].failure, placed) if ranked else []
     error_type, message = _clipped_error(read.top)
@@ -222,7 +224,9 @@ def _placed(context: Context, frames: Sequence[Frame], language: str) -> Mapping
         return texts[path]
 
     roots = {root.path.as_posix(): root.prefix for root in context.roots.loaded}
-    return place_frames(context.snapshot, frames, language, lines, roots)
+    return place_frames(
+        context.snapshot, frames, language, lines, roots, lambda: former_paths(context.history, context.roots)
+    )
 
 
 def _clipped_error(failure: Failure) -> tuple[str | None, str | None]:
@@ -255,6 +259,7 @@ def _suspect(context: Context, found: Ranked) -> Suspect:
         node.id, node.qualname, node.kind, node.file_path, line, found.score, signals, node.line_start, node.line_end,
         place.line is not None, found.frame.line, place.match, _clipped_error(found.failure)[0], callers,
         None if found.centrality is None else len(found.callers), first, [clipped(text, 200) for text in code],
+        place.renamed_from,
     )  # fmt: skip
 
 
@@ -262,6 +267,7 @@ def _suspect_row(row: Suspect, error_type: str | None) -> Row:
     notes = {
         f"in {(row.error_type or '').rpartition('.')[2]}": bool(row.error_type) and row.error_type != error_type,
         f"reported at line {row.reported_line}": row.match == "moved" and bool(row.reported_line),
+        f"renamed from {row.renamed_from}": bool(row.renamed_from),
         "changed since": row.match == "changed",
         "or another of its overloads": row.match == "overload",
         "failing line unknown": not row.line_is_known,
@@ -320,7 +326,7 @@ def _gaps(
     deeper = first.failure.frames[: first.failure.frames.index(first.frame)]
     if doubtful := sum(placed.get(frame) != LIBRARY for frame in deeper):
         gaps.append(f"The error began deeper than the first suspect, in {counted(doubtful, 'frame')} not mapped.")
-    if any(found.place.match in ("moved", "changed", "overload") for found in ranked):
+    if any(found.place.match in ("moved", "changed", "overload") or found.place.renamed_from for found in ranked):
         gaps.append("The traceback comes from another version or build of the code, so its lines may mislead.")
     if outside_product(context.snapshot)[first.place.node] and "Assert" in (first.failure.error_type or ""):
         gaps.append("An assertion failed: the code that gave the wrong value had returned, so it has no frame.")
