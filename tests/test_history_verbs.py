@@ -64,6 +64,7 @@ def test_predict_ranks_by_shared_commits_and_leaves_out_bulk_commits_and_deleted
     assert (result.calibrated, result.velocity.commits_last_30d, result.co_change_count) == (False, 5, 2)
     assert lab.predict("a.py", top_k=1).inline_summary == "Holds 1 of 2 candidates."
     assert "only commits of over 30 files" in lab.predict("bulk/1.py").note
+    assert "The shares leave out 1 commit of over 30 files." in lab.timeline("a.py").what_is_missing
 
 
 def test_predict_prefers_recent_and_small_commits(replayed):

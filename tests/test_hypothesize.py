@@ -214,3 +214,23 @@ def test_constants_count_and_an_interface_that_is_only_met_does_not(open_lab):
     assert lab.counterfactual(["namer.go"]).broken_references == []
     gaps = lab.validate_plan([{"action_type": "delete", "file_path": "limits.go"}]).gaps
     assert [(gap.file_path, gap.line) for gap in gaps] == [("use.go", 2)]
+
+
+def test_confidence_in_an_absence_is_a_share_of_sites(open_lab):
+    calls = "from lib import used\nimport importlib\n\ndef run(job):\n" + "    used()\n" * 9
+    lab = open_lab({"lib.py": "def used(): ...\ndef idle(): ...\n", "app.py": calls})
+    assert (
+        lab.hypothesize("idle is unused").confidence == lab.hypothesize("there are no circular imports").confidence == 1
+    )
+    write(lab.root, {"app.py": calls + "    job()\n    job.start()\n"})
+    assert lab.hypothesize("idle is unused").confidence == round(10 / 11, 3)
+    assert lab.hypothesize("all calls to used go through run").confidence == round(10 / 11, 3)
+    write(lab.root, {"app.py": calls + "    importlib.import_module(job)\n"})
+    found = lab.hypothesize("there are no circular imports")
+    assert (found.verdict, [site.line for site in found.hiding_sites]) == ("inconclusive", [14])
+
+
+def test_a_method_that_its_base_looks_up_is_not_unused(open_lab):
+    base = "class Base:\n    def visit(self, kind):\n        return getattr(self, f'on_{kind}')()\n"
+    lab = open_lab({"base.py": base, "leaf.py": "from base import Base\nclass Leaf(Base):\n    def on_x(self): ...\n"})
+    assert [site.label for site in lab.hypothesize("Leaf.on_x is unused").hiding_sites] == ["Base.visit"]

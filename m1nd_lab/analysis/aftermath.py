@@ -6,16 +6,16 @@ from typing import NamedTuple
 
 from m1nd_lab.analysis.breakage import mentions, new_lines
 from m1nd_lab.analysis.cochange import Companion, couplings
-from m1nd_lab.analysis.comparison import HOW_ORDER, Changed, Comparison
+from m1nd_lab.analysis.comparison import HOW_ORDER, Changed, Comparison, How
 from m1nd_lab.analysis.possible import PossibleUse, possible_uses
 from m1nd_lab.analysis.steps import Site, site_of, steps_from
-from m1nd_lab.graph.model import Relation
+from m1nd_lab.analysis.variables import declared
+from m1nd_lab.graph.model import Node, Relation
 from m1nd_lab.graph.roles import outside_product, role_ranks
 from m1nd_lab.source.history import History
 
 MOST_ASKED = 200  # Symbols whose possible callers are looked for.
 
-_ASSIGNED = re.compile(r"\s*(?:\w+\s+)*?(\w+)\s*(?::[^=]+)?:?=(?!=)")
 _DOCUMENT = re.compile(r"\.(md|mdx|markdown|rst|adoc|txt)$", re.IGNORECASE)
 _RECORD_OF_THE_PAST = re.compile(r"(^|/)(change(s|log)|history|news|release)[^/]*(/|$)", re.IGNORECASE)
 _WRITTEN_NAME = re.compile(r"[\w/-]+(?:\.\w+)*")
@@ -30,7 +30,8 @@ class Caller(NamedTuple):
 class StaleLine(NamedTuple):
     path: str
     line: int
-    change: Changed
+    target: Node
+    how: How
 
 
 def with_moves(found: Comparison) -> list[Changed]:
@@ -48,12 +49,23 @@ def readers_of_values(found: Comparison, changes: Sequence[Changed]) -> dict[int
     after, readers = found.after.snapshot, {}
     for change in changes:
         if change.how == "body" and after.nodes[change.after].kind != "function":
-            lines = new_lines(found, change.before, change.after)
-            names = {match[1] for _, text in lines if (match := _ASSIGNED.match(text[:300]))}
+            edited = {number for number, _ in new_lines(found, change.before, change.after)}
+            starts = declared(found.after.own_lines(change.after), after.nodes[change.after].language)
+            # An edit inside a value of several lines belongs to the declaration above it.
+            above = {max((line for line in starts.values() if line <= number), default=0) for number in edited}
+            names = {
+                name
+                for name, line in starts.items()
+                if line in above and (line in edited or _goes_on(found, change, line))
+            }
             for node in after.contents(change.after)[1:] if names else ():
                 if any(mentions(text, name) for _, text in found.after.own_lines(node) for name in names):
                     readers[node] = change
     return readers
+
+
+def _goes_on(found: Comparison, change: Changed, line: int) -> bool:
+    return found.after.line(found.node(change).file_path, line).rstrip().endswith(("(", "[", "{"))
 
 
 def callers_outside(found: Comparison, changes: Sequence[Changed]) -> list[Caller]:
@@ -104,25 +116,26 @@ def partners_left_out(
     return list(best.values())
 
 
-def stale_lines(found: Comparison, changes: Sequence[Changed]) -> Iterator[StaleLine]:
+def stale_lines(found: Comparison, changes: Sequence[Changed], variables: Sequence[Node]) -> Iterator[StaleLine]:
     """Lines of documents that write, as code, the name of what was removed or has another signature."""
     old, new = found.before.snapshot, found.after.snapshot
-    names: dict[str, Changed] = {}
+    # A variable with a plain name is too like a word, or like a variable of the example's own.
+    names: dict[str, tuple[Node, How]] = {v.qualname: (v, "removed") for v in variables if not v.name.islower()}
     for change in changes:
         if change.how in ("removed", "signature") and not outside_product(old)[change.before]:
             node = old.nodes[change.before]
             if node.parent < 0:
-                names[node.file_path] = change
+                names[node.file_path] = found.node(change), change.how
             elif "." in node.qualname or len(new.named(node.name)) == (change.how == "signature"):
-                names[node.qualname] = change
+                names[node.qualname] = found.node(change), change.how
     for path in (p for p in new.files if names and _DOCUMENT.search(p) and not _RECORD_OF_THE_PAST.search(p)):
         known = set(found.before.lines(path)) if found.before.lines and path in old.files else set()
         for number, line in enumerate(found.after.lines(path) if found.after.lines else (), 1):
             if line in known and (named := next(_named_in(line[:2000], names), None)):
-                yield StaleLine(path, number, named)
+                yield StaleLine(path, number, *named)
 
 
-def _named_in(line: str, names: dict[str, Changed]) -> Iterator[Changed]:
+def _named_in(line: str, names: dict[str, tuple[Node, How]]) -> Iterator[tuple[Node, How]]:
     for written in _WRITTEN_NAME.finditer(line):
         parts = written[0].split(".")
         for name in (".".join(parts[first:]) for first in range(len(parts))):

@@ -2,12 +2,13 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from m1nd_lab.analysis.comparison import Comparison
+from m1nd_lab.analysis.possible import of_twins, outside_calls, through_mixins
 from m1nd_lab.analysis.steps import steps_from
 from m1nd_lab.graph.model import Evidence, Node, Relation, Trait, key_of
 
@@ -24,10 +25,11 @@ class Broken(NamedTuple):
     reason: str
 
 
-def broken_uses(found: Comparison) -> list[Broken]:
-    """Certain ones first, one for each line and name."""
+def broken_uses(found: Comparison, others: Iterable[Broken] = ()) -> list[Broken]:
+    """Those that the graph shows, and `others`. Certain ones first, one for each line and name."""
     uses: dict[tuple[int, int, str], Broken] = {}
-    for use in sorted((*_lost(found), *_miscounted(found), *_by_name(found)), key=lambda use: not use.is_certain):
+    every = (*_lost(found), *_miscounted(found), *_by_name(found), *_of_namesakes(found), *others)
+    for use in sorted(every, key=lambda use: not use.is_certain):
         uses.setdefault((use.source, use.line, use.target.name), use)
     # An import of a symbol also leads to its file, which need not be told twice.
     of_symbols = {(use.source, use.line) for use in uses.values() if use.target.parent >= 0}
@@ -49,10 +51,9 @@ def _now(found: Comparison, node: int) -> int:
     return int(found.kept[node]) if found.kept[node] >= 0 else found.moves.get(node, -1)
 
 
-def _same_lines(found: Comparison, row: int) -> list[int]:
-    """Where the line of an earlier edge still stands in its node, word for word."""
+def _same_lines(found: Comparison, source: int, line: int) -> list[int]:
+    """Where a line of an earlier node still stands in that node, word for word."""
     old, new = found.before.snapshot, found.after.snapshot
-    source, line = int(old.edges.source[row]), int(old.edges.line[row])
     path, now = old.nodes[source].file_path, _now(found, source)
     if now < 0:
         return []
@@ -84,13 +85,13 @@ def _lost(found: Comparison) -> Iterator[Broken]:
         }
         rows = old.outgoing.of(source)
         for row in rows[(old.edges.target[rows] == target) & (old.edges.relation[rows] == relation)].tolist():
-            for line in (line for line in _same_lines(found, row) if line not in answered):
+            for line in (line for line in _same_lines(found, source, int(old.edges.line[row])) if line not in answered):
                 is_named = mentions(found.after.line(path, line), symbol.name)
                 is_open = (now, line, key_of(symbol.name)) in unresolved
                 is_exact = old.edges.evidence[row] <= Evidence.IMPORT
                 if (relation in (Relation.INHERITS, Relation.MEMBER_OF) and not is_named) or not (is_gone or is_exact):
                     continue
-                if not is_open and _is_bound_anew(found, path, symbol.name) and relation != Relation.IMPORTS:
+                if not is_open and is_bound_anew(found, path, symbol.name) and relation != Relation.IMPORTS:
                     continue
                 if not is_gone:
                     if is_named:
@@ -98,7 +99,7 @@ def _lost(found: Comparison) -> Iterator[Broken]:
                     continue
                 moved = found.moves.get(target)
                 fate = "was removed" if moved is None else f"moved to {new.nodes[moved].file_path}"
-                if _is_bound_anew(found, symbol.file_path, symbol.name, old.parent(target)):
+                if is_bound_anew(found, symbol.file_path, symbol.name, old.parent(target)):
                     yield Broken(now, line, symbol, False, f"{symbol.qualname} {fate}, though new code there names it")
                 else:
                     is_sure = old.edges.evidence[row] != Evidence.USAGE and not _may_inherit(found, target)
@@ -127,7 +128,7 @@ def _may_inherit(found: Comparison, member: int) -> bool:
     return bool(old.nodes[member].traits & (Trait.OVERRIDING | Trait.IMPLICIT))
 
 
-def _is_bound_anew(found: Comparison, path: str, name: str, holder: int | None = None) -> bool:
+def is_bound_anew(found: Comparison, path: str, name: str, holder: int | None = None) -> bool:
     """Whether a new line directly in a file, or in this earlier node of it, may import or assign the name."""
     old, new = found.before.snapshot, found.after.snapshot
     if path not in new.files or (holder is not None and found.kept[holder] < 0):
@@ -156,7 +157,9 @@ def _miscounted(found: Comparison) -> Iterator[Broken]:
         for row in earlier.row[old.edges.relation[earlier.row] == Relation.CALLS].tolist():
             source = int(old.edges.source[row])
             caller = _now(found, source)
-            for line in (line for line in _same_lines(found, row) if (caller, line) in still):
+            for line in (
+                line for line in _same_lines(found, source, int(old.edges.line[row])) if (caller, line) in still
+            ):
                 text = found.after.line(new.nodes[caller].file_path, line)
                 if text.count("(") > text.count(")") and found.before.body(source) != found.after.body(caller):
                     continue  # Its arguments go on below, where they may have been mended.
@@ -170,6 +173,21 @@ def _arguments(arity: tuple[int, int]) -> str:
     fewest, most = arity
     number = str(fewest) if fewest == most else f"{fewest} or more" if most < 0 else f"{fewest} to {most}"
     return f"{number} argument{'s' * (number != '1')}"
+
+
+def _of_namesakes(found: Comparison) -> Iterator[Broken]:
+    """Sites that are resolved to something else, where a removed method may have run in its place."""
+    old = found.before.snapshot
+    removed = [c.before for c in found.changes if c.how == "removed" and c.before not in found.moves]
+    # With its type gone too, no object is left that would miss the method.
+    owners = {node: old.owner(node) for node in removed if old.nodes[node].kind == "function"}
+    methods = [node for node, owner in owners.items() if owner is None or _now(found, owner) >= 0]
+    sites = [call[:3] for call in outside_calls(old, np.array(methods, dtype=np.int64))]
+    sites += [use[:3] for method in methods for find in (through_mixins, of_twins) for use in find(old, method)]
+    for source, was, method in sites:
+        for line in _same_lines(found, source, was):
+            reason = f"it may mean {old.nodes[method].qualname}, which was removed"
+            yield Broken(_now(found, source), line, old.nodes[method], False, reason)
 
 
 def _by_name(found: Comparison) -> Iterator[Broken]:

@@ -8,6 +8,7 @@ import numpy as np
 from m1nd_lab.analysis.claims import INFERRED_WITNESS, UNDECIDED, Finding, Subject, Trial, Witness
 from m1nd_lab.analysis.connection import Hop
 from m1nd_lab.analysis.hiding import Hider, distances_to, ways_in
+from m1nd_lab.analysis.possible import outside_calls
 from m1nd_lab.analysis.steps import Implied
 from m1nd_lab.analysis.webs import web_of
 
@@ -42,6 +43,7 @@ def always_before(trial: Trial, first: Subject, second: Subject) -> Finding:
             continue
         unsure = [int(lines[hop.row]) for hop in earlier] + open_calls["line"][open_calls["source"] == user].tolist()
         unsure += lines[web.doubtful.row[(web.doubtful.near == user) & leads[web.doubtful.far]]].tolist()
+        unsure += [call[1] for call in outside_calls(snapshot, np.flatnonzero(leads), web.mask([user]))]
         if unsure := [number for number in unsure if number <= line] or [line] * bool(early[user]):
             doubts.append(Hider(user, max(unsure), first.heads[0], "may run {} first, but is not sure to"))
         elif len(path) > trial.max_hops:

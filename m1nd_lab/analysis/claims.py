@@ -7,7 +7,18 @@ from typing import NamedTuple
 import numpy as np
 
 from m1nd_lab.analysis.connection import Hop
-from m1nd_lab.analysis.hiding import Hider, LineAt, distances_to, resolved_share, ways_in, ways_out
+from m1nd_lab.analysis.hiding import (
+    Hider,
+    LineAt,
+    Sites,
+    calls_around,
+    calls_in,
+    distances_to,
+    imports_in,
+    lookups_beside,
+    ways_in,
+    ways_out,
+)
 from m1nd_lab.analysis.steps import site_of
 from m1nd_lab.analysis.webs import Kind, Walk, Web, web_of
 from m1nd_lab.graph.model import Relation
@@ -118,7 +129,8 @@ class Trial:
         hiders = [Hider(node, line, None, "is unresolved") for node, line in sites[["source", "line"]].tolist()]
         files = [snapshot.in_file(path)[0] for path, part in snapshot.files.items() if part.parsed]
         code = web.mask(files) & ~outside
-        found = self._absence(web, web.walk(code, max_hops=0), code, hiders, "no cycle of imports", INFERRED_WITNESS)
+        imports = imports_in(snapshot, code[snapshot.file_of], self.line_at)
+        found = self._absence(web, web.walk(code, max_hops=0), code, hiders, "no cycle of imports", imports)
         return replace(found, walk=None, explored=len(graph))
 
     def is_used(self, kind: Kind, a: Subject) -> Finding:
@@ -131,10 +143,7 @@ class Trial:
         walk, hiders = web.walk(own, max_hops=0), ways_in(self.snapshot, web, own, web.mask(()))
         if self.snapshot.nodes[a.heads[0]].name == "main":
             hiders.append(Hider(a.heads[0], self.snapshot.nodes[a.heads[0]].line, None, "is where a program starts"))
-        # Any unresolved call that could mean it bears its name, so the rest of the project's calls do not count.
-        return replace(
-            self._absence(web, walk, own, hiders, f"nothing that {verb} {a.label}", INFERRED_WITNESS), walk=None
-        )
+        return self._no_way_in(web, walk, own, hiders, f"nothing that {verb} {a.label}")
 
     def uses_anything(self, a: Subject) -> Finding:
         web = self._web("dependencies", a)
@@ -179,7 +188,7 @@ class Trial:
         way = f"to {b.label} that avoids {gate.label}"
         if not len(entries):
             hiders = ways_in(self.snapshot, web, walk.region, barred)
-            return replace(self._absence(web, walk, own, hiders, f"no call path {way}", INFERRED_WITNESS), walk=None)
+            return self._no_way_in(web, walk, own, hiders, f"no call path {way}")
         doubted = Finding(UNDECIDED, "")
         for entry in sorted(entries.tolist(), key=lambda node: walk.hops[node]):
             path = web.path(walk, int(walk.via[entry]), reverse=True)
@@ -231,27 +240,30 @@ class Trial:
         reason += f", in {len(path)} hops" * (len(path) > 1)
         return Finding(1.0 if is_exact else INFERRED_WITNESS, reason, [Witness(True, caption, path)], explored=explored)
 
+    def _no_way_in(self, web: Web, walk: Walk, ends: np.ndarray, hiders: list[Hider], what: str) -> Finding:
+        hiders = hiders + lookups_beside(self.snapshot, walk.region, self.line_at)
+        sites = calls_around(self.snapshot, walk.region, self.line_at)
+        return replace(self._absence(web, walk, ends, hiders, what, sites), walk=None)
+
     def _absence(
-        self, web: Web, walk: Walk, ends: np.ndarray, hiders: list[Hider], what: str, trust: float | None = None
+        self, web: Web, walk: Walk, ends: np.ndarray, hiders: list[Hider], what: str, sites: Sites | None = None
     ) -> Finding:
+        """`sites` give the confidence. They are the calls in the searched region, unless others are passed."""
         snapshot = self.snapshot
         region = walk.region[snapshot.file_of] if web.by_file else walk.region
-        share = resolved_share(snapshot, region) if trust is None else None
-        found = Finding(UNDECIDED, "", [], hiders, walk, walk.explored, share, is_cut=walk.is_cut)
+        sites = sites or calls_in(snapshot, region)
+        found = Finding(UNDECIDED, "", [], hiders, walk, walk.explored, sites.share, is_cut=walk.is_cut)
         paths = [snapshot.nodes[file].file_path for file in np.unique(snapshot.file_of[region | ends]).tolist()]
         if walk.is_cut:
             return replace(found, reason=f"the path budget ran out, with {what} so far")
         if blind := [p for p in paths if snapshot.level(p) in ("text", "definitions") or snapshot.files[p].problem]:
             return replace(found, reason=f"the graph has {what}, but it lacks uses in or of {blind[0]}")
         if hiders:
-            sites = "1 site" if len(hiders) == 1 else f"{len(hiders):,} sites"
-            return replace(found, reason=f"the graph has {what}, but {sites} could hide one")
-        reason = f"the graph has {what}"
-        if share is not None and share < 1:
-            reason += f", with {int(share * 100)}% of the calls on the way resolved"
-        if share is not None and share <= CONFIDENT:
-            calls = snapshot.unresolved_calls[region[snapshot.unresolved_calls["source"]]]
-            sites_left = dict.fromkeys(calls[["source", "line"]].tolist())
-            reason += ", which is too few to be sure"
-            found = replace(found, hiders=[Hider(node, line, None, "is unresolved") for node, line in sites_left])
-        return replace(found, belief=1 - max(UNDECIDED, trust or share or 0), reason=reason)
+            count = "1 site" if len(hiders) == 1 else f"{len(hiders):,} sites"
+            return replace(found, reason=f"the graph has {what}, but {count} could hide one")
+        reason = f"the graph has {what}" + f", with {int(sites.share * 100)}% of the {sites.wording}" * (
+            sites.share < 1
+        )
+        if sites.share <= CONFIDENT:
+            reason, hiders = f"{reason}, which is too few to be sure", list(dict.fromkeys(sites.unknown))
+        return replace(found, belief=1 - max(UNDECIDED, sites.share), reason=reason, hiders=hiders)

@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from m1nd_lab.analysis.code_text import code_lines
+from m1nd_lab.analysis.possible import of_twins, outside_calls, through_mixins
 from m1nd_lab.analysis.steps import Implied, is_into_double
 from m1nd_lab.analysis.webs import Web, functions, traits
 from m1nd_lab.graph.model import Doubt, Evidence, Relation, Trait
@@ -19,9 +21,10 @@ _REFLECTION = re.compile(
     r"(?<![\w.])(getattr|eval|exec|globals|__import__|call_user_func\w*|dlsym)\(|\bimport_module\(|\bmethodcaller\("
     r"|\.(MethodByName|getMethod|getDeclaredMethod|GetMethod|forName|public_send|__send__|const_get)\b|->\$\w+\("
 )
+_FIXED_LOOKUP = re.compile(r"getattr\([^,]*,\s*[,)]")  # Its name was a plain string.
 _COMPUTED_CALL = re.compile(r"[\])]\(")
-_NO_CODE = re.compile(r""""[^"]*"|'[^']*'|(#|//).*|^\s*/?\*.*""")
-_LONGEST_LINE = 400
+_COMPUTED_IMPORT = re.compile(r"\b(?:import_module|__import__)\(|(?<![\w.])(?:require|import)\(\s*[^\s)]")
+_LOOKS_UP = "looks code up at run time"
 
 HAS_AN_OBJECT = "has an object that may run {} unnamed"
 
@@ -35,13 +38,58 @@ class Hider(NamedTuple):
     reason: str
 
 
-def resolved_share(snapshot: Snapshot, region: np.ndarray) -> float:
-    """Of the call sites in these nodes. Calls of functions from outside are counted by file only, and left out."""
-    edges, outside = snapshot.edges, snapshot.outside_type_sites
+class Sites(NamedTuple):
+    """Of the sites that a search met, how many are known to lead elsewhere, and those that are not."""
+
+    known: int
+    unknown: list[Hider]
+    wording: str
+
+    @property
+    def share(self) -> float:
+        return self.known / (self.known + len(self.unknown)) if self.unknown else 1.0
+
+
+def calls_in(snapshot: Snapshot, region: np.ndarray) -> Sites:
+    """For a search onwards. Calls of functions from outside are counted by file only, and left out."""
+    edges, outside, unresolved = snapshot.edges, snapshot.outside_type_sites, snapshot.unresolved_calls
     known = int((region[edges.source] & (edges.relation == Relation.CALLS)).sum())
     known += int((region[outside["source"]] & (outside["relation"] == Relation.CALLS)).sum())
-    unknown = int(region[snapshot.unresolved_calls["source"]].sum())
-    return known / (known + unknown) if unknown else 1.0
+    left = unresolved[region[unresolved["source"]]][["source", "line"]].tolist()
+    return Sites(known, [Hider(node, line, None, "is unresolved") for node, line in left], "calls on the way resolved")
+
+
+def calls_around(snapshot: Snapshot, region: np.ndarray, line_at: LineAt) -> Sites:
+    """For a search for callers: the calls in a region's files and in those that use them.
+
+    An unresolved call that names a member cannot mean anything with another name, so it counts as known.
+    """
+    edges, unresolved, file_of = snapshot.edges, snapshot.unresolved_calls, snapshot.file_of
+    own = np.isin(file_of, file_of[region])
+    around = own | np.isin(file_of, file_of[edges.source[own[edges.target]]])
+    files = around[np.unique(file_of)]
+    left = unresolved[around[unresolved["source"]]]
+    of_values = [
+        Hider(node, line, None, "calls a value")
+        for node, name, line in left[left["doubt"] == Doubt.UNKNOWN][["source", "name", "line"]].tolist()
+        if _is_bare_call(line_at(snapshot.nodes[node].file_path, line), snapshot.open_names.get(name, ""))
+    ]
+    known = int((around[edges.source] & (edges.relation == Relation.CALLS)).sum()) + len(left) - len(of_values)
+    known += int(snapshot.external_calls[files].sum())
+    unnamed = _lines_matching(snapshot, around, line_at, _REFLECTION, _COMPUTED_CALL)
+    unknown = [Hider(node, line, None, "finds its target at run time") for node, line, _ in unnamed] + of_values
+    return Sites(known, unknown, "calls around it resolved or ruled out by name")
+
+
+def imports_in(snapshot: Snapshot, region: np.ndarray, line_at: LineAt) -> Sites:
+    """The lines that import a file of the project, against those that compute what to import."""
+    edges = snapshot.edges
+    rows = region[edges.source] & (edges.relation == Relation.IMPORTS)
+    known = len(set(zip(edges.source[rows].tolist(), edges.line[rows].tolist(), strict=True)))
+    computed = _lines_matching(snapshot, region, line_at, _COMPUTED_IMPORT)
+    return Sites(
+        known, [Hider(node, line, None, "computes what to import") for node, line, _ in computed], "imports resolved"
+    )
 
 
 def ways_out(
@@ -60,7 +108,7 @@ def ways_out(
     reason = "may call a value, and {} is passed around or decorated"
     for node, line, text in _code_lines(snapshot, own, line_at):
         if _REFLECTION.search(text):
-            found.append(Hider(node, line, None, "looks code up at run time"))
+            found.append(Hider(node, line, None, _LOOKS_UP))
         elif value is not None and _COMPUTED_CALL.search(text):
             found.append(Hider(node, line, value, reason))
     if value is not None:
@@ -79,6 +127,20 @@ def ways_in(snapshot: Snapshot, web: Web, region: np.ndarray, ignored: np.ndarra
     return _once(found)
 
 
+def lookups_beside(snapshot: Snapshot, region: np.ndarray, line_at: LineAt) -> list[Hider]:
+    """Reflection that may well pick a node of a region: in its file, or in a base of its class."""
+    symbols = [node for node in np.flatnonzero(region).tolist() if not region[snapshot.file_of[node]]]
+    owners = {owner for node in symbols if (owner := snapshot.owner(node)) is not None}
+    bases = [base for owner in owners for base in snapshot.related(owner, Relation.INHERITS)]
+    beside = np.isin(snapshot.file_of, snapshot.file_of[symbols])
+    beside[[member for base in bases for member in snapshot.contents(base)]] = True
+    return [
+        Hider(node, line, None, _LOOKS_UP)
+        for node, line, text in _lines_matching(snapshot, beside, line_at, _REFLECTION)
+        if beside[node] and not region[node] and not _FIXED_LOOKUP.search(text)
+    ]
+
+
 def distances_to(snapshot: Snapshot, web: Web, goals: np.ndarray, barred: np.ndarray) -> np.ndarray:
     """Hops to a goal if every guess is allowed, or -1."""
     sites, (owners, members) = _open_sites(snapshot, web), _unnamed_members(snapshot)
@@ -88,6 +150,9 @@ def distances_to(snapshot: Snapshot, web: Web, goals: np.ndarray, barred: np.nda
     while frontier.any():
         names = snapshot.name_keys[_whole(snapshot, web, frontier)]
         users = np.concatenate([near[frontier[far]], sites["source"][np.isin(sites["name"], names)]])
+        if not web.by_file:
+            dispatching = [call[0] for call in outside_calls(snapshot, np.flatnonzero(frontier))]
+            users = np.concatenate([users, np.array(dispatching, dtype=np.int64)])
         frontier, hops = np.zeros_like(goals), hops + 1
         frontier[snapshot.file_of[users] if web.by_file else users] = True
         frontier &= (distance < 0) & ~barred
@@ -113,6 +178,8 @@ def _guesses(snapshot: Snapshot, web: Web, users: np.ndarray, used: np.ndarray) 
     sites = sites[users[sites["source"]] & np.isin(sites["name"], snapshot.name_keys[targets])]
     for source, name, line in sites[["source", "name", "line"]].tolist():
         yield Hider(source, line, by_name[name], "is unresolved, and may mean {}")
+    if not web.by_file:  # A file does not depend on the files that implement what it calls.
+        yield from _of_namesakes(snapshot, users, targets)
     # An object that is made or named here has methods that run without a site, such as operators.
     owners, members = _unnamed_members(snapshot)
     for owner, member in zip(owners[used[members]].tolist(), members[used[members]].tolist(), strict=True):
@@ -120,6 +187,39 @@ def _guesses(snapshot: Snapshot, web: Web, users: np.ndarray, used: np.ndarray) 
         rows = rows[users[edges.source[rows]] & np.isin(edges.relation[rows], (Relation.CALLS, Relation.REFERENCES))]
         for row in rows.tolist():
             yield Hider(int(edges.source[row]), int(edges.line[row]), member, HAS_AN_OBJECT)
+
+
+def _of_namesakes(snapshot: Snapshot, users: np.ndarray, targets: np.ndarray) -> Iterator[Hider]:
+    """Sites that are resolved to something else, in whose place a target may run."""
+    for source, line, method, _ in outside_calls(snapshot, targets, users):
+        yield Hider(source, line, method, "calls a type from outside, and may dispatch to {}")
+    used = np.setdiff1d(snapshot.edges.target[users[snapshot.edges.source]], targets)
+    for target in targets[np.isin(snapshot.name_keys[targets], snapshot.name_keys[used])].tolist():
+        for find, how in ((through_mixins, "in a subclass"), (of_twins, "in another build")):
+            uses = (use for use in find(snapshot, target) if users[use.source])
+            yield from (Hider(use.source, use.line, target, f"may mean {{}} {how}") for use in uses)
+
+
+def _is_bare_call(text: str, name: str) -> bool:
+    return not re.search(rf"(?:\.|->|::)\s*{re.escape(name)}\b", text) and name in text
+
+
+def _lines_matching(
+    snapshot: Snapshot, nodes: np.ndarray, line_at: LineAt, *patterns: re.Pattern[str]
+) -> Iterator[tuple[int, int, str]]:
+    """The node, line and code of each match in the files that these nodes lie in."""
+    for file in np.unique(snapshot.file_of[nodes]).tolist():
+        path = snapshot.nodes[file].file_path
+        numbers = range(1, snapshot.files[path].line_count + 1) if snapshot.level(path) == "calls" else ()
+        lines = [(number, line_at(path, number)) for number in numbers]
+        whole = "\n".join(text for _, text in lines)
+        for number, text in (
+            code_lines(lines, snapshot.files[path].language)
+            if any(pattern.search(whole) for pattern in patterns)
+            else ()
+        ):
+            if any(pattern.search(text) for pattern in patterns):
+                yield snapshot.innermost(path, number), number, text
 
 
 def _open_sites(snapshot: Snapshot, web: Web) -> np.ndarray:
@@ -141,9 +241,9 @@ def _code_lines(snapshot: Snapshot, region: np.ndarray, line_at: LineAt) -> Iter
             continue
         inner = (snapshot.nodes[child] for child in snapshot.children(position))
         taken = {line for child in inner for line in range(child.line_start, child.line_end + 1)}
-        for line in range(node.line_start, node.line_end + 1):
-            if line not in taken:
-                yield position, line, _NO_CODE.sub("", line_at(node.file_path, line)[:_LONGEST_LINE])
+        own = (line for line in range(node.line_start, node.line_end + 1) if line not in taken)
+        for line, text in code_lines(((line, line_at(node.file_path, line)) for line in own), node.language):
+            yield position, line, text
 
 
 def _once(hiders: list[Hider]) -> list[Hider]:

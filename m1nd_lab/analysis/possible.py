@@ -1,6 +1,7 @@
 """Sites that may use a symbol although no edge says so."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from itertools import takewhile
 from typing import NamedTuple
@@ -8,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from m1nd_lab.analysis.steps import Implied, constructed_by, dispatched_uses, is_overloaded, member_named, steps_from
-from m1nd_lab.graph.model import ASSIGNED, Doubt, Node, Relation, Trait, key_of
+from m1nd_lab.graph.model import ASSIGNED, Doubt, Node, Relation, Trait
 from m1nd_lab.graph.roles import role_ranks
 from m1nd_lab.graph.snapshot import Snapshot
 
@@ -38,7 +39,7 @@ def possible_uses(snapshot: Snapshot, node: int, line_at: Callable[[str, int], s
     uses = {
         (use.source, use.line): use
         for target in targets
-        for find in (_through_outside_types, _through_mixins, _by_name, _of_twins, constructions)
+        for find in (_through_outside_types, through_mixins, _by_name, of_twins, constructions)
         for use in find(snapshot, target)
         if use.source not in inside or snapshot.nodes[node].kind == "function"
     }
@@ -58,6 +59,22 @@ def outside_methods(snapshot: Snapshot, method: int) -> list[str]:
     sites = snapshot.outside_type_sites
     own = sites[(sites["source"] == method) & (sites["relation"] == Relation.OVERRIDES)]
     return [snapshot.open_names[name] for name in own["name"].tolist()]
+
+
+def outside_calls(
+    snapshot: Snapshot, methods: np.ndarray, callers: np.ndarray | None = None
+) -> Iterator[tuple[int, int, int, str]]:
+    """The calls on a type from outside that may run one of these methods: caller, line, method and outside name."""
+    sites = snapshot.outside_type_sites
+    own = sites[(sites["relation"] == Relation.OVERRIDES) & np.isin(sites["source"], methods)]
+    calls = sites[(sites["relation"] == Relation.CALLS) & np.isin(sites["name"], own["name"])]
+    calls = calls if callers is None else calls[callers[calls["source"]]]
+    by_name = defaultdict(list)
+    for method, name in own[np.isin(own["name"], calls["name"])][["source", "name"]].tolist():
+        by_name[name].append(method)
+    for source, name, line, arguments in calls[["source", "name", "line", "arguments"]].tolist():
+        if (method := next((m for m in by_name[name] if _accepts(snapshot.nodes[m], arguments)), None)) is not None:
+            yield source, line, method, snapshot.open_names[name]
 
 
 def open_calls_named_like(snapshot: Snapshot, nodes: Sequence[int]) -> int:
@@ -109,7 +126,7 @@ def _by_name(snapshot: Snapshot, target: int) -> Iterator[PossibleUse]:
         yield PossibleUse(source, line, target, Relation(relation).label, _REASONS[doubt], int(points))
 
 
-def _through_mixins(snapshot: Snapshot, method: int) -> Iterator[PossibleUse]:
+def through_mixins(snapshot: Snapshot, method: int) -> Iterator[PossibleUse]:
     """Uses of a namesake in a class that some subclass combines with this method's own."""
     symbol, owner, edges = snapshot.nodes[method], snapshot.owner(method), snapshot.edges
     if owner is None or not symbol.traits & Trait.MEMBER or symbol.traits & Trait.CONSTRUCTOR:
@@ -128,16 +145,13 @@ def _through_mixins(snapshot: Snapshot, method: int) -> Iterator[PossibleUse]:
 
 def _through_outside_types(snapshot: Snapshot, method: int) -> Iterator[PossibleUse]:
     """Calls on a type from outside, where the object may be one of this method's own type."""
-    sites, roles = snapshot.outside_type_sites, role_ranks(snapshot)
-    for name in outside_methods(snapshot, method):
-        calls = sites[(sites["name"] == np.uint64(key_of(name))) & (sites["relation"] == Relation.CALLS)]
-        for source, line, arguments in calls[["source", "line", "arguments"]].tolist():
-            if _accepts(snapshot.nodes[method], arguments):
-                points = 3 + 3 * int(roles[source] <= roles[method])
-                yield PossibleUse(source, line, method, "calls", f"calls {name}, which it may implement", points)
+    roles = role_ranks(snapshot)
+    for source, line, _, name in outside_calls(snapshot, np.array([method])):
+        points = 3 + 3 * int(roles[source] <= roles[method])
+        yield PossibleUse(source, line, method, "calls", f"calls {name}, which it may implement", points)
 
 
-def _of_twins(snapshot: Snapshot, variant: int) -> Iterator[PossibleUse]:
+def of_twins(snapshot: Snapshot, variant: int) -> Iterator[PossibleUse]:
     """Uses of what is built in a variant's place. Under another configuration they would be its own."""
     if not is_variant(snapshot, variant):
         return

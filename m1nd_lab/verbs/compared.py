@@ -61,6 +61,10 @@ def changed_rows(comparison: Comparison, changes: Sequence[Changed]) -> list[Cha
     ]  # fmt: skip
 
 
+def removed_row(node: Node) -> ChangedNode:
+    return ChangedNode(*node_fields(node), "removed", _heading(node), None)
+
+
 def coupling_rows(couplings: Sequence[Coupling]) -> list[CouplingChange]:
     return [
         CouplingChange(

@@ -1,5 +1,7 @@
+import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence, Sized
+from pathlib import PurePosixPath
 from typing import Annotated, NamedTuple
 
 from pydantic import Field
@@ -8,6 +10,7 @@ from m1nd_lab.analysis import aftermath
 from m1nd_lab.analysis.breakage import broken_uses, new_lines
 from m1nd_lab.analysis.comparison import Changed, Comparison
 from m1nd_lab.analysis.impact import MAX_HOPS, Spread, spread
+from m1nd_lab.analysis.lost_variables import MOST_FOLLOWED, lost_variables, uses_of_lost
 from m1nd_lab.analysis.testing import tests_reached, tests_through
 from m1nd_lab.graph.roles import outside_product
 from m1nd_lab.indexing.versions import Version
@@ -17,7 +20,7 @@ from m1nd_lab.text.wording import clipped, counted
 from m1nd_lab.verbs.baselines import blind_spots, compare, named_revision, repository, version_at
 from m1nd_lab.verbs.change.diffs import lay_diff
 from m1nd_lab.verbs.change.reviewed import MissingPartner, Review, RiskLevel, RiskTerm, StaleDocument, TestsToRun, Use
-from m1nd_lab.verbs.compared import MOST_ROWS, changed_rows, ranked, tally
+from m1nd_lab.verbs.compared import MOST_ROWS, ChangedNode, changed_rows, ranked, removed_row, tally
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
 from m1nd_lab.verbs.rows import coverage_rows
@@ -57,7 +60,10 @@ def review(context: Context, *, base: Ref = "HEAD", head: Ref | None = None, dif
     """
     ends = _ends(context, base, head, diff)
     found, after = compare(ends.before, ends.after), ends.after.snapshot
-    changes, broken = ranked(found, aftermath.with_moves(found)), broken_uses(found)
+    changes, variables = ranked(found, aftermath.with_moves(found)), lost_variables(found)
+    broken = broken_uses(found, uses_of_lost(found, variables) if variables else ())
+    # A removed file stands for its variables.
+    listed = [variable for variable in variables if variable.file_path in after.files]
     broken_sites = {(use.source, use.line) for use in broken}
     callers = [c for c in aftermath.callers_outside(found, changes) if (c.source, c.site.line) not in broken_sites]
     possible, unasked = aftermath.possible_callers(found, changes)
@@ -68,7 +74,7 @@ def review(context: Context, *, base: Ref = "HEAD", head: Ref | None = None, dif
     paths, history = sorted({found.node(change).file_path for change in changes}), context.history
     own = commits.commits_since(repository(context), ends.base) if ends.base else set()
     partners = aftermath.partners_left_out(found, paths, history, own)
-    stale = list(aftermath.stale_lines(found, changes))
+    stale = list(aftermath.stale_lines(found, changes, variables))
 
     certain, outside = sum(use.is_certain for use in broken), outside_product(after)
     wide = sum(not outside[item.node] for item in reach.reached)
@@ -84,14 +90,15 @@ def review(context: Context, *, base: Ref = "HEAD", head: Ref | None = None, dif
     terms = [term for term in terms if term.count]
     points = sum(term.points for term in terms)
     level: RiskLevel = "high" if points >= HIGH_RISK else "medium" if points >= MEDIUM_RISK else "low"
-    lists: list[Sized] = [changes, broken, callers, possible, tests, partners, stale]
+    lists: list[Sized] = [[*changes, *listed], broken, callers, possible, tests, partners, stale]
     totals = dict(zip(Review.paged, map(len, lists), strict=True))
 
     gaps = [*ends.gaps, *blind_spots(found), *(history.gaps if changes else ())]
     gaps += [f"Possible callers were not looked for of {counted(unasked, 'more symbol')}."] * bool(unasked)
+    gaps += [f"Only {MOST_FOLLOWED} of the removed variables were followed."] * (len(variables) > MOST_FOLLOWED)
     gaps += [f"Tests more than {MAX_HOPS} hops away are not listed."] * reach.goes_further
     if any(found.node(change).language != "text" for change in changes):
-        gaps.append("Types, argument names and uses of variables or strings are not checked, so run the tests.")
+        gaps.append("Types, argument names and strings are not checked, so run the tests.")
 
     def use(source: int, line: int, target: str, certainty: str, reason: str) -> Use:
         node = after.nodes[source]
@@ -103,7 +110,7 @@ def review(context: Context, *, base: Ref = "HEAD", head: Ref | None = None, dif
         base=ends.base,
         head=ends.head,
         compared=ends.names,
-        changed_symbols=changed_rows(found, changes),
+        changed_symbols=_with_variables(changed_rows(found, changes), list(map(removed_row, listed))),
         broken_references=[
             use(u.source, u.line, u.target.id, "certain" if u.is_certain else "possible", u.reason)
             for u in broken[:MOST_ROWS]
@@ -120,10 +127,8 @@ def review(context: Context, *, base: Ref = "HEAD", head: Ref | None = None, dif
         tests=tests[:MOST_ROWS],
         missing_partners=[MissingPartner(p.path, path, p.support, p.commits) for path, p in partners[:MOST_ROWS]],
         stale_documents=[
-            StaleDocument(
-                path, line, found.node(change).id, change.how, clipped(found.after.line(path, line).strip(), 160)
-            )
-            for path, line, change in stale[:MOST_ROWS]
+            StaleDocument(path, line, target.id, how, clipped(found.after.line(path, line).strip(), 160))
+            for path, line, target, how in stale[:MOST_ROWS]
         ],
         risk_level=level if changes else "none",
         risk_terms=terms,
@@ -170,6 +175,13 @@ def _ends(context: Context, base: str, head: str | None, diff: str | None) -> _E
 def _left_out(paths: Sequence[str]) -> list[str]:
     named = ", ".join(paths[:5]) + ", …" * (len(paths) > 5)
     return [f"Not reviewed, being binary or left out of the graph: {named}."] * bool(paths)
+
+
+def _with_variables(rows: Sequence[ChangedNode], variables: Sequence[ChangedNode]) -> list[ChangedNode]:
+    """Each removed variable stands before the first other change of its file."""
+    first = {row.file_path: number for number, row in reversed(list(enumerate(rows)))}
+    placed = [(first.get(row.file_path, len(rows)), row) for row in variables] + list(enumerate(rows))
+    return [row for _, row in sorted(placed, key=lambda pair: pair[0])][:MOST_ROWS]
 
 
 def _tests(
@@ -219,7 +231,7 @@ def _newly_faulty(found: Comparison) -> int:
     """Files that were read in full and now are not. In a new file the parser may be at fault."""
     old, new = found.before.snapshot.files, found.after.snapshot.files
     both = (path for path in found.edited if path in old and path in new and old[path].parsed)
-    return sum(bool(new[path].problem) and not old[path].problem for path in both)
+    return sum((new[path].problem or "").startswith("syntax error") and not old[path].problem for path in both)
 
 
 def _summary(
@@ -234,13 +246,8 @@ def _summary(
     if not changes:
         shifted = f" but for moved or blank lines in {counted(len(found.edited), 'file')}" if found.edited else ""
         return f"No difference in the indexed files between {' and '.join(ends.names)}{shifted}."
-    nodes = list(map(found.node, changes))
-    symbols, files = sum(node.parent >= 0 for node in nodes), len({node.file_path for node in nodes})
-    what = (
-        f"{counted(symbols, 'symbol')} changed in {counted(files, 'file')}"
-        if symbols
-        else f"{counted(files, 'file')} changed"
-    )
+    files = len({found.node(change).file_path for change in changes})
+    what = f"{counted(totals['changed_symbols'], 'change')} in {counted(files, 'file')}"
     around = tally(
         (certain, "broken reference", ""), (totals["broken_references"] - certain, "possibly broken reference", ""),
         (totals["callers"], "outside use", ""), (tests, "test", "to run"),
@@ -263,8 +270,14 @@ def _with_next_step(context: Context, answer: Review, ends: _Ends) -> Review:
         if path not in ends.after.contents:
             step = call("view", file_path=path, offset=max(0, line - 11), limit=40)
             return answer.then(step, hint, "proving")
-    if not answer.changed_symbols and not context.given and commits.revision_named(repository(context), "HEAD~1"):
-        return answer.then(call("review", base="HEAD~1", head="HEAD"), "Review the last commit", "triaging")
-    if row := next((row for row in answer.changed_symbols if context.snapshot.position(row.node_id) is not None), None):
+    rows = answer.changed_symbols
+    if row := next((row for row in rows if context.snapshot.position(row.node_id) is not None), None):
         return answer.then(call("impact", node_id=row.node_id), f"See what depends on {row.label} now", "proving")
-    return answer.then(call("metrics"), "See the code as it is now", "triaging")
+    if rows:
+        row = next((row for row in rows if row.kind != "file"), rows[0])
+        name = PurePosixPath(row.file_path).stem if row.kind == "file" else re.split(r"\.|::", row.label)[-1]
+        step = call("search", query=name or row.label, case_sensitive=True)
+        return answer.then(step, f"Look for {name} in strings and text", "proving")
+    if ends.base and not ends.head and commits.revision_named(repository(context), "HEAD~1"):
+        return answer.then(call("review", base="HEAD~1", head="HEAD"), "Review the last commit", "triaging")
+    return answer.then(call("help", tool_name="review"), "See what else can be compared", "triaging")

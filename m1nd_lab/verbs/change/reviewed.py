@@ -101,7 +101,7 @@ class Review(Answer, frozen=True, kw_only=True):
             Facts({"compared": " with ".join(self.compared), "risk from": terms or None}),
             before_and_after(self.compared[0], self.compared[1], self.changed_symbols),
             listing("broken_references", "Broken references", [u.row(shows_code=True) for u in self.broken_references]),
-            changed_listing(self.changed_symbols, "Changed symbols", self.totals["changed_symbols"] or 0),
+            changed_listing(self.changed_symbols, "Changes", self.totals["changed_symbols"] or 0),
             listing("callers", "Callers outside the change", [use.row() for use in self.callers]),
             listing("possible_callers", "Possible callers", [use.row() for use in self.possible_callers], folded=True),
             listing("tests", "Test files to run", tests),
