@@ -29,22 +29,22 @@ class Anchors:
     """Makes and checks anchors against the files as they are now, even where the graph is behind them."""
 
     def __init__(self, snapshot: Snapshot, read: Callable[[str], Text]) -> None:
-        self._snapshot = snapshot
+        self.snapshot = snapshot
         self._read = read
         self._files: dict[str, tuple[Mapping[str, Node], list[str]]] = {}
 
     def of(self, position: int) -> Anchor:
-        node = self._snapshot.nodes[position]
+        node = self.snapshot.nodes[position]
         return self.now(node.id, node.file_path) or Anchor(node.id, node.qualname, node.file_path, node.line, "")
 
     def now(self, node_id: str, file_path: str) -> Anchor | None:
         """The anchor that a node would get today. None if it is gone."""
         if is_stated(node_id):
-            position = self._snapshot.position(node_id)
-            node = None if position is None else self._snapshot.nodes[position]
+            position = self.snapshot.position(node_id)
+            node = None if position is None else self.snapshot.nodes[position]
             source = [node.kind, node.name, node.doc] if node else []
         else:
-            nodes, lines = self._file(file_path)
+            nodes, lines = self.source(file_path)
             node = nodes.get(node_id)
             source = lines[node.line_start - 1 : node.line_end] if node else []
         if node is None:
@@ -56,13 +56,14 @@ class Anchors:
         today = self.now(anchor.node_id, anchor.file_path)
         return "missing" if today is None else "fresh" if today.digest == anchor.digest else "changed"
 
-    def _file(self, path: str) -> tuple[Mapping[str, Node], list[str]]:
+    def source(self, path: str) -> tuple[Mapping[str, Node], list[str]]:
+        """A file's nodes by id and its lines, as they are on disk. Both are empty if it is gone."""
         if path not in self._files:
             self._files[path] = self._parsed(path)
         return self._files[path]
 
     def _parsed(self, path: str) -> tuple[Mapping[str, Node], list[str]]:
-        part = self._snapshot.files.get(path)
+        part = self.snapshot.files.get(path)
         try:
             text = self._read(path) if part else None
         except Unreadable:

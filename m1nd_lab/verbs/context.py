@@ -71,7 +71,7 @@ class Context:
         found = [node for node in found if snapshot.nodes[node].kind in preferred_kinds] or found
         if len(found) == 1:
             return found[0]
-        cause = None if found else cause_of(snapshot, self._in_graph(reference), self.content)
+        cause = None if found else cause_of(snapshot, self.in_graph(reference), self.content)
         offered = found or (cause.candidates if cause else ()) or nearest_nodes(snapshot, reference)
         candidates = [sure_reference(snapshot, node) for node in offered[:_MOST_CANDIDATES]]
         given = self.given.get(argument)
@@ -95,12 +95,12 @@ class Context:
         return list(dict.fromkeys(self.node(reference, argument) for reference in references or ()))
 
     def nodes_named(self, reference: str) -> list[int]:
-        return matching_nodes(self.snapshot, self._in_graph(reference), self.content)
+        return matching_nodes(self.snapshot, self.in_graph(reference), self.content)
 
     def is_past_the_end(self, reference: str) -> bool:
-        return bool(files_too_short(self.snapshot, self._in_graph(reference)))
+        return bool(files_too_short(self.snapshot, self.in_graph(reference)))
 
-    def _in_graph(self, reference: str) -> str:
+    def in_graph(self, reference: str) -> str:
         """A reference with its path as the graph spells it."""
         if os.path.isabs(os.path.expanduser(reference)) and self.snapshot.position(reference) is None:
             path, place = re.split(r"(?=:[:\d])|$", reference, maxsplit=1)

@@ -14,6 +14,7 @@ from m1nd_lab.investigation.authority import Authority
 from m1nd_lab.investigation.board import Board
 from m1nd_lab.investigation.callers import Agents
 from m1nd_lab.investigation.journal import Journal
+from m1nd_lab.investigation.memories import Memories
 from m1nd_lab.retrieval.bias import Priming
 from m1nd_lab.retrieval.feedback import Feedback
 from m1nd_lab.retrieval.lexicon import Lexicon
@@ -61,6 +62,7 @@ class Engine:
         self.indexer = Indexer(state, Generations(self.store), executor, auto_refresh=auto_refresh)
         self.historian = Historian(self.indexer.cache)
         self.reader = Reader()
+        self.memories = Memories(state, self.store, self.reader, lambda: self.project)
         self.lexicon = Lexicon(self.indexer.cache)
         self.meaning = Meaning(embedder_for(model))
         self.feedback = Feedback(self.store)

@@ -1,0 +1,85 @@
+"""L1GHT: Markdown whose bracketed markers state claims. This is what a file says, apart from how it is spelled."""
+
+import hashlib
+import re
+import unicodedata
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+PROTOCOL = "L1GHT/1.0"
+SUFFIX = ".light.md"
+CLAIM_GLYPHS = {"entity": "\u2342", "state": "\u2350", "event": "\u234c"}
+LINK_GLYPHS = {"depends_on": "\u27c1", "binds_to": "\u27c1", "tests": "\u27c1", "blocker": "RED", "warning": "AMBER"}
+QUALIFIER_GLYPHS = dict.fromkeys(("confidence", "ambiguity", "evidence"), "\U0001d53b")
+GLYPHS = CLAIM_GLYPHS | LINK_GLYPHS | QUALIFIER_GLYPHS
+_CONFIDENCE_WORDS = {"low": 0.3, "medium": 0.6, "high": 0.9}
+_LONGEST_SLUG_BYTES = 120
+
+
+class Link(NamedTuple):
+    """A marker that names something else: what is relied on, what implements or tests it, a blocker or a warning."""
+
+    kind: str
+    target: str
+    line: int = 0
+
+
+@dataclass
+class Claim:
+    label: str
+    text: str = ""
+    kind: str = "entity"
+    confidence: str | None = None
+    ambiguity: str | None = None
+    evidence: list[str] = field(default_factory=list)
+    links: list[Link] = field(default_factory=list)
+    line_start: int = field(default=0, compare=False)
+    line_end: int = field(default=0, compare=False)
+
+
+@dataclass
+class Section:
+    """The text before the first `##` is a section without a heading. `links` are those that follow no claim."""
+
+    heading: str
+    claims: list[Claim] = field(default_factory=list)
+    links: list[Link] = field(default_factory=list)
+    line_start: int = field(default=0, compare=False)
+    line_end: int = field(default=0, compare=False)
+
+
+@dataclass
+class Light:
+    """`fields` are the frontmatter's `Key: value` lines, and `lists` its keys that `- item` lines follow."""
+
+    title: str = ""
+    fields: dict[str, str] = field(default_factory=dict)
+    lists: Mapping[str, list[str]] = field(default_factory=dict)
+    sections: list[Section] = field(default_factory=list)
+    stray_lines: list[int] = field(default_factory=list)  # Of qualifiers that no claim precedes.
+
+    @property
+    def claims(self) -> list[Claim]:
+        return [claim for section in self.sections for claim in section.claims]
+
+
+def confidence_of(written: str | None) -> float | None:
+    """A confidence as a number from 0 to 1. None if it is absent, or means nothing to the format."""
+    word = (written or "").strip().lower()
+    try:
+        number = _CONFIDENCE_WORDS[word] if word in _CONFIDENCE_WORDS else float(word)
+    except ValueError:
+        return None
+    return number if 0 <= number <= 1 else None
+
+
+def slug_of(name: str) -> str:
+    """A name as a file name. One that is too long, or has no letter or digit, ends in a hash of itself."""
+    plain = unicodedata.normalize("NFKC", name).lower()
+    kept = "".join(sign if unicodedata.category(sign)[0] in "LMN" else "-" for sign in plain)
+    slug = re.sub("-+", "-", kept).strip("-")
+    if slug and len(slug.encode()) <= _LONGEST_SLUG_BYTES:
+        return slug
+    head = slug.encode()[: _LONGEST_SLUG_BYTES - 9].decode(errors="ignore").rstrip("-")
+    return f"{head}-{hashlib.sha256((slug or plain).encode(errors='replace')).hexdigest()[:8]}".lstrip("-")

@@ -1,0 +1,208 @@
+"""Durable findings: the project's own, and those that every project shares through the medulla."""
+
+import os
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+
+from m1nd_lab.documents.light import PROTOCOL, SUFFIX, Claim, Light, Section, confidence_of, slug_of
+from m1nd_lab.documents.light_graph import document_id
+from m1nd_lab.documents.light_writer import render_light
+from m1nd_lab.graph.model import file_id
+from m1nd_lab.investigation.anchors import Anchors
+from m1nd_lab.investigation.claims import ClaimReader, Remembered, Tier
+from m1nd_lab.investigation.evidence import Tie
+from m1nd_lab.investigation.memory_files import OUTDATED, TIES, LightFile, MemoryFolder, now_ms
+from m1nd_lab.source.decoding import MAX_TEXT_BYTES
+from m1nd_lab.source.reading import Reader
+from m1nd_lab.store.database import Store
+from m1nd_lab.store.durable import locked
+from m1nd_lab.store.folders import StateFolder, project_key
+
+AUTO_LOAD = "M1ND_AUTO_LOAD_AGENT_MEMORY"
+DEFAULT_NAMESPACE = "light"
+MEDULLA = "medulla"
+_FOLDER = "agent-memory"
+_STATE_RANKS = {OUTDATED: 0, "verified": 2}  # Any other state ranks as `authored`, between them.
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A memory to write. `ties` hold the hashes of its claims' evidence."""
+
+    name: str
+    claims: Sequence[Claim]
+    ties: Sequence[Tie]
+    author: str
+    client: str | None = None
+    title: str | None = None
+    state: str = "authored"
+    namespace: str = DEFAULT_NAMESPACE
+    soul_source: str | None = None
+
+
+class Written(NamedTuple):
+    path: Path
+    slug: str
+    content: str
+    superseded: Path | None  # Where the version that it replaced is kept.
+
+
+class Live(NamedTuple):
+    """A file whose claims count, and the id of its node."""
+
+    file: LightFile
+    tier: Tier
+    node_id: str
+
+
+class Strength(NamedTuple):
+    state: str
+    confidence: float | None
+
+
+class Weaker(Exception):
+    """A rewrite would lower the state or the confidence of the live memory."""
+
+    def __init__(self, path: Path, live: Strength, offered: Strength) -> None:
+        self.path, self.live, self.offered = path, live, offered
+
+
+class TooLarge(Exception):
+    """The file would be too large to be read again."""
+
+
+class Memories:
+    """Holds nothing that the files do not say, so a write by another process or by hand shows in the next call."""
+
+    def __init__(self, state: StateFolder, store: Store, reader: Reader, project: Callable[[], Path | None]) -> None:
+        self.claim_reader = ClaimReader(store)
+        self.auto_loads = os.environ.get(AUTO_LOAD, "").strip().lower() not in ("0", "off", "false", "no")
+        self.medulla = MemoryFolder(state.path / "projects" / MEDULLA, reader)
+        self._state = state
+        self._reader = reader
+        self._project = project
+        self._folders: dict[Path | None, MemoryFolder] = {}
+        self._asked_for: set[Path] = set()
+
+    @property
+    def own(self) -> MemoryFolder:
+        return self.folder_of(self._project())
+
+    def folder_of(self, root: Path | None) -> MemoryFolder:
+        if root not in self._folders:
+            self._folders[root] = MemoryFolder(
+                self._state.path / "projects" / project_key(root) / _FOLDER, self._reader
+            )
+        return self._folders[root]
+
+    def load(self, files: Iterable[Path]) -> None:
+        """Make these files count in this session, although memories are not loaded by themselves."""
+        self._asked_for = self._asked_for.union(files)
+
+    def live(self) -> list[Live]:
+        """The project's files, then the medulla's. A shared copy is left out where its original speaks for it."""
+        own, shared = (
+            [file for file in folder.files() if self._counts(file)] for folder in (self.own, self.medulla)
+        )  # fmt: skip
+        originals = {(str(self._project()), file.slug) for file in own}
+        return [
+            *(Live(file, "project", document_id(_namespace(file), file.slug)) for file in own),
+            *(
+                Live(file, "medulla", document_id(MEDULLA, file.slug))
+                for file in shared
+                if origin(file) not in originals
+            ),
+        ]
+
+    def claims(self, anchors: Anchors, files: Iterable[Live] | None = None) -> list[Remembered]:
+        """The claims of these files, or else of every live memory, with their evidence checked against the disk."""
+        root = str(self._project())
+        return [
+            claim
+            for file, tier, node_id in (self.live() if files is None else files)
+            for claim in self.claim_reader.claims(file, node_id, tier, anchors, root)
+        ]
+
+    def citing(self, anchors: Anchors, node_ids: Collection[str] = (), paths: Collection[str] = ()) -> list[Remembered]:
+        """The live claims that cite one of these nodes, or anything in one of these files, newest first.
+
+        A file's id stands for its path, and evidence that is a whole file is about each node in it.
+        """
+        snapshot, ids = anchors.snapshot, set(node_ids)
+        nodes = [snapshot.nodes[node] for node in map(snapshot.position, ids) if node is not None]
+        files = {*paths, *(node.file_path for node in nodes if node.parent < 0)}
+        holders = {file_id(node.file_path) for node in nodes}
+        found = [
+            claim
+            for claim in self.claims(anchors)
+            if any(
+                cited.node_id in ids or cited.file_path in files or (cited.node_id in holders and not cited.line)
+                for cited in claim.evidence
+            )
+        ]
+        return sorted(found, key=lambda claim: -(claim.created_ms or 0))
+
+    def write(self, draft: Draft) -> Written:
+        """Write a memory in place of the one of its name. Raises `Weaker` or `TooLarge`, and then writes nothing."""
+        folder, slug = self.own, slug_of(draft.name)
+        with locked(folder.path):
+            old = folder.get(slug)
+            if old:
+                _require_as_strong(old, draft)
+            content = render_light(self._light(draft, slug if old else None))
+            if len(content.encode()) > MAX_TEXT_BYTES // 2:
+                raise TooLarge
+            return Written(folder.path / (slug + SUFFIX), slug, content, folder.put(slug, content))
+
+    def _counts(self, file: LightFile) -> bool:
+        return (self.auto_loads or file.path in self._asked_for) and file.state != OUTDATED
+
+    def _light(self, draft: Draft, supersedes: str | None) -> Light:
+        fields = {
+            "Protocol": PROTOCOL,
+            "Node": draft.name,
+            "State": draft.state,
+            "Created": str(now_ms()),
+            "Source-Agent": draft.author,
+            "Source-Client": draft.client,
+            "Origin-Brain": str(self._project()),
+            "Namespace": None if draft.namespace == DEFAULT_NAMESPACE else draft.namespace,
+            "Supersedes": supersedes,
+            "Soul-Source": draft.soul_source,
+        }
+        stated = {key: value for key, value in fields.items() if value}
+        sections = [Section(draft.title or draft.name, list(draft.claims))]
+        return Light(draft.name, stated, {TIES: spelled_ties(draft.ties)}, sections)
+
+
+def spelled_ties(ties: Iterable[Tie]) -> list[str]:
+    return [msgspec.json.encode(tied).decode() for tied in ties]
+
+
+def origin(shared: LightFile) -> tuple[str | None, str | None]:
+    """The project and the slug that a copy in the medulla was promoted from."""
+    return shared.light.fields.get("Origin-Brain"), shared.light.fields.get("Origin-Claim")
+
+
+def _namespace(file: LightFile) -> str:
+    written = file.light.fields.get("Namespace", DEFAULT_NAMESPACE)
+    return DEFAULT_NAMESPACE if written == MEDULLA else written
+
+
+def _require_as_strong(old: LightFile, draft: Draft) -> None:
+    """Confidence is that of the surest claim, and of each claim that is restated. An unknown one is not compared."""
+    before, after = _confidences(old.light.claims), _confidences(draft.claims)
+    surest = max(before.values(), default=None), max(after.values(), default=None)
+    pairs = [surest, *((before[label], after[label]) for label in before if label in after)]
+    drop = next(((was, now) for was, now in pairs if was is not None and now is not None and now < was), None)
+    if drop or _STATE_RANKS.get(draft.state.strip().lower(), 1) < _STATE_RANKS.get(old.state, 1):
+        was, now = drop or surest
+        raise Weaker(old.path, Strength(old.state or "authored", was), Strength(draft.state, now))
+
+
+def _confidences(claims: Iterable[Claim]) -> dict[str, float]:
+    return {claim.label: value for claim in claims if (value := confidence_of(claim.confidence)) is not None}

@@ -1,0 +1,46 @@
+"""Plain files that several processes write, and that survive a kill or a power cut at any moment."""
+
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+_LOCK_WAIT_SECONDS = 60
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Keep other writers out of a folder. SQLite's lock works between threads too, and ends with its process."""
+    make_folder(folder)
+    with closing(sqlite3.connect(folder / ".lock", timeout=_LOCK_WAIT_SECONDS, isolation_level=None)) as lock:
+        lock.execute("PRAGMA journal_mode = OFF")
+        lock.execute("BEGIN IMMEDIATE")
+        yield
+
+
+def write_durably(file: Path, data: bytes) -> None:
+    """Replace a file whole, and return once it is on disk. The caller holds the lock of its folder."""
+    make_folder(file.parent)
+    staged = file.with_name(".staged")  # One name, so that killed writers leave no pile behind.
+    with open(staged, "wb") as stream:
+        stream.write(data)
+        stream.flush()
+        os.fsync(stream.fileno())
+    os.replace(staged, file)
+    _sync(file.parent)
+
+
+def make_folder(folder: Path) -> None:
+    if not folder.is_dir():
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        _sync(folder.parent)
+
+
+def _sync(folder: Path) -> None:
+    if os.name == "posix":
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)

@@ -1,0 +1,110 @@
+"""Writing a memory for a caller, which `memorize` and the verbs that leave findings share."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from m1nd_lab.documents.light import Claim
+from m1nd_lab.graph.model import file_id
+from m1nd_lab.investigation.callers import MAINTAINER, OWNER_NAME, is_reserved
+from m1nd_lab.investigation.evidence import Tie, check, tie
+from m1nd_lab.investigation.memories import DEFAULT_NAMESPACE, Draft, Strength, TooLarge, Weaker, Written
+from m1nd_lab.refusal import Refusal, call
+from m1nd_lab.text.wording import quoted
+from m1nd_lab.verbs.context import Context
+
+
+class Recorded(NamedTuple):
+    """`resolved` and `unresolved` are the evidence of every claim, as the file spells it."""
+
+    written: Written
+    resolved: list[str]
+    unresolved: list[str]
+
+
+def memorize_as(
+    context: Context,
+    author: str | None,
+    name: str,
+    claims: Sequence[Claim],
+    *,
+    title: str | None = None,
+    state: str = "authored",
+    namespace: str = DEFAULT_NAMESPACE,
+    soul_source: str | None = None,
+    load: bool = True,
+) -> Recorded:
+    """Write claims as the memory `name`, signed by `author` or else by the caller. Raises `Refusal`.
+
+    A claim's evidence may be anything that names a node.
+    """
+    if context.engine.project is None:
+        reason = "No project is loaded, so the memory would belong to none."
+        raise Refusal("brainless_root", reason, "Load the project first.", call("ingest", path="."))
+    author = _signature(context, author or context.caller.author)
+    ties = {given: _tie(context, given) for claim in claims for given in claim.evidence}
+    spelled = {given: tied.evidence if tied else given for given, tied in ties.items()}
+    claims = [
+        replace(claim, evidence=list(dict.fromkeys(map(spelled.__getitem__, claim.evidence)))) for claim in claims
+    ]
+    kept = {tied.evidence: tied for tied in ties.values() if tied}
+    client = None if context.caller.is_owner or author == context.caller.client else context.caller.client
+    draft = Draft(name, claims, list(kept.values()), author, client, title, state, namespace, soul_source)
+    written = _write(context, draft)
+    if load:
+        context.engine.memories.load([written.path])
+    cited = [reference for claim in claims for reference in claim.evidence]
+    sound = {reference for reference, tied in kept.items() if tied.node_id}
+    return Recorded(written, [one for one in cited if one in sound], [one for one in cited if one not in sound])
+
+
+def _signature(context: Context, author: str) -> str:
+    if context.caller.is_owner:
+        return MAINTAINER if author == OWNER_NAME else author
+    if is_reserved(author):
+        reason = f"The name {quoted(author)} is reserved for the person at the notebook."
+        raise Refusal("invalid_params", reason, "Choose another name.", call("help", tool_name=context.verb.name))
+    return author
+
+
+def _tie(context: Context, given: str) -> Tie | None:
+    """The tie of a reference, respelled as the format has it: a path in the graph, with a line for a symbol."""
+    try:
+        tied = tie(context.anchors, context.in_graph(given))
+    except Refusal:
+        return None
+    if tied is None or not tied.node_id:
+        return tied and Tie(given)
+    line = given.strip().removeprefix(f"{tied.file_path}:")
+    spelling = given.strip() if line.isdecimal() else check(context.anchors, tied).place
+    taken = tie(context.anchors, spelling)
+    if tied.node_id != file_id(tied.file_path) and not (taken and taken.node_id == tied.node_id):
+        spelling = tied.node_id  # Another symbol shares its line.
+    return Tie(spelling, tied.node_id, tied.file_path, tied.sha256, tied.is_passage)
+
+
+def _write(context: Context, draft: Draft) -> Written:
+    step = call("help", tool_name=context.verb.name)
+    try:
+        return context.engine.memories.write(draft)
+    except Weaker as weaker:
+        raise Refusal(
+            "weaker_rewrite",
+            f"{quoted(draft.name)} is live as {_worded(weaker.live)}, and this rewrite is {_worded(weaker.offered)}. "
+            "Nothing was written.",
+            f"Use another label, or state it as strongly if that is true. A person may edit or delete {weaker.path}.",
+            call("seek", query=draft.name),
+            live=weaker.live._asdict(),
+            offered=weaker.offered._asdict(),
+        ) from None
+    except TooLarge:
+        raise Refusal("invalid_params", "The memory would be larger than 5 MB.", "Split it up.", step) from None
+    except OSError as error:
+        reason = f"The memory cannot be written in {context.engine.memories.own.path}: {error.strerror}."
+        raise Refusal(
+            "state_unavailable", reason, "Make room there, or mend its permissions.", call("health")
+        ) from None
+
+
+def _worded(strength: Strength) -> str:
+    return strength.state + ("" if strength.confidence is None else f" with confidence {strength.confidence:g}")
