@@ -28,6 +28,10 @@ Repo = Annotated[str, typer.Option(metavar="PATH", help="The repository.")]
 StateDir = Annotated[
     str | None, typer.Option(metavar="PATH", help="Where state lives. Default: M1ND_STATE_DIR, or your data folder.")
 ]
+Allow = Annotated[
+    list[str] | None,
+    typer.Option(metavar="VERBS", help="Verbs, with commas between, that the bridge's agent may use without asking."),
+]
 
 
 @app.command("open", context_settings={"ignore_unknown_options": True})
@@ -97,12 +101,13 @@ def mcp(
     tools: Annotated[
         Literal["core", "all"] | None, typer.Option(help="The verbs to list. Default: as the kernel does.")
     ] = None,
+    allow: Allow = None,
     state_dir: StateDir = None,
 ) -> None:
     """Speak MCP on stdio, for the repository's live kernel or, while there is none, by itself."""
     from m1nd_lab.server.bridge import run_bridge
 
-    run_bridge(_folder(path or repo), StateFolder.open(state_dir), tools)
+    run_bridge(_folder(path or repo), StateFolder.open(state_dir), tools, _allowed(allow))
 
 
 @app.command()
@@ -111,12 +116,13 @@ def setup(
     repo: Repo = ".",
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask before writing.")] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show the change.")] = False,
+    allow: Allow = None,
     state_dir: StateDir = None,
 ) -> None:
     """Add the bridge to an agent host's configuration. Shows the change, and in a terminal asks first."""
     from m1nd_lab.server.hosts import plan_setup
 
-    change = plan_setup(host, _folder(repo), StateFolder.open(state_dir))
+    change = plan_setup(host, _folder(repo), StateFolder.open(state_dir), _allowed(allow))
     if change.after == change.before:
         print(f"{change.host.title} is set up already, in {change.file}.")
         return
@@ -212,6 +218,16 @@ def _folder(path: str) -> Path:
         mended = [better or "." if given == path else given for given in sys.argv[1:]]
         hint = f"{refusal.hint}\nTry: {shlex.join(['m1nd-lab', *mended])}"
         raise Refusal(refusal.code, refusal.reason, hint) from None
+
+
+def _allowed(options: list[str] | None) -> list[str]:
+    if not options:
+        return []
+    from m1nd_lab.verbs.approvals import require_verbs
+
+    verbs = list(dict.fromkeys(" ".join(options).replace(",", " ").split()))
+    require_verbs(verbs)
+    return verbs
 
 
 def _json_object(text: str, verb: str) -> dict[str, Any]:

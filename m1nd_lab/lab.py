@@ -135,12 +135,12 @@ class Lab(VerbMethods):
     def approve(self, request_id: str | Request) -> Result:
         """Run a waiting call and return its result, unless a file that it touches has changed since it was made."""
         with ProgressBar() as progress:
-            verb, answer = approvals.approve(self._open_engine, _id_of(request_id), progress)
+            verb, answer = approvals.approve(self._open_engine, _id_of(request_id), progress, via="python")
         return Result(verb, answer, self._publisher)
 
     def deny(self, request_id: str | Request, reason: str = "") -> None:
         """Refuse a waiting call. The agent is told the reason."""
-        approvals.deny(self._open_engine, _id_of(request_id), reason)
+        approvals.deny(self._open_engine, _id_of(request_id), reason, via="python")
 
     def grant(
         self, agent: str, verbs: str | Iterable[str], paths: _Path | Iterable[_Path] | None = None, minutes: float = 60
@@ -154,11 +154,11 @@ class Lab(VerbMethods):
             minutes: How long the grant lasts, up to a week.
         """
         listed = None if paths is None else _strings(paths, "paths")
-        return approvals.grant(self._open_engine, agent, _strings(verbs, "verbs"), listed, minutes)
+        return approvals.grant(self._open_engine, agent, _strings(verbs, "verbs"), listed, minutes, via="python")
 
     def revoke(self, agent: str) -> int:
         """End all of an agent's grants, and return how many there were."""
-        return approvals.revoke(self._open_engine, agent)
+        return approvals.revoke(self._open_engine, agent, via="python")
 
     def close(self) -> None:
         """Stop serving and release the files. The journal stays."""

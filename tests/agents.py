@@ -28,30 +28,49 @@ class McpAgent:
         return self.call(tool, **arguments, reply="json").structured_content
 
     def tools(self):
-        return self._portal.call(self.client.list_tools).tools
+        return self.run(self.client.list_tools).tools
+
+    def run(self, method, *arguments, **named):
+        return self._portal.call(partial(method, *arguments, **named))
+
+
+class Person:
+    """Answers a host's questions with these actions in turn. A function among them is called for its action."""
+
+    def __init__(self, *actions):
+        self.actions = list(actions)
+        self.questions = []
+
+    async def __call__(self, context, params):
+        self.questions.append(params.message)
+        action = self.actions.pop(0)
+        action = action() if callable(action) else action
+        return types.ElicitResult(action=action) if isinstance(action, str) else action
 
 
 @contextmanager
-def over_stdio(root, name="claude-code", mode="legacy", program=PROGRAM, options=()):
+def over_stdio(root, name="claude-code", mode="legacy", program=PROGRAM, options=(), person=None):
     bridge = StdioServerParameters(command=program, args=["mcp", *options], cwd=root, env=dict(os.environ))
-    with start_blocking_portal() as portal, _connected(portal, bridge, name, mode) as agent:
+    with start_blocking_portal() as portal, _connected(portal, bridge, name, mode, person) as agent:
         yield agent
 
 
 @contextmanager
-def over_http(server, name="codex", mode="auto", token=None):
+def over_http(server, name="codex", mode="auto", token=None, person=None):
     http = httpx2.AsyncClient(headers={"Authorization": f"Bearer {token or server.token}"}, trust_env=False, timeout=90)
     with (
         start_blocking_portal() as portal,
         portal.wrap_async_context_manager(http),
-        _connected(portal, streamable_http_client(server.url, http_client=http), name, mode) as agent,
+        _connected(portal, streamable_http_client(server.url, http_client=http), name, mode, person) as agent,
     ):
         yield agent
 
 
 @contextmanager
-def _connected(portal, transport, name, mode):
-    client = Client(transport, client_info=types.Implementation(name=name, version="1"), mode=mode)
+def _connected(portal, transport, name, mode, person):
+    client = Client(
+        transport, client_info=types.Implementation(name=name, version="1"), mode=mode, elicitation_callback=person
+    )
     with portal.wrap_async_context_manager(client):
         yield McpAgent(portal, client)
 

@@ -1,3 +1,5 @@
+import subprocess
+import sys
 import time
 
 import pytest
@@ -136,3 +138,20 @@ def test_an_agent_cannot_pose_as_the_owner_or_use_what_is_anothers(shop, agent):
     assert refusal_of(agent.view, "README.md", cursor=f"{private.seq}.0").code == "invalid_params"
     request_id = refusal_of(agent.view, "secrets.env").request_id
     assert refusal_of(shop.as_agent("other").request_status, request_id).code == "invalid_params"
+
+
+def test_a_request_whose_decider_was_killed_goes_stale_at_once(shop, agent):
+    request_id = refusal_of(agent.view, "secrets.env").request_id
+    script = (
+        "import pathlib, sys; from m1nd_lab.investigation.authority import Authority, Store;"
+        "print(Authority(Store(pathlib.Path(sys.argv[1]))).claim(sys.argv[2]), flush=True); input()"
+    )
+    command = [sys.executable, "-c", script, shop._engine.store.path, request_id]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as decider:
+        assert decider.stdout.readline() == "True\n"
+        status = agent.request_status(request_id)
+        assert (status.state, status.reason) == ("pending", None)
+        assert "being decided" in refusal_of(shop.deny, request_id).reason
+        decider.kill()
+    status = agent.request_status(request_id)
+    assert (status.state, status.next_call["tool"]) == ("stale", "view") and "ended midway" in status.reason

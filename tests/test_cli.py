@@ -155,3 +155,19 @@ def test_setup_leaves_a_broken_file_alone(root, content):
     refused = run(root, "setup", "claude-code")
     assert (refused.returncode, (root / ".mcp.json").read_text()) == (2, content)
     assert ".mcp.json cannot be read" in refused.stderr
+
+
+def test_setup_passes_allow_on_to_the_bridge(root):
+    run(root, "setup", "claude-code", "--allow", "learn, view", "--allow", "ingest")
+    entry = json.loads((root / ".mcp.json").read_text())["mcpServers"]["m1nd-lab"]
+    assert entry["args"][-2:] == ["--allow", "learn,view,ingest"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [(["mcp", "--allow", "view,lern"], "Did you mean learn"), (["setup", "cursor", "--allow", ","], "No verb")],
+)
+def test_a_mistaken_allow_is_refused_at_the_start(root, arguments, cause):
+    refused = run(root, *arguments)
+    assert (refused.returncode, refused.stdout, (root / ".cursor").exists()) == (2, "", False)
+    assert cause in refused.stderr

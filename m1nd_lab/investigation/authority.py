@@ -8,17 +8,23 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+import msgspec
+from msgspec.structs import replace
+
 from m1nd_lab.investigation.callers import Caller
 from m1nd_lab.investigation.journal import timestamp
 from m1nd_lab.source.globs import compile_glob, is_glob
 from m1nd_lab.store.database import Store
+from m1nd_lab.store.processes import Process
 from m1nd_lab.store.record import Record
+from m1nd_lab.store.shelves import Shelf
 
 Floor = Literal["scoped", "sovereign"]
 RequestState = Literal["pending", "approved", "denied", "expired", "stale"]
 
 REQUEST_MINUTES = 60
 MOST_PENDING_PER_AGENT = 20
+INTERRUPTED = "the process that ran it ended midway, so check whether it had its effect"
 
 
 @dataclass(frozen=True)
@@ -61,15 +67,31 @@ class Grant(Record, frozen=True):
     expires: str | None  # None: for as long as the agent's bridge runs.
 
 
+class _Allowance(Record, frozen=True):
+    """What a bridge was granted at its start. It is kept when revoked, so that it is not granted again."""
+
+    principal: str
+    verbs: list[str]
+    bridge: Process
+    is_revoked: bool = False
+
+    def holds(self) -> bool:
+        return not self.is_revoked and self.bridge.is_alive()
+
+
 class Authority:
     def __init__(self, store: Store) -> None:
         self._store = store
+        self._allowances = Shelf(store, "allowance", _Allowance)
 
     def allows(self, caller: Caller, verb: str, need: Need) -> bool:
         if caller.is_owner:
             return True
         if need.floor == "sovereign":
             return False
+        allowance = self._allowances.get(caller.principal)
+        if allowance and verb in allowance.verbs and allowance.holds():
+            return True
         sql = "SELECT verbs, paths FROM grants WHERE principal = ? AND expires > ?"
         return any(
             verb in json.loads(verbs) and _covers(json.loads(paths), need)
@@ -112,10 +134,18 @@ class Authority:
         return None
 
     def claim(self, request_id: str) -> bool:
-        """Take a pending request in order to decide it. Of two kernels, only one gets it."""
+        """Take a pending request in order to decide it. Of two kernels, only one gets it.
+
+        Until it is settled its `reason` names this process, so that others can tell if that is killed.
+        """
         with self._store.transaction() as database:
-            sql = "UPDATE requests SET state = 'deciding' WHERE request_id = ? AND state = 'pending' AND expires > ?"
-            return database.execute(sql, (request_id, time.time())).rowcount == 1
+            sql = (
+                "UPDATE requests SET state = 'deciding', reason = ? "
+                "WHERE request_id = ? AND state = 'pending' AND expires > ?"
+            )
+            return (
+                database.execute(sql, (msgspec.json.encode(Process()).decode(), request_id, time.time())).rowcount == 1
+            )
 
     def settle(self, request_id: str, state: RequestState, reason: str | None = None, seq: int | None = None) -> None:
         with self._store.transaction() as database:
@@ -129,19 +159,41 @@ class Authority:
             database.execute("INSERT INTO grants VALUES (?, ?, ?, ?)", row)
         return Grant(agent.client, list(verbs), list(paths), timestamp(expires))
 
+    def has_seen_bridge(self, agent: Caller) -> bool:
+        return self._allowances.get(agent.principal) is not None
+
+    def grant_while(self, agent: Caller, verbs: Sequence[str], bridge: Process) -> Grant:
+        """Grant verbs on any path, for as long as a bridge's process lives."""
+        with self._allowances.locked():
+            for old in self._allowances.all():
+                if not old.bridge.is_alive():
+                    self._allowances.delete(old.principal)
+            self._allowances.put(agent.principal, _Allowance(agent.principal, list(verbs), bridge))
+        return Grant(agent.client, list(verbs), [], None)
+
     def grants(self) -> list[Grant]:
-        """The grants that hold now, oldest first."""
+        """The grants that hold now: those of bridges, then the timed ones, each oldest first."""
+        standing = [
+            Grant(name, allowance.verbs, [], None)
+            for allowance in self._allowances.all()
+            if allowance.holds()
+            for (name,) in self._store.query("SELECT name FROM agents WHERE principal = ?", allowance.principal)
+        ]
         sql = "SELECT name, verbs, paths, expires FROM grants JOIN agents USING (principal) WHERE expires > ?"
-        return [
+        return standing + [
             Grant(name, json.loads(verbs), json.loads(paths), timestamp(expires))
             for name, verbs, paths, expires in self._store.query(f"{sql} ORDER BY grants.rowid", time.time())
         ]
 
     def revoke(self, agents: Sequence[Caller]) -> int:
+        principals = [agent.principal for agent in agents]
         with self._store.transaction() as database:
+            standing = [kept for kept in self._allowances.all() if kept.principal in principals and kept.holds()]
+            for allowance in standing:
+                self._allowances.put(allowance.principal, replace(allowance, is_revoked=True))
             database.execute("DELETE FROM grants WHERE expires <= ?", (time.time(),))
-            principals = [(agent.principal,) for agent in agents]
-            return database.executemany("DELETE FROM grants WHERE principal = ?", principals).rowcount
+            timed = database.executemany("DELETE FROM grants WHERE principal = ?", zip(principals)).rowcount
+        return len(standing) + timed
 
 
 def _covers(patterns: list[str], need: Need) -> bool:
@@ -155,10 +207,14 @@ def _covers(patterns: list[str], need: Need) -> bool:
 
 
 def _request(row: sqlite3.Row) -> Request:
-    is_open = row["state"] in ("pending", "deciding")
-    state: RequestState = row["state"] if not is_open else "pending" if row["expires"] > time.time() else "expired"
+    state, reason = row["state"], row["reason"]
+    if state == "deciding":
+        is_running = reason and msgspec.json.decode(reason, type=Process).is_alive()
+        state, reason = ("pending", None) if is_running else ("stale", INTERRUPTED)
+    elif state == "pending" and row["expires"] <= time.time():
+        state = "expired"
     return Request(
         row["request_id"], row["client"], row["author"], row["verb"], json.loads(row["arguments"]), row["floor"],
         row["effect"], json.loads(row["touches"]), timestamp(row["created"]), timestamp(row["expires"]), state,
-        row["reason"], row["result_seq"],
+        reason, row["result_seq"],
     )  # fmt: skip

@@ -7,7 +7,7 @@ import shlex
 import shutil
 import stat
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -67,7 +67,7 @@ class Change:
             raise Refusal("unwritable", f"{self.file} cannot be written: {error.strerror}.", hint) from None
 
 
-def plan_setup(name: str, root: Path, state: StateFolder) -> Change:
+def plan_setup(name: str, root: Path, state: StateFolder, allowed: Sequence[str] = ()) -> Change:
     """Work out the edit without making it."""
     key = name.lower().replace(" ", "-").replace("_", "-")
     host = HOSTS.get(_ALIASES.get(key, key))
@@ -76,6 +76,7 @@ def plan_setup(name: str, root: Path, state: StateFolder) -> Change:
     file = host.file(root).resolve()
     # A file for all projects names none: the bridge then takes the folder that the host starts it in.
     command = [*_program(), "mcp", *_options(root if host.is_per_project else None, state)]
+    command += ["--allow", ",".join(allowed)] if allowed else []
     entry = {"command": command[0], "args": command[1:]}
     try:
         before, encode = _read(file)

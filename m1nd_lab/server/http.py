@@ -8,10 +8,8 @@ import secrets
 import socket
 import threading
 import time
-from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 import anyio.to_thread
 import uvicorn
@@ -22,8 +20,8 @@ from m1nd_lab.refusal import Refusal
 from m1nd_lab.server.discovery import Announcement, announce
 from m1nd_lab.server.gate import Gate, client_secret
 from m1nd_lab.server.hosts import HOSTS, setup_command
-from m1nd_lab.server.replies import reply_to
-from m1nd_lab.server.tools import RequestContext, ToolSet, build_server, client_name, progress_for
+from m1nd_lab.server.replies import Peer, ToolResult, reply_to
+from m1nd_lab.server.tools import CAN_ASK, RequestContext, ToolSet, build_server, client_name, progress_to, reporter_for
 from m1nd_lab.verbs.engine import Engine
 from m1nd_lab.views.assets import render, styles
 
@@ -108,16 +106,21 @@ class Server:
         with listener:
             asyncio.run(serve())
 
-    async def _handle(self, context: RequestContext, name: str, arguments: Mapping[str, Any]) -> types.CallToolResult:
-        client = client_name(context)
-        principal = principal_of(client_secret(context.request) if context.request else None, client)
+    async def _handle(self, context: RequestContext, request: types.CallToolRequestParams) -> ToolResult:
+        progress = progress_to(reporter_for(context))
         return await anyio.to_thread.run_sync(
-            reply_to, self._engine, principal, client, name, arguments, progress_for(context), abandon_on_cancel=True
+            reply_to, self._engine, _peer(context), request, progress, abandon_on_cancel=True
         )
 
     def _leave(self, secret: str) -> None:
         with suppress(Refusal):
             self._engine.agents.leave(principal_of(secret, ""))
+
+
+def _peer(context: RequestContext) -> Peer:
+    client = client_name(context)
+    principal = principal_of(client_secret(context.request) if context.request else None, client)
+    return Peer(principal, client, (context.meta or {}).get(CAN_ASK) is True)
 
 
 def _listen(port: int) -> socket.socket:

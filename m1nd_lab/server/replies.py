@@ -4,12 +4,16 @@ import sys
 import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from typing import Any
 
 from mcp import types
 
 from m1nd_lab.indexing.update import Progress
+from m1nd_lab.investigation.callers import Caller
 from m1nd_lab.refusal import Call, Refusal, call
+from m1nd_lab.server.asking import decide, question_for
+from m1nd_lab.server.discovery import find_bridge
 from m1nd_lab.text.budget import (
     DEFAULT_CHARACTERS,
     FEWEST_CHARACTERS,
@@ -19,21 +23,47 @@ from m1nd_lab.text.budget import (
     answer_reply,
     refusal_reply,
 )
+from m1nd_lab.verbs.approvals import grant_to_bridge
 from m1nd_lab.verbs.dispatch import continuation, dispatch, unwrapped
 from m1nd_lab.verbs.engine import Engine
+
+ToolResult = types.CallToolResult | types.InputRequiredResult
 
 _EAGER_SWITCH_SECONDS = 1e-4
 
 
-def reply_to(
-    engine: Engine, principal: str, client: str, name: str, arguments: Mapping[str, Any], progress: Progress
-) -> types.CallToolResult:
+@dataclass(frozen=True)
+class Peer:
+    """The client at the other end. `can_ask` is its own word, and counts only if it is a bridge."""
+
+    principal: str
+    name: str
+    can_ask: bool = False
+
+
+def admitted(engine: Engine, peer: Peer) -> tuple[Caller, bool]:
+    """The peer as a caller, with what its bridge was allowed, and whether its answers count as the person's."""
+    caller, bridge = engine.agents.admit(peer.principal, peer.name), find_bridge(engine.state, peer.principal)
+    if bridge and bridge.allowed:
+        grant_to_bridge(engine, caller, bridge.allowed, bridge)
+    return caller, peer.can_ask and bridge is not None
+
+
+def reply_to(engine: Engine, peer: Peer, request: types.CallToolRequestParams, progress: Progress) -> ToolResult:
     """Never raises: the SDK would report an exception only as "Internal server error"."""
+    name, arguments = request.name, request.arguments or {}
     journaled: list[int] = []
     form, budget = _format(name, arguments)
+    may_ask = False
     try:
+        caller, may_ask = admitted(engine, peer)
+        if may_ask and request.request_state:
+            may_ask = False
+            if cursor := decide(engine, caller, request.request_state, request.input_responses or {}, progress):
+                name, own = unwrapped(name, arguments)
+                arguments = {**own, "cursor": cursor}
         answer = dispatch(
-            engine, engine.agents.admit(principal, client), name, arguments,
+            engine, caller, name, arguments,
             progress=progress, default_budget=DEFAULT_CHARACTERS, on_journaled=journaled.append,
         )  # fmt: skip
         verb, given = unwrapped(name, arguments)
@@ -45,6 +75,9 @@ def reply_to(
 
         reply = answer_reply(answer, form, budget, again)
     except Refusal as refusal:
+        with suppress(Refusal):
+            if may_ask and (question := question_for(engine, refusal)):
+                return question
         reply = refusal_reply(refusal, form, budget)
     except Exception as error:
         reason = f"m1nd Lab failed with {type(error).__name__}: {error}."

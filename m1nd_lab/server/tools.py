@@ -1,7 +1,7 @@
 """The MCP server that both transports run: the tool list, and one handler for every call."""
 
 import time
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import suppress
 from functools import cache
 from importlib.metadata import version
@@ -12,13 +12,17 @@ from mcp import types
 from mcp.server import Server, ServerRequestContext
 
 from m1nd_lab.indexing.update import Progress
+from m1nd_lab.server.replies import ToolResult
 from m1nd_lab.verbs.catalog import PUBLIC_VERBS
 from m1nd_lab.verbs.declaration import Verb
 from m1nd_lab.verbs.reference import argument_schemas
 
 ToolSet = Literal["core", "all"]
 RequestContext = ServerRequestContext[Any, Any]
-Handler = Callable[[RequestContext, str, Mapping[str, Any]], Awaitable[types.CallToolResult]]
+Handler = Callable[[RequestContext, types.CallToolRequestParams], Awaitable[ToolResult]]
+Reporter = Callable[[str | None], Coroutine[Any, Any, None]]
+
+CAN_ASK = "m1nd-lab/can-ask"  # In a request's `_meta`: the bridge's host can put a question to the person.
 
 INSTRUCTIONS = """\
 m1nd Lab holds a graph of this repository, always fresh, and shares it with a person in a notebook.
@@ -44,15 +48,12 @@ def build_server(handle: Handler, tool_set: Callable[[], ToolSet]) -> Server[Any
     async def list_tools(_: RequestContext, _params: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=tools_in(tool_set()))
 
-    async def call_tool(context: RequestContext, params: types.CallToolRequestParams) -> types.CallToolResult:
-        return await handle(context, params.name, params.arguments or {})
-
     return Server(
         "m1nd-lab",
         version=version("m1nd-lab"),
         instructions=INSTRUCTIONS,
         on_list_tools=list_tools,
-        on_call_tool=call_tool,
+        on_call_tool=handle,
     )
 
 
@@ -66,19 +67,29 @@ def client_name(context: RequestContext) -> str:
     return params.client_info.name if params else "agent"
 
 
-def progress_for(context: RequestContext) -> Progress:
-    """Progress notifications from a worker thread. The number sent is seconds, since it may only rise."""
-    started = last = time.monotonic()
+def reporter_for(context: RequestContext) -> Reporter:
+    """Progress notifications for one request. The number sent is its age in seconds, since it may only rise."""
+    started = time.monotonic()
 
-    def report(phase: str, done: int, total: int) -> None:
+    async def report(message: str | None) -> None:
+        with suppress(Exception):  # The work goes on if the client has left.
+            await context.session.report_progress(round(time.monotonic() - started, 3), None, message)
+
+    return report
+
+
+def progress_to(report: Reporter) -> Progress:
+    """Progress from a worker thread."""
+    last = time.monotonic()
+
+    def progress(phase: str, done: int, total: int) -> None:
         nonlocal last
         if time.monotonic() - last >= _PROGRESS_SECONDS:
             last = time.monotonic()
-            with suppress(Exception):  # The work goes on if the client has left.
-                message = f"{phase}: {done:,} of {total:,} files"
-                anyio.from_thread.run(context.session.report_progress, round(last - started, 1), None, message)
+            with suppress(Exception):
+                anyio.from_thread.run(report, f"{phase}: {done:,} of {total:,} files")
 
-    return report
+    return progress
 
 
 def _tool(verb: Verb) -> types.Tool:

@@ -1,34 +1,48 @@
 """The owner's decisions. They are not verbs, so no agent can reach them."""
 
+import difflib
 import math
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal
 
 from m1nd_lab.indexing.update import Progress, no_progress
 from m1nd_lab.investigation.authority import Grant, Need, Request
 from m1nd_lab.investigation.callers import OWNER, Caller
 from m1nd_lab.refusal import Refusal, call
 from m1nd_lab.source.globs import compile_glob
+from m1nd_lab.store.processes import Process
 from m1nd_lab.text.answer import Answer
-from m1nd_lab.text.wording import counted
+from m1nd_lab.text.wording import counted, quoted
 from m1nd_lab.verbs.catalog import PUBLIC_VERBS
 from m1nd_lab.verbs.dispatch import StaleApproval, dispatch
 from m1nd_lab.verbs.engine import Engine
 
+Via = Literal["console", "python", "elicitation", "--allow"]
+
 LONGEST_GRANT_MINUTES = 7 * 24 * 60
+_HOW: dict[Via, str] = {
+    "console": "in the console",
+    "python": "in Python",
+    "elicitation": "in the agent's host",
+    "--allow": "with --allow",
+}
 
 
-def approve(engine: Engine, request_id: str, progress: Progress = no_progress) -> tuple[str, Answer]:
+def approve(
+    engine: Engine, request_id: str, progress: Progress = no_progress, *, via: Via = "console"
+) -> tuple[str, Answer]:
     """Run a waiting call as the agent that made it, unless what it touches has changed since."""
     request, agent = _claim(engine, request_id)
     authority, need = engine.authority, Need(request.floor, request.effect, request.touches)
+    about = {"request_id": request_id}
     try:
-        _record(engine, "approve", request, f"Approved for {request.agent}: {request.effect}.")
+        _record(engine, "approve", via, about, f"Approved for {request.agent} {_HOW[via]}: {request.effect}.")
         answer = dispatch(engine, agent, request.verb, request.arguments, progress=progress, approved=need)
     except StaleApproval:
         reason = f"{', '.join(request.touches)} changed after the request was made"
         authority.settle(request_id, "stale", reason)
-        _record(engine, "approve", request, f"Not run: {reason}.")
+        _record(engine, "approve", via, about, f"Not run: {reason}.")
         raise Refusal(
             "source_modified", f"Nothing ran: {reason}.", "Have the agent ask again.", call("journal")
         ) from None
@@ -42,17 +56,37 @@ def approve(engine: Engine, request_id: str, progress: Progress = no_progress) -
     return request.verb, answer
 
 
-def deny(engine: Engine, request_id: str, reason: str) -> None:
-    request, _ = _claim(engine, request_id)
-    engine.authority.settle(request_id, "denied", reason or None)
-    _record(engine, "deny", request, f"Denied to {request.agent}: {request.effect}. {reason}".strip())
+def deny(engine: Engine, request_id: str, reason: str, *, via: Via = "console") -> None:
+    with engine.store.transaction():
+        request, _ = _claim(engine, request_id)
+        engine.authority.settle(request_id, "denied", reason or None)
+        summary = f"Denied to {request.agent} {_HOW[via]}: {request.effect}. {reason}".strip()
+        _record(engine, "deny", via, {"request_id": request_id}, summary)
 
 
-def grant(engine: Engine, agent: str, verbs: Sequence[str], paths: Sequence[str] | None, minutes: float) -> Grant:
-    known = {verb.name: verb for verb in PUBLIC_VERBS}
-    grantable = ", ".join(name for name, verb in known.items() if verb.approval)
-    if not verbs or not set(verbs) <= known.keys():
-        raise _invalid(f"{list(verbs)} is not a list of verbs.", f"These can need approval: {grantable}.")
+def require_verbs(verbs: Sequence[str]) -> None:
+    """Refuse a list of verbs to grant that is empty or misspelled."""
+    names = [verb.name for verb in PUBLIC_VERBS]
+    grantable = f"These can need approval: {', '.join(verb.name for verb in PUBLIC_VERBS if verb.approval)}."
+    if not verbs:
+        raise _invalid("No verb is named to grant.", grantable)
+    for name in verbs:
+        if name not in names:
+            close = difflib.get_close_matches(name[:60].lower(), names, 3)
+            hint = f"Did you mean {' or '.join(close)}?" if close else grantable
+            raise _invalid(f"There is no verb {quoted(name)} to grant.", hint)
+
+
+def grant(
+    engine: Engine,
+    agent: str,
+    verbs: Sequence[str],
+    paths: Sequence[str] | None,
+    minutes: float,
+    *,
+    via: Via = "console",
+) -> Grant:
+    require_verbs(verbs)
     if not isinstance(minutes, int | float) or math.isnan(minutes) or not 0 < minutes <= LONGEST_GRANT_MINUTES:
         raise _invalid(
             f"A grant cannot last {minutes!r} minutes.", f"Give more than 0 and at most {LONGEST_GRANT_MINUTES}."
@@ -65,15 +99,22 @@ def grant(engine: Engine, agent: str, verbs: Sequence[str], paths: Sequence[str]
             f"{agent} keeps no secret, so a grant would go to any client that takes its name.",
             "Attach it through `m1nd-lab mcp`, or approve its requests one by one.",
         )
-    given = engine.authority.grant(holder, verbs, [_as_touched(engine, path) for path in paths or ()], minutes)
-    summary = f"{agent} may use {', '.join(verbs)} on {', '.join(given.paths) or 'any path'} until {given.expires}."
-    engine.journal.append(OWNER, "grant", given.to_dict(), summary)
-    return given
+    patterns = [_as_touched(engine, path) for path in paths or ()]
+    with engine.store.transaction():
+        return _record_grant(engine, engine.authority.grant(holder, verbs, patterns, minutes), via)
 
 
-def revoke(engine: Engine, agent: str) -> int:
-    ended = engine.authority.revoke(engine.agents.bearers(agent))
-    engine.journal.append(OWNER, "revoke", {"agent": agent}, f"Ended {counted(ended, 'grant')} of {agent}.")
+def grant_to_bridge(engine: Engine, agent: Caller, verbs: Sequence[str], bridge: Process) -> None:
+    """Put a bridge's `--allow` into effect, once: a grant that the owner has revoked stays so."""
+    with engine.store.transaction():
+        if not engine.authority.has_seen_bridge(agent):
+            _record_grant(engine, engine.authority.grant_while(agent, verbs, bridge), "--allow")
+
+
+def revoke(engine: Engine, agent: str, *, via: Via = "console") -> int:
+    with engine.store.transaction():
+        ended = engine.authority.revoke(engine.agents.bearers(agent))
+        _record(engine, "revoke", via, {"agent": agent}, f"Ended {counted(ended, 'grant')} of {agent} {_HOW[via]}.")
     return ended
 
 
@@ -99,8 +140,15 @@ def _as_touched(engine: Engine, path: str) -> str:
     return os.fspath(real) if place is None else place.path or "[!/]**"
 
 
-def _record(engine: Engine, decision: str, request: Request, summary: str) -> None:
-    engine.journal.append(OWNER, decision, {"request_id": request.request_id}, summary)
+def _record_grant(engine: Engine, given: Grant, via: Via) -> Grant:
+    leave = f"{', '.join(given.verbs)} on {', '.join(given.paths) or 'any path'}"
+    summary = f"Granted to {given.agent} {_HOW[via]}: {leave} until {given.expires or 'its bridge ends'}."
+    _record(engine, "grant", via, given.to_dict(), summary)
+    return given
+
+
+def _record(engine: Engine, decision: str, via: Via, about: Mapping[str, Any], summary: str) -> None:
+    engine.journal.append(OWNER, decision, {**about, "via": via}, summary)
 
 
 def _invalid(reason: str, hint: str) -> Refusal:

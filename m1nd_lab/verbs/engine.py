@@ -9,7 +9,7 @@ from pathlib import Path
 from m1nd_lab.indexing.generations import Generations
 from m1nd_lab.indexing.indexer import Index, Indexer
 from m1nd_lab.indexing.update import Progress, no_progress
-from m1nd_lab.investigation.attention import Attention
+from m1nd_lab.investigation.attention import Attention, Consoles
 from m1nd_lab.investigation.authority import Authority
 from m1nd_lab.investigation.board import Board
 from m1nd_lab.investigation.callers import Agents
@@ -58,7 +58,7 @@ class Engine:
         self.board = Board(self.store)
         self.agents = Agents(self.store)
         self.authority = Authority(self.store)
-        self.attention = Attention()
+        self.attention = Attention(Consoles(state, self.folder.name))
         self.indexer = Indexer(state, Generations(self.store), executor, auto_refresh=auto_refresh)
         self.historian = Historian(self.indexer.cache)
         self.reader = Reader()
@@ -92,5 +92,6 @@ class Engine:
     def close(self) -> None:
         if not self.is_closed:
             self.is_closed = True
+            self.attention.consoles.clear()
             self.indexer.close()
             self.store.close()
