@@ -167,3 +167,19 @@ def test_the_advice_for_a_truncated_snapshot_works(shop, tmp_path, format):
         assert advice in refused.value.hint
         if size > 5:
             assert shop.persist("save", path=file, format=format).status == "saved"
+
+
+def test_learned_weights_are_saved_and_restored(shop):
+    def scores():
+        return [(row.node_id, row.activation) for row in shop.activate("tax")]
+
+    taught = ["file::shop/checkout.py::fn::checkout", "file::shop/checkout.py"]
+    shop.learn("tax", "correct", taught)
+    before, saved = scores(), shop.persist("save")
+    shop.learn("tax", "wrong", [*taught, "shop/tax.py"], strength=0.5)
+    assert scores() != before
+    loaded = shop.persist("load")
+    assert (scores(), loaded.learned_weights) == (before, saved.learned_weights)
+    assert "It replaced" in loaded.what_is_missing[0]
+    assert "present ones stay" in " ".join(shop.persist("load", path=str(FORMAT_1)).what_is_missing)
+    assert shop.persist("save").learned_weights == saved.learned_weights >= 2

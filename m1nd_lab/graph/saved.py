@@ -22,6 +22,7 @@ _HEAD_BYTES = 4096
 _MARK_BYTES = 128
 
 _Count = Annotated[int, Meta(ge=0, lt=2**31)]
+_Weight = Annotated[float, Meta(gt=0)]
 
 
 class UnreadableSnapshot(Exception):
@@ -95,6 +96,13 @@ class SavedGraph(Struct):
     edges: list[tuple[str, str, str, float, _Count]]
 
 
+class SavedWeights(Struct):
+    """What feedback taught: for a query's word stems and a node's id, and for the edge between two ids."""
+
+    queries: list[tuple[str, str, _Weight]] = []
+    edges: list[tuple[str, str, _Weight]] = []
+
+
 class _Header(Struct):
     format: str
     version: int
@@ -107,6 +115,7 @@ class SavedSnapshot(_Header):
     graphs: list[SavedGraph] = []
     skipped: dict[str, str] = {}
     definitions_only: list[str] = []  # Languages whose calls were not resolved.
+    weights: SavedWeights | None = None
 
 
 def encode(saved: SavedSnapshot, *, compressed: bool) -> bytes:

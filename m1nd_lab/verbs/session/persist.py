@@ -27,7 +27,7 @@ Format = Literal["json", "bin"]
 Status = Literal["saved", "loaded", "checkpointed", "available", "nothing_saved"]
 
 _OWN_NAMES: dict[Format, str] = {"json": "snapshot.json", "bin": "snapshot.bin"}
-_EFFECTS = {"load": "Replacing the graph with the snapshot", "status": "Reading the snapshot"}
+_EFFECTS = {"load": "Replacing the graph and its learned weights with the snapshot", "status": "Reading the snapshot"}
 
 
 class Persisted(Answer, frozen=True, kw_only=True):
@@ -41,6 +41,7 @@ class Persisted(Answer, frozen=True, kw_only=True):
     size_bytes: int | None = None
     nodes: int | None = None
     edges: int | None = None
+    learned_weights: int | None = None
     pinned: bool
 
     def blocks(self) -> list[Block]:
@@ -49,6 +50,7 @@ class Persisted(Answer, frozen=True, kw_only=True):
             "format": self.format and f"{self.format}, version {self.format_version}",
             "saved": self.saved_at,
             "bytes": self.size_bytes,
+            "learned weights": self.learned_weights or None,
             "live graph": "pinned" if self.pinned else "follows the disk",
         }
         return [Facts(facts)]
@@ -73,10 +75,10 @@ def _need(context: Context, arguments: Mapping[str, Any]) -> Need | None:
     approval=Approval("load, or a path", _need),
 )
 def persist(context: Context, action: Action, *, format: Format = "json", path: PathRef | None = None) -> Persisted:
-    """Save the graph to a file, or restore it.
+    """Save the graph and its learned weights to a file, or restore them.
 
-    A snapshot holds names, signatures and docstrings, and opens in every later release. A loaded one pins the graph
-    until the next ingest.
+    A snapshot holds names, signatures and docstrings, and opens in every later release. Loading one replaces the
+    weights that `learn` taught, and pins the graph until the next ingest.
 
     Args:
         action: `checkpoint` saves, and also flushes the index cache and the journal. `status` describes the snapshot.
@@ -126,6 +128,7 @@ def _save(context: Context, file: Path, format: Format) -> form.SavedSnapshot:
     now = time.time()
     roots = {root.prefix: str(root.path) for root in context.roots.loaded}
     saved = to_saved(context.snapshot, roots, context.index.restored_from or timestamp(now))
+    saved.weights = context.engine.feedback.saved()
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
         write_atomically(file, form.encode(saved, compressed=format == "bin"))
@@ -144,6 +147,13 @@ def _load(context: Context, file: Path) -> Persisted:
         saved = form.read(file)
         index = context.engine.indexer.restore(lambda generation: from_saved(saved, generation), saved.saved_at)
     gaps, origin, project = [], saved.roots.get(""), context.engine.project
+    if saved.weights is None:
+        gaps.append("It holds no learned weights, so the present ones stay.")
+    else:
+        before = context.engine.feedback.saved()
+        context.engine.feedback.restore(saved.weights)
+        if lost := len({*before.queries} - {*saved.weights.queries}) + len({*before.edges} - {*saved.weights.edges}):
+            gaps.append(f"It replaced {counted(lost, 'learned weight')} that it did not hold.")
     if origin and project and origin != str(project):
         gaps.append(f"It was saved from {origin}, and its paths are now taken from {project}.")
     if index.closed:
@@ -186,6 +196,7 @@ def _described(
         size_bytes=file.stat().st_size,
         nodes=nodes,
         edges=edges,
+        learned_weights=len(saved.weights.queries) + len(saved.weights.edges) if saved.weights else None,
         pinned=context.engine.indexer.is_pinned,
         what_is_missing=gaps or [],
     )
