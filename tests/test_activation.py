@@ -5,6 +5,7 @@ from itertools import combinations
 
 import networkx
 import pytest
+from agents import over_http
 from repos import git, write
 
 from m1nd_lab import Refusal
@@ -66,6 +67,29 @@ def test_history_brings_in_files_that_change_together(open_lab):
     assert lab.activate("rocket", include_ghost_edges=False).ghost_edges is None
 
 
+def test_stored_ghost_edges_carry_activation_from_any_active_file(open_lab):
+    lab = open_lab(CHAIN, git=True)
+    for number in range(4):
+        write(lab.root, {path: f"{CHAIN[path]}# {number}\n" for path in ("b.py", "d.py")})
+        git(lab.root, "commit", "-qam", "Change")
+    assert "d.py" not in by_label(lab.activate("rocket"))
+    lab.ghost_edges()
+    for result in (lab.missing("rocket"), lab.activate("rocket")):
+        assert [(g.source, g.target, g.commits) for g in result.ghost_edges] == [("file::b.py", "file::d.py", 5)]
+    assert by_label(result)["d.py"].dimensions.temporal > 0
+    assert "d.py" not in by_label(lab.activate("rocket", include_ghost_edges=False))
+    for change in ("import b\n", None):
+        write(lab.root, {"d.py": change})
+        assert lab.activate("rocket").ghost_edges == []
+
+
+def test_no_dimension_is_refused(open_lab):
+    lab = open_lab(CHAIN)
+    with pytest.raises(Refusal, match="dimensions") as refused:
+        lab.activate("rocket", dimensions=[])
+    assert lab.call(refused.value.next_call["tool"], refused.value.next_call["arguments"])
+
+
 def test_a_hole_is_a_call_that_the_peers_make(open_lab):
     careful = "".join(f"class View{n}(Base):\n  def get(self): guard()\n" for n in range(3))
     base = "def guard(): pass\nclass Base:\n  def get(self): pass\n"
@@ -95,14 +119,26 @@ def test_resonate_gives_the_graphs_own_quantities(barbell):
     lab, graph = barbell
     result = lab.resonate(node_id="reda")
     (group,) = result.harmonic_groups
-    members = [member.label for member in group.members]
-    assert (sorted(members), len(group.internal_edges)) == (["reda", "redb", "redc", "redd"], 6)
+    members = [member.label for member in result.members]
+    assert (sorted(members), len(result.internal_edges)) == (["reda", "redb", "redc", "redd"], 6)
     assert (group.conductance, group.cohesion) == (round(networkx.conductance(graph, members), 3), round(12 / 13, 3))
     expected = networkx.pagerank(graph, personalization={"reda": 1})
     assert {row.label: row.amplitude for row in result} == pytest.approx(expected, abs=1e-3)
     assert result.sympathetic_pairs
     assert not any(graph.has_edge(pair.source.label, pair.target.label) for pair in result.sympathetic_pairs)
     assert lab.activate("reda").dimension_weights.causal
+
+
+def test_a_large_cluster_comes_in_pages(open_lab):
+    clique = "".join(f"def step{n}(): {', '.join(f'step{m}()' for m in range(n)) or 'pass'}\n" for n in range(14))
+    lab = open_lab({"a.py": clique, "b.py": clique.replace("step", "stage")})
+    whole = lab.resonate(node_id="step3")
+    with over_http(lab.serve()) as agent:
+        pages = [agent.data("resonate", node_id="step3", max_output_chars=4000)]
+        while step := pages[-1]["continue_call"]:
+            assert step["arguments"].get("arguments", step["arguments"])["max_output_chars"] == 4000
+            pages.append(agent.call(step["tool"], **step["arguments"]).structured_content)
+    assert sum(len(page.get("internal_edges", ())) for page in pages) == len(whole.internal_edges) > 90
 
 
 def test_resonate_says_why_it_has_nothing(barbell, open_lab):

@@ -93,3 +93,36 @@ def test_recent_commits_reorder_equal_hits_and_bring_in_no_other(open_lab):
     commit_all(write(lab.root, {"aa.py": source + "\n"} | {f"bulk/{number}.txt": "" for number in range(30)}))
     recencies = [(hit.file_path, hit.score_breakdown.temporal_recency) for hit in lab.seek("invoice")]
     assert recencies == [("bb.py", 1), ("aa.py", 0.986)]
+
+
+CHATTER = """Thanks for this project! Yesterday my colleague upgraded her laptop, and our nightly tests broke.
+
+{}
+
+Any workaround would be appreciated, see https://example.com/forum/render/widget. This blocks our deploy, sadly.
+"""
+REPORTED = {
+    "app/cache.py": "class Cache:\n    def load(self):\n        return expire()\ndef expire():\n    raise Gone\n",
+    "app/config.py": "class Config:\n    def load(self): pass\n",
+    "app/session.py": "def refresh_token(cookie): pass\ndef sign_cookie(): pass\n",
+    "app/widget.py": "def render():\n    pass  # Thanks to a colleague: a nightly workaround for laptop deploys\n",
+    "tests/test_session.py": "def test_refresh_token_signs_cookie(): pass\n",
+}
+TRACEBACK = """Traceback (most recent call last):
+  File "/srv/app/cache.py", line 3, in load
+    return expire()
+  File "/srv/app/cache.py", line 5, in expire
+    raise Gone
+Gone"""
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_a_pasted_report_is_ranked_by_what_it_says_of_the_code(open_lab, newline):
+    lab = open_lab(REPORTED)
+    for middle, label in {
+        "The session token is not refreshed.": "refresh_token",
+        "`Config.load()` hangs.": "Config.load",
+        "I suspect /opt/site/app/config.py.": "config.py",
+        TRACEBACK: "expire",
+    }.items():
+        assert lab.seek(CHATTER.format(middle).replace("\n", newline))[0].label == label

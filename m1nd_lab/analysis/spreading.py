@@ -1,6 +1,6 @@
 """Activation that flows from a few nodes along edges, and fades with each hop."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -34,22 +34,29 @@ class Channel:
         # What a node receives when every node is active, it receives for any query.
         background = self._matrix @ np.ones(matrix.shape[0])
         ordinary = max(_FULL_FAN, np.quantile(background, _ORDINARY_SHARE))
+        self._by_sender = self._matrix.T.tocsr()
         self._discount = np.sqrt(ordinary / np.maximum(background, ordinary))
 
     def spread(self, seeds: np.ndarray, uptake: np.ndarray, learned: Learned, *, discount_hubs: bool) -> Wave:
         """`uptake` is the share that each node takes of what reaches it."""
-        matrix, uptake = self._taught(learned), uptake * self._discount if discount_hubs else uptake
-        level, front, hops = seeds, seeds, np.where(seeds > 0, 0, -1)
+        level, hops, senders = seeds.copy(), np.where(seeds > 0, 0, -1), np.flatnonzero(seeds > 0)
+        sent, changes = seeds[senders], list(self._changes(learned))
         for hop in range(1, HOPS + 1):
-            # Many senders together give no more than the best seed could. Only a learned weight goes beyond that.
-            ceiling = seeds.max() * DECAY ** (hop - 1)
-            excess = np.maximum(1, self._matrix @ front / ceiling) if ceiling else 1
-            received = np.minimum(1, DECAY * uptake * (matrix @ front) / excess)
+            inflow = sent @ self._by_sender[senders]
             # Nodes of one ring reinforce each other, but nothing echoes back towards the seeds.
-            received[(hops >= 0) & (hops < hop - 1)] = 0
-            level = 1 - (1 - level) * (1 - received)
-            front = received * (hops < 0)
-            hops[front > 0] = hop
+            inflow[(hops >= 0) & (hops < hop - 1)] = 0
+            nodes = np.flatnonzero(inflow > 0)
+            # Many senders together give no more than the best seed could. Only a learned weight goes beyond that.
+            excess = np.maximum(1, inflow[nodes] / (seeds.max() * DECAY ** (hop - 1)))
+            front = dict(zip(senders.tolist(), sent.tolist(), strict=True)) if changes else {}
+            for receiver, sender, change in changes:
+                inflow[receiver] += change * front.get(sender, 0)
+            taken = uptake[nodes] * self._discount[nodes] if discount_hubs else uptake[nodes]
+            received = np.minimum(1, DECAY * taken * inflow[nodes] / excess)
+            level[nodes] = 1 - (1 - level[nodes]) * (1 - received)
+            is_new = (hops[nodes] < 0) & (received > 0)
+            senders, sent = nodes[is_new], received[is_new]
+            hops[senders] = hop
         return Wave(level, hops)
 
     def source_of(self, node: int, wave: Wave) -> int | None:
@@ -60,17 +67,15 @@ class Channel:
         given = self._matrix.data[first : first + len(senders)] * wave.level[senders]
         return int(senders[np.argmax(given * (wave.hops[senders] == wave.hops[node] - 1))])
 
-    def _taught(self, learned: Learned) -> Any:
-        if not learned:
-            return self._matrix
-        matrix = self._matrix.copy()
+    def _changes(self, learned: Learned) -> Iterator[tuple[int, int, float]]:
+        """Each taught link's receiver and sender, and what feedback adds to its strength."""
+        matrix = self._matrix
         for pair, weight in learned.items():
             for receiver, sender in (pair, pair[::-1]):
                 senders = neighbours(matrix, receiver)
                 slot = np.searchsorted(senders, sender)
                 if slot < len(senders) and senders[slot] == sender:
-                    matrix.data[matrix.indptr[receiver] + slot] *= weight
-        return matrix
+                    yield receiver, sender, matrix.data[matrix.indptr[receiver] + slot] * (weight - 1)
 
 
 @per_snapshot

@@ -8,9 +8,9 @@ import numpy as np
 
 from m1nd_lab.analysis.spreading import Learned, Wave, along_calls, along_edges
 from m1nd_lab.graph.snapshot import Snapshot
+from m1nd_lab.retrieval.ordering import strongest
 from m1nd_lab.retrieval.ranking import MIN_SCORE, Matches
-from m1nd_lab.retrieval.temporal import has_past, temporal_levels
-from m1nd_lab.source.history import History
+from m1nd_lab.retrieval.temporal import Past
 
 Dimension = Literal["structural", "semantic", "temporal", "causal"]
 
@@ -18,7 +18,6 @@ WEIGHTS: dict[Dimension, float] = {"structural": 0.35, "semantic": 0.25, "tempor
 FAINTEST = 0.01
 _MOST_SEEDS = 6
 _SEED_SHARE = 0.6  # Of the best match's score.
-_ACTIVE_SHARE = 0.1
 
 
 @dataclass(frozen=True)
@@ -29,15 +28,8 @@ class Activation:
     wave: Wave  # Along all edges.
 
 
-def strongest(scores: np.ndarray, least: float) -> list[int]:
-    """The nodes that reach a score, best first."""
-    nodes = np.flatnonzero(scores >= least)
-    ordered: list[int] = nodes[np.argsort(-scores[nodes].round(6), kind="stable")].tolist()
-    return ordered
-
-
 def seeds_of(relevance: np.ndarray) -> dict[int, float]:
-    best = strongest(relevance, max(MIN_SCORE, _SEED_SHARE * relevance.max()))[:_MOST_SEEDS]
+    best = strongest(relevance, max(MIN_SCORE, _SEED_SHARE * relevance.max()), _MOST_SEEDS)
     return {node: float(relevance[node]) for node in best}
 
 
@@ -46,7 +38,7 @@ def activation(
     matches: Matches,
     seeds: dict[int, float],
     learned: Learned,
-    history: History,
+    past: Past | None,
     dimensions: Collection[Dimension],
     *,
     discount_hubs: bool,
@@ -55,16 +47,14 @@ def activation(
     start[list(seeds)] = list(seeds.values())
     wave = along_edges(snapshot).spread(start, matches.priors, learned, discount_hubs=discount_hubs)
     levels: dict[Dimension, np.ndarray] = {}
-    if "structural" in dimensions and (along_edges(snapshot).fans @ start):
+    if "structural" in dimensions and along_edges(snapshot).fans[list(seeds)].any():
         levels["structural"] = wave.level
     if "semantic" in dimensions:
         levels["semantic"] = matches.relevance
-    if "temporal" in dimensions and seeds and has_past(history):
-        files = {snapshot.nodes[node].file_path: seeds[node] for node in reversed(seeds)}
-        if any(path in history.by_file for path in files):
-            active = np.maximum(wave.level, matches.relevance) >= _ACTIVE_SHARE * start.max()
-            levels["temporal"] = temporal_levels(snapshot, history, files, active) * matches.priors
-    if "causal" in dimensions and any(channel.fans @ start for channel in along_calls(snapshot)):
+    if "temporal" in dimensions and past:
+        temporal = past.levels(seeds, np.maximum(wave.level, matches.relevance))
+        levels |= {} if temporal is None else {"temporal": temporal * matches.priors}
+    if "causal" in dimensions and any(channel.fans[list(seeds)].any() for channel in along_calls(snapshot)):
         down, up = (
             way.spread(start, matches.priors, learned, discount_hubs=discount_hubs) for way in along_calls(snapshot)
         )

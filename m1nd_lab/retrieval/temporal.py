@@ -1,22 +1,22 @@
 """What history says of the files around a topic: which change with its files, and which changed lately."""
 
-from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
-from m1nd_lab.analysis.centrality import file_pairs
+from m1nd_lab.analysis.cochange import FEWEST_SHARED, Companion, couplings, static_links
 from m1nd_lab.graph.snapshot import Snapshot
 from m1nd_lab.source.history import History
 
-_FEWEST_SHARED = 2
-_GHOST_COMMITS, _GHOST_CONFIDENCE = 3, 0.3
+_FEWEST_COMMITS = 2
 _COUPLING_SHARE = 0.7
-_HALF_LIFE_SECONDS = 90 * 86_400
+_ACTIVE_SHARE = 0.1  # Of the best seed's relevance.
 
 
-class Coupling(NamedTuple):
+class Tie(NamedTuple):
     """`confidence` is the share of the first file's commits that also changed the second."""
 
     path: str
@@ -26,46 +26,67 @@ class Coupling(NamedTuple):
 
 
 def has_past(history: History) -> bool:
-    return sum(not commit.is_bulk for commit in history.commits) >= _FEWEST_SHARED
+    return len(list(islice((c for c in history.commits if not c.is_bulk), _FEWEST_COMMITS))) == _FEWEST_COMMITS
 
 
-def couplings(snapshot: Snapshot, history: History, paths: Iterable[str]) -> list[Coupling]:
-    found = []
-    for path in paths:
-        commits = [commit for commit in history.by_file.get(path, ()) if not commit.is_bulk]
-        shared = Counter(other for commit in commits for other in {change.path for change in commit.changes})
-        found += [
-            Coupling(path, other, count, count / len(commits))
-            for other, count in shared.items()
-            if count >= _FEWEST_SHARED and other != path and other in snapshot.files
+@dataclass(frozen=True)
+class Past:
+    """`stored` holds the ghost edges that were added to the graph, each in both directions."""
+
+    snapshot: Snapshot
+    history: History
+    recency: np.ndarray | None
+    stored: Sequence[Tie]
+
+    def levels(self, seeds: Mapping[int, float], reached: np.ndarray) -> np.ndarray | None:
+        """History knows only files. So a file's level goes to its own node, and to those of its nodes that are active.
+
+        `reached` is each node's level without history. None if history says nothing of the files that it reaches.
+        """
+        snapshot, best = self.snapshot, max(seeds.values(), default=0)
+        files = {snapshot.nodes[node].file_path: seeds[node] for node in reversed(list(seeds))}
+        active, (coupled, by_file) = reached >= _ACTIVE_SHARE * best, np.zeros((2, len(reached)))
+        np.maximum.at(by_file, snapshot.file_of[active], reached[active])
+        passed = [(other.path, files[path] * other.share) for path, other in self._companions(files)]
+        passed += [(tie.partner, by_file[self._node(tie.path)] * tie.confidence) for tie in self._ghosts()]
+        for path, level in [*files.items(), *passed]:
+            coupled[self._node(path)] = max(coupled[self._node(path)], level)
+        if not any(path in self.history.by_file for path in files) and not any(level for _, level in passed):
+            return None
+        levels: np.ndarray = _COUPLING_SHARE * coupled[snapshot.file_of]
+        if self.recency is not None:
+            levels += (1 - _COUPLING_SHARE) * best * self.recency
+        levels *= active | (coupled > 0)
+        return levels
+
+    def ghosts(self, seeds: Collection[int], others: Collection[int]) -> list[Tie]:
+        """The firm ties of the seeds' files that no edge explains, then the stored ones of any of the nodes' files."""
+        seeded, near = ({self.snapshot.nodes[node].file_path for node in nodes} for nodes in (seeds, others))
+        mined = [
+            Tie(path, other.path, other.support, other.share)
+            for path, other in self._companions(seeded)
+            if other.support >= FEWEST_SHARED and other.is_frequent and self._is_unlinked(path, other.path)
         ]
-    return sorted(found, key=lambda pair: (-pair.confidence, -pair.commits, pair.path, pair.partner))
+        stored = [tie for tie in self._ghosts() if tie.path in seeded or tie.path in near]
+        found: dict[frozenset[str], Tie] = {}
+        for group in (mined, stored):
+            for tie in sorted(group, key=lambda tie: (-tie.confidence, -tie.commits, tie.path, tie.partner)):
+                found.setdefault(frozenset((tie.path, tie.partner)), tie)
+        return list(found.values())
 
+    def _companions(self, paths: Collection[str]) -> Iterator[tuple[str, Companion]]:
+        model = couplings(self.snapshot, self.history)
+        return ((path, other) for path in paths for other in model.companions(path) if other.support >= _FEWEST_COMMITS)
 
-def unlinked(snapshot: Snapshot, history: History, paths: Iterable[str]) -> list[Coupling]:
-    """The firm couplings of these files that no edge explains, each pair once."""
-    pairs, found = file_pairs(snapshot), dict[frozenset[str], Coupling]()
-    for pair in couplings(snapshot, history, paths):
-        if pair.commits >= _GHOST_COMMITS and pair.confidence >= _GHOST_CONFIDENCE:
-            ends = [snapshot.in_file(path)[0] for path in (pair.path, pair.partner)]
-            if not np.isin(pairs, ends).all(axis=1).any():
-                found.setdefault(frozenset((pair.path, pair.partner)), pair)
-    return list(found.values())
+    def _ghosts(self) -> Iterator[Tie]:
+        """Since they were stored, a file may have gone, or an edge may have come."""
+        files = self.snapshot.files
+        return (
+            t for t in self.stored if t.path in files and t.partner in files and self._is_unlinked(t.path, t.partner)
+        )
 
+    def _is_unlinked(self, path: str, partner: str) -> bool:
+        return partner not in static_links(self.snapshot).get(path, ())
 
-def temporal_levels(snapshot: Snapshot, history: History, seeds: Mapping[str, float], active: np.ndarray) -> np.ndarray:
-    """History knows only files. So a file's level goes to its own node, and to those of its nodes that are `active`."""
-    coupled, recency = np.zeros((2, len(snapshot.nodes)))
-    for path, relevance in seeds.items():
-        coupled[snapshot.in_file(path)[0]] = relevance
-    for pair in couplings(snapshot, history, seeds):
-        file = snapshot.in_file(pair.partner)[0]
-        coupled[file] = max(coupled[file], seeds[pair.path] * pair.confidence)
-    # Age counts from the newest commit, so that the same history gives the same answer on any day.
-    for path, commits in history.by_file.items():
-        if path in snapshot.files:
-            age = history.commits[0].time - commits[0].time
-            recency[snapshot.in_file(path)[0]] = 0.5 ** (age / _HALF_LIFE_SECONDS)
-    by_file = _COUPLING_SHARE * coupled + (1 - _COUPLING_SHARE) * max(seeds.values()) * recency
-    levels: np.ndarray = by_file[snapshot.file_of] * (active | (coupled > 0))
-    return levels
+    def _node(self, path: str) -> int:
+        return self.snapshot.in_file(path)[0]

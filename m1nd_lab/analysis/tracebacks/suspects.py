@@ -28,15 +28,10 @@ class Ranked(NamedTuple):
     callers: list[int]
 
 
-def rank(
-    snapshot: Snapshot,
-    failures: Sequence[Failure],
-    placed: Mapping[Frame, Place | str],
-    history: History,
-    now: float,
-    window_hours: float,
-) -> list[Ranked]:
-    """Each function once, by its deepest frame. Ties keep the order of the text."""
+def deepest_frames(
+    failures: Sequence[Failure], placed: Mapping[Frame, Place | str]
+) -> dict[int, tuple[float, Place, Frame, Failure]]:
+    """Each function's deepest frame, after its depth: 1 for the innermost of the root cause, then less."""
     deepest: dict[int, tuple[float, Place, Frame, Failure]] = {}
     # If no origin is in the project, the error began for it where it was wrapped or handled.
     reached = [failure for failure in failures if any(isinstance(placed.get(f), Place) for f in failure.frames)]
@@ -49,8 +44,20 @@ def rank(
                 depth = _WEIGHTS[failure.part] / heaviest / len(seen)
                 if place.node not in deepest or depth > deepest[place.node][0]:
                     deepest[place.node] = depth, place, frame, failure
+    return deepest
+
+
+def rank(
+    snapshot: Snapshot,
+    failures: Sequence[Failure],
+    placed: Mapping[Frame, Place | str],
+    history: History,
+    now: float,
+    window_hours: float,
+) -> list[Ranked]:
+    """Each function once, by its deepest frame. Ties keep the order of the text."""
     ranked = []
-    for node, (depth, place, frame, failure) in deepest.items():
+    for node, (depth, place, frame, failure) in deepest_frames(failures, placed).items():
         path = snapshot.nodes[node].file_path
         steps = steps_from(snapshot, [node], reverse=True)
         callers = sorted(set(steps.far[snapshot.edges.relation[steps.row] != Relation.IMPORTS].tolist()) - {node})

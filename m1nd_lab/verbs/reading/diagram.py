@@ -9,6 +9,7 @@ from m1nd_lab.analysis.neighbourhood import around, edges_among, strongest
 from m1nd_lab.graph.slice import Slice
 from m1nd_lab.graph.snapshot import in_scope
 from m1nd_lab.refusal import call
+from m1nd_lab.retrieval.ranking import MIN_SCORE
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Diagram
 from m1nd_lab.text.diagrams import to_dot, to_mermaid
@@ -16,7 +17,7 @@ from m1nd_lab.text.wording import counted
 from m1nd_lab.verbs.arguments import NodeRef, NodeTypes, PathRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
-from m1nd_lab.verbs.retrieval.seek import MIN_SCORE, ranked
+from m1nd_lab.verbs.retrieval.seek import ranked
 from m1nd_lab.verbs.rows import EdgeRow, NodeRow, coverage_gaps, edge_row, node_fields
 
 _EDGES_PER_NODE = 1.5  # More makes a tangle.

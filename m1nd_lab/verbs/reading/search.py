@@ -10,6 +10,7 @@ from m1nd_lab.graph.roles import FILE_ROLES, file_roles
 from m1nd_lab.investigation.authority import Need
 from m1nd_lab.refusal import Refusal, call
 from m1nd_lab.retrieval.matching import MAX_PATTERN_CHARACTERS, Matcher, PatternError
+from m1nd_lab.retrieval.ranking import MIN_SCORE
 from m1nd_lab.source.decoding import Text, Unreadable
 from m1nd_lab.source.globs import compile_name_glob
 from m1nd_lab.store.record import Record
@@ -20,7 +21,7 @@ from m1nd_lab.verbs.arguments import PathRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import Approval, verb
 from m1nd_lab.verbs.reading.access import include
-from m1nd_lab.verbs.retrieval.seek import MIN_SCORE, ranked
+from m1nd_lab.verbs.retrieval.seek import ranked
 from m1nd_lab.verbs.session.ingest import ingest, need_for_folder, needs_ingest
 
 TIME_BUDGET_SECONDS = 30

@@ -1,6 +1,6 @@
 """The holes and ghost edges that `activate` and `missing` both report."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
@@ -8,11 +8,13 @@ from m1nd_lab.analysis.holes import Hole, Lack
 from m1nd_lab.analysis.peers import Bond
 from m1nd_lab.graph.model import file_id
 from m1nd_lab.graph.snapshot import Snapshot
-from m1nd_lab.retrieval.temporal import has_past, unlinked
-from m1nd_lab.source.history import History
+from m1nd_lab.retrieval.temporal import Past, Tie, has_past
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.blocks import Listing, Row
 from m1nd_lab.text.wording import label_of
+from m1nd_lab.verbs.context import Context
+from m1nd_lab.verbs.history.ghost_edges import stored_ghost_edges
+from m1nd_lab.verbs.retrieval.seek import recency
 from m1nd_lab.verbs.rows import NodeRow, node_fields
 
 _MOST_PEERS = 10
@@ -47,11 +49,25 @@ def holes_in(snapshot: Snapshot, holes: Sequence[Hole], activations: np.ndarray)
     return [_described(snapshot, hole, activations) for hole in holes]
 
 
-def ghosts_of(snapshot: Snapshot, history: History, seeds: Iterable[int]) -> list[GhostEdge] | None:
-    if not has_past(history):
+def past_of(context: Context, *, with_stored: bool = True) -> Past | None:
+    """None if there is too little history to tell anything."""
+    if not has_past(context.history):
         return None
-    pairs = unlinked(snapshot, history, dict.fromkeys(snapshot.nodes[node].file_path for node in seeds))
-    return [GhostEdge(file_id(p.path), file_id(p.partner), p.commits, round(p.confidence, 3)) for p in pairs]
+    stored = []
+    for edge in stored_ghost_edges(context.engine.store) if with_stored else ():
+        one, other = edge.paths
+        stored += [
+            Tie(one, other, edge.support, edge.confidence_forward),
+            Tie(other, one, edge.support, edge.confidence_backward),
+        ]
+    return Past(context.snapshot, context.history, recency(context), stored)
+
+
+def ghosts_of(past: Past | None, seeds: Collection[int], others: Collection[int]) -> list[GhostEdge] | None:
+    if past is None:
+        return None
+    ties = past.ghosts(seeds, others)
+    return [GhostEdge(file_id(tie.path), file_id(tie.partner), tie.commits, round(tie.confidence, 3)) for tie in ties]
 
 
 def hole_row(hole: StructuralHole) -> Row:

@@ -11,8 +11,8 @@ from m1nd_lab.graph.roles import file_roles
 from m1nd_lab.graph.slice import Slice
 from m1nd_lab.graph.snapshot import Snapshot
 from m1nd_lab.refusal import call
-from m1nd_lab.retrieval.activation import FAINTEST, WEIGHTS, Activation, Dimension, activation, seeds_of, strongest
-from m1nd_lab.source.history import History
+from m1nd_lab.retrieval.activation import FAINTEST, WEIGHTS, Activation, Dimension, activation, seeds_of
+from m1nd_lab.retrieval.ordering import strongest
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Drawing, Listing, Row
@@ -20,7 +20,15 @@ from m1nd_lab.text.wording import counted, label_of, quoted
 from m1nd_lab.verbs.arguments import ONE_OR_MORE
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
-from m1nd_lab.verbs.retrieval.absences import GhostEdge, StructuralHole, ghost_listing, ghosts_of, hole_row, holes_in
+from m1nd_lab.verbs.retrieval.absences import (
+    GhostEdge,
+    StructuralHole,
+    ghost_listing,
+    ghosts_of,
+    hole_row,
+    holes_in,
+    past_of,
+)
 from m1nd_lab.verbs.retrieval.seek import Query, bias_for, bias_note, matched, model_gaps, require_words
 from m1nd_lab.verbs.rows import (
     EdgeRow,
@@ -121,7 +129,7 @@ def activate(
     query: Query,
     *,
     top_k: Annotated[int, Field(ge=1, le=500)] = 20,
-    dimensions: Annotated[list[Dimension], ONE_OR_MORE] | None = None,
+    dimensions: Annotated[list[Dimension], Field(min_length=1), ONE_OR_MORE] | None = None,
     xlr: bool = True,
     include_ghost_edges: bool = True,
     include_structural_holes: bool = False,
@@ -137,7 +145,8 @@ def activate(
         dimensions: The evidence to use, all by default: every edge (`structural`), the text (`semantic`), git history
             (`temporal`), and chains of calls (`causal`).
         xlr: Discount hubs, which nearly any query would reach.
-        include_ghost_edges: List the files that change with the seeds' files, and have no edge to them.
+        include_ghost_edges: List the files that change with the seeds' files and have no edge to them, and follow the
+            pairs that `ghost_edges` stored.
         include_structural_holes: List what a result's peers have and it lacks, as `missing` does.
     """
     require_words(context, query, "query", "Name a topic.")
@@ -150,22 +159,25 @@ def activate(
         return Neighbourhood(summary=f"Nothing to start from for {quoted(query)}: {cause}.", what_is_missing=gaps).then(
             call("search", query=query.strip()[:200]), "Look for the exact text", "blocked"
         )
-    history = context.history if include_ghost_edges or "temporal" in asked else History()
+    uses_history = include_ghost_edges or "temporal" in asked
+    past = past_of(context, with_stored=include_ghost_edges) if uses_history else None
     reweighted = learned_edges(context)
-    found = untaught = activation(snapshot, matches, seeds, reweighted, history, asked, discount_hubs=xlr)
+    found = untaught = activation(snapshot, matches, seeds, reweighted, past, asked, discount_hubs=xlr)
     if bias.weights or reweighted:
-        untaught = activation(snapshot, matches, seeds_of(matches.relevance), {}, history, asked, discount_hubs=xlr)
+        untaught = activation(snapshot, matches, seeds_of(matches.relevance), {}, past, asked, discount_hubs=xlr)
     taught, final = feedback.applied(found.total), bias.applied(found.total)
-    order = strongest(final, FAINTEST) if found.levels else []
-    kept = order[:top_k]
+    kept, total = (strongest(final, FAINTEST, top_k), int((final >= FAINTEST).sum())) if found.levels else ([], 0)
     rows = [
         _activated(snapshot, found, node, final[node], taught[node] - untaught.total[node], final[node] - taught[node])
         for node in kept
     ]
 
     absent = [name for name in WEIGHTS if name in asked and name not in found.levels]
-    gaps += [*(f"No {name} evidence: {_WITHOUT_DATA[name]}." for name in absent), *history.gaps]
-    ghosts, lacks = ghosts_of(snapshot, history, seeds) if include_ghost_edges else None, None
+    gaps += [
+        *(f"No {name} evidence: {_WITHOUT_DATA[name]}." for name in absent),
+        *(context.history.gaps if uses_history else ()),
+    ]
+    ghosts, lacks = ghosts_of(past, seeds, kept) if include_ghost_edges else None, None
     if include_structural_holes:
         lacks = holes_in(snapshot, survey(snapshot, kept, context.line).holes, final)
         gaps += ["No structural hole among these results; `missing` compares more nodes."] * (not lacks)
@@ -176,7 +188,7 @@ def activate(
         else f"Nothing is activated for {quoted(query)}: there is no {' or '.join(asked)} evidence.",
         seeds=seed_rows(snapshot, seeds),
         activated=rows,
-        total_activated=len(order),
+        total_activated=total,
         dimension_weights=Dimensions(**{name: round(weight, 3) for name, weight in found.weights.items()}),
         edges=[edge_row(snapshot, row) for row in edges_among(snapshot, kept[:_MOST_DRAWN])],
         ghost_edges=ghosts and ghosts[:_MOST_EXTRAS],
@@ -184,7 +196,7 @@ def activate(
         coverage=coverage_rows(snapshot, seeds),
         what_is_missing=gaps + coverage_gaps(snapshot, seeds),
     ).capped(
-        (len(rows), len(order), "activated nodes"),
+        (len(rows), total, "activated nodes"),
         (_MOST_EXTRAS, len(ghosts or ()), "ghost edges"),
         (_MOST_EXTRAS, len(lacks or ()), "structural holes"),
     )
@@ -234,7 +246,7 @@ def _row(row: Activated) -> Row:
         reason = f"via {label_of(origin.via)}" + f", {origin.hops} hops" * (origin.hops != 1)
     else:
         reason = "seed" if origin.seed else "matches the text" if row.dimensions.semantic else ""
-        reason = reason or "changes with a seed's file" * bool(row.dimensions.temporal)
+        reason = reason or "changes with an active file" * bool(row.dimensions.temporal)
     note = "; ".join(filter(None, (reason, bias_note(row.learned, row.primed))))
     line = None if row.kind == "file" else row.line
     tags = [tag for tag in row.tags if tag != "seed"]

@@ -6,13 +6,22 @@ from pydantic import Field
 from m1nd_lab.analysis.holes import innermost, survey
 from m1nd_lab.analysis.peers import FEWEST_PEERS
 from m1nd_lab.refusal import call
-from m1nd_lab.retrieval.activation import FAINTEST, WEIGHTS, activation, seeds_of, strongest
+from m1nd_lab.retrieval.activation import FAINTEST, WEIGHTS, activation, seeds_of
+from m1nd_lab.retrieval.ordering import strongest
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Listing
 from m1nd_lab.text.wording import counted, quoted
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
-from m1nd_lab.verbs.retrieval.absences import GhostEdge, StructuralHole, ghost_listing, ghosts_of, hole_row, holes_in
+from m1nd_lab.verbs.retrieval.absences import (
+    GhostEdge,
+    StructuralHole,
+    ghost_listing,
+    ghosts_of,
+    hole_row,
+    holes_in,
+    past_of,
+)
 from m1nd_lab.verbs.retrieval.activate import learned_edges
 from m1nd_lab.verbs.retrieval.seek import Query, bias_for, matched, model_gaps, require_words
 from m1nd_lab.verbs.rows import LanguageCoverage, coverage_gaps, coverage_rows
@@ -65,8 +74,8 @@ def missing(
         return Missing(summary=summary, what_is_missing=gaps).then(
             call("search", query=query.strip()[:200]), "Look for the exact text", "blocked"
         )
-    history = context.history
-    active = activation(snapshot, matches, seeds, learned_edges(context), history, list(WEIGHTS), discount_hubs=True)
+    past = past_of(context)
+    active = activation(snapshot, matches, seeds, learned_edges(context), past, WEIGHTS, discount_hubs=True)
     levels = bias.applied(active.total)
     order = strongest(levels, FAINTEST)
     examined = order[:_MOST_EXAMINED]
@@ -74,7 +83,7 @@ def missing(
     holes = innermost(snapshot, found.holes)
     every = list(zip(holes, holes_in(snapshot, holes, levels), strict=True))
     near = [(hole, row) for hole, row in every if row.sibling_avg_activation >= min_sibling_activation]
-    ghosts, hidden = ghosts_of(snapshot, history, seeds), len(every) - len(near)
+    ghosts, hidden = ghosts_of(past, seeds, examined), len(every) - len(near)
 
     nothing = f"No hole around {quoted(query)}"
     if near:
@@ -99,7 +108,7 @@ def missing(
         what_is_missing=[
             *gaps,
             "Calls into libraries are not compared.",
-            *history.gaps,
+            *context.history.gaps,
             *coverage_gaps(snapshot, seeds),
         ],
     ).capped(

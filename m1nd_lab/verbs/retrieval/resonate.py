@@ -1,16 +1,19 @@
+from collections.abc import Sequence
 from typing import Annotated, ClassVar
 
 import numpy as np
+from msgspec.structs import asdict
 from pydantic import Field
 
 from m1nd_lab.analysis.neighbourhood import edges_among
 from m1nd_lab.analysis.resonance import LARGEST_CLUSTER, Cluster, clusters, degrees, distant_pairs, walks
 from m1nd_lab.graph.lookup import sure_reference
 from m1nd_lab.graph.roles import outside_product
-from m1nd_lab.graph.slice import Slice
+from m1nd_lab.graph.slice import Slice, SliceEdge
 from m1nd_lab.graph.snapshot import Snapshot
 from m1nd_lab.refusal import Refusal, call
-from m1nd_lab.retrieval.activation import seeds_of, strongest
+from m1nd_lab.retrieval.activation import seeds_of
+from m1nd_lab.retrieval.ordering import strongest
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Drawing, Listing, Row
@@ -43,12 +46,24 @@ class Harmonic(NodeRow, frozen=True):
 
 
 class HarmonicGroup(Record, frozen=True):
-    """`cohesion` is the share of the members' edge weight that stays inside. The first member is the start."""
+    """`cohesion` is the share of the members' edge weight that stays inside. `labels` names the next few of them."""
 
-    members: list[NodeRow]
-    internal_edges: list[EdgeRow]
+    start: NodeRow
+    size: int
+    files: int
+    labels: list[str]
     cohesion: float
     conductance: float
+
+
+class Member(NodeRow, frozen=True):
+    """`group` is a position in `harmonic_groups`."""
+
+    group: int
+
+
+class InternalEdge(EdgeRow, frozen=True):
+    group: int
 
 
 class SympatheticPair(Record, frozen=True):
@@ -61,11 +76,21 @@ class SympatheticPair(Record, frozen=True):
 
 
 class Resonance(Answer, frozen=True, kw_only=True):
-    paged: ClassVar = {"harmonics": 1, "harmonic_groups": 0.2, "sympathetic_pairs": 0.3}
+    """The groups' members and edges are lists of their own, so that a reply can end inside a large group."""
+
+    paged: ClassVar = {
+        "harmonics": 1,
+        "harmonic_groups": 0.5,
+        "sympathetic_pairs": 0.3,
+        "members": 1,
+        "internal_edges": 0.5,
+    }
 
     seeds: list[Seed] = []
     harmonics: list[Harmonic] = []
     harmonic_groups: list[HarmonicGroup] = []
+    members: list[Member] = []
+    internal_edges: list[InternalEdge] = []
     sympathetic_pairs: list[SympatheticPair] = []
     coverage: list[LanguageCoverage] = []
 
@@ -75,9 +100,11 @@ class Resonance(Answer, frozen=True, kw_only=True):
             _row(pair.source, f"with {pair.target.label} in {pair.target.file_path}, reach {pair.mutual_reach:.3f}")
             for pair in self.sympathetic_pairs
         ]
+        members = [row for row in self.members if row.group == 0]
+        edges = [edge.drawn() for edge in self.internal_edges if edge.group == 0]
         return [
-            *(Drawing(_slice(group)) for group in self.harmonic_groups[:1]),
-            Listing([_row(group.members[0], _group_note(group)) for group in self.harmonic_groups], "Clusters"),
+            *(Drawing(_slice(group.start, members, edges)) for group in self.harmonic_groups[:1] if members),
+            Listing([_row(group.start, _group_note(group)) for group in self.harmonic_groups], "Clusters"),
             Listing(harmonics, "Most visited"),
             Listing(pairs, "Apart, but reaching each other"),
         ]
@@ -149,6 +176,16 @@ def resonate(
         seeds=seed_rows(snapshot, seeds),
         harmonics=[Harmonic(*node_fields(snapshot.nodes[n]), round(float(amplitudes[n]), 5)) for n in order[:top_k]],
         harmonic_groups=[_group(snapshot, group) for group in groups],
+        members=[
+            Member(*node_fields(snapshot.nodes[node]), number)
+            for number, group in enumerate(groups)
+            for node in group.members
+        ],
+        internal_edges=[
+            InternalEdge(**asdict(edge_row(snapshot, row)), group=number)
+            for number, group in enumerate(groups)
+            for row in edges_among(snapshot, group.members)
+        ],
         sympathetic_pairs=[
             SympatheticPair(_node(snapshot, one), _node(snapshot, other), round(reach, 5), shared)
             for one, other, reach, shared in pairs[:_MOST_PAIRS]
@@ -166,18 +203,18 @@ def _node(snapshot: Snapshot, node: int) -> NodeRow:
 
 
 def _group(snapshot: Snapshot, cluster: Cluster) -> HarmonicGroup:
-    edges = [edge_row(snapshot, row) for row in edges_among(snapshot, cluster.members)]
-    members = [_node(snapshot, node) for node in cluster.members]
-    return HarmonicGroup(members, edges, round(cluster.cohesion, 3), round(cluster.conductance, 3))
+    size, files = len(cluster.members), len(set(snapshot.file_of[cluster.members].tolist()))
+    labels = [snapshot.nodes[node].qualname for node in cluster.members[1 : 1 + _MOST_NAMED]]
+    cohesion, conductance = round(cluster.cohesion, 3), round(cluster.conductance, 3)
+    return HarmonicGroup(_node(snapshot, cluster.start), size, files, labels, cohesion, conductance)
 
 
-def _slice(group: HarmonicGroup) -> Slice:
+def _slice(start: NodeRow, members: Sequence[NodeRow], edges: Sequence[SliceEdge]) -> Slice:
     """The first members that hang together with the start. A whole cluster is a tangle."""
-    start, edges = group.members[0], [edge.drawn() for edge in group.internal_edges]
     drawn = {start.node_id: start.drawn("focus")}
     while len(drawn) < _MOST_DRAWN:
         near = {end for e in edges if e.source in drawn or e.target in drawn for end in (e.source, e.target)}
-        member = next((row for row in group.members if row.node_id in near and row.node_id not in drawn), None)
+        member = next((row for row in members if row.node_id in near and row.node_id not in drawn), None)
         if member is None:
             break
         drawn[member.node_id] = member.drawn("neighbour", 1)
@@ -185,10 +222,9 @@ def _slice(group: HarmonicGroup) -> Slice:
 
 
 def _group_note(group: HarmonicGroup) -> str:
-    others, files = group.members[1:], counted(len({member.file_path for member in group.members}), "file")
-    names = ", ".join(member.label for member in others[:_MOST_NAMED])
-    more = f" and {len(others) - _MOST_NAMED} more" * (len(others) > _MOST_NAMED)
-    return f"cohesion {group.cohesion:.2f} over {files}, with {names}{more}"
+    unnamed = group.size - 1 - len(group.labels)
+    names = ", ".join(group.labels) + f" and {unnamed} more" * bool(unnamed)
+    return f"cohesion {group.cohesion:.2f} over {counted(group.files, 'file')}, with {names}"
 
 
 def _row(node: NodeRow, note: str) -> Row:

@@ -1,5 +1,7 @@
 import math
+import sys
 from collections.abc import Collection, Sequence
+from functools import cache
 from typing import Annotated, ClassVar, Literal
 
 import msgspec
@@ -10,8 +12,8 @@ from m1nd_lab.graph.model import Relation, file_id
 from m1nd_lab.refusal import Call, Refusal, call
 from m1nd_lab.retrieval.bias import NO_BIAS, Bias, by_position
 from m1nd_lab.retrieval.envelope import trusted_score
-from m1nd_lab.retrieval.ranking import MIN_SCORE as MIN_SCORE
-from m1nd_lab.retrieval.ranking import Hit, Matches, Ranking, match, rank
+from m1nd_lab.retrieval.queries import read_query
+from m1nd_lab.retrieval.ranking import MIN_SCORE, Hit, Matches, Ranking, match, rank
 from m1nd_lab.retrieval.recency import recency_of
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
@@ -239,7 +241,9 @@ def matched(
     if kinds:
         allowed &= np.array([node.kind in kinds for node in snapshot.nodes])
     tables = engine.lexicon.tables(snapshot, context.text, context.progress)
-    return match(tables, engine.meaning, query, allowed, use_graph=use_graph)
+    roots = {root.path.as_posix(): root.prefix for root in context.roots.loaded}
+    asked = read_query(snapshot, query, cache(lambda path: context.lines(path, 1, sys.maxsize)), roots)
+    return match(tables, engine.meaning, asked, allowed, use_graph=use_graph)
 
 
 def _envelope(context: Context, ranking: Ranking, best: Hit | None) -> TrustEnvelope:

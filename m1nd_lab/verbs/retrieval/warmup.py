@@ -3,8 +3,8 @@ from typing import Annotated, ClassVar
 from pydantic import Field
 
 from m1nd_lab.refusal import call
-from m1nd_lab.retrieval.activation import WEIGHTS, activation, seeds_of, strongest
-from m1nd_lab.source.history import History
+from m1nd_lab.retrieval.activation import WEIGHTS, activation, seeds_of
+from m1nd_lab.retrieval.ordering import strongest
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Listing, Row
 from m1nd_lab.text.wording import counted, quoted
@@ -68,11 +68,11 @@ def warmup(
     feedback = bias_for(context, task_description).without_priming()
     seeds, rows = seeds_of(feedback.applied(matches.relevance)), []
     if seeds and boost_strength:
-        found = activation(snapshot, matches, seeds, learned_edges(context), History(), WEIGHTS, discount_hubs=True)
+        found = activation(snapshot, matches, seeds, learned_edges(context), None, WEIGHTS, discount_hubs=True)
         levels = feedback.applied(found.total)
         rows = [
             Primed(*node_fields(snapshot.nodes[node]), round(float(boost_strength * levels[node] / levels.max()), 4))
-            for node in strongest(levels, _LEAST_SHARE * levels.max())[:_MOST_PRIMED]
+            for node in strongest(levels, _LEAST_SHARE * levels.max(), _MOST_PRIMED)
         ]
     author = context.caller.author
     replaced = context.engine.priming.replace(author, {row.node_id: row.priming_strength for row in rows})
