@@ -18,6 +18,11 @@ def start_of(window: Window, now: float) -> float:
     return -math.inf if window == "all" else now - int(window[:-1]) * DAY
 
 
+def observed_from(window: Window, first_commit: float, now: float) -> float:
+    """Counting the time before the first commit would make everything speed up. A trend needs at least an hour."""
+    return min(max(start_of(window, now), first_commit), now - 3600)
+
+
 def window_holding(moment: float, now: float) -> Window:
     """The narrowest window that reaches back to a moment."""
     windows: tuple[Window, ...] = ("7d", "30d", "90d")

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from m1nd_lab.analysis.defects import Entry, Standing, records, standing
 from m1nd_lab.analysis.impact import Spread, spread
-from m1nd_lab.analysis.pace import fit, start_of
+from m1nd_lab.analysis.pace import fit, observed_from, start_of
 from m1nd_lab.analysis.testing import LineAt, ReachedTest, tests_reached
 from m1nd_lab.graph.roles import file_roles
 from m1nd_lab.graph.snapshot import Snapshot
@@ -19,7 +19,7 @@ MEDIUM, HIGH, CRITICAL = 0.3, 0.6, 0.8
 _REACH, _UNTESTED, _DEFECTS, _TREMOR = 0.4, 0.2, 0.3, 0.1
 _WIDEST = 50  # Dependent files at which reach has its full weight.
 _STEEPEST = 0.3  # The magnitude that `tremor` calls high.
-_FEWEST_COMMITS, _SHORTEST_SPAN = 3, 3600
+_FEWEST_COMMITS = 3
 _HALF_LIFE_DAYS, _RISK_CAP = 30, 3.0
 _PROSE = (".md", ".rst", ".adoc")
 
@@ -115,7 +115,7 @@ class Assessor:
         commits = f"{counted(len(times), 'commit')} in 30 days"
         if len(times) < _FEWEST_COMMITS:
             return None, Term("tremor", None, f"its file has {commits}, too few for a trend", "tremor")
-        start = min(max(since, history.commits[-1].time), self._now - _SHORTEST_SPAN)
+        start = observed_from("30d", history.commits[-1].time, self._now)
         magnitude = round(fit(times, start, self._now).errors / 10, 3)
         points = round(_TREMOR * min(1.0, max(0.0, magnitude) / _STEEPEST), 3)
         return magnitude, Term("tremor", points, f"change to its file is {'not ' * (not points)}rising ({commits})")

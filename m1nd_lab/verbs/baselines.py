@@ -99,8 +99,11 @@ def moment_of(text: str) -> int | None:
     return None if moment is None else int(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()) - 1
 
 
+def start_of_session(context: Context) -> float:
+    return time.time() - (time.monotonic() - context.engine.started)
+
+
 def end_of_last_session(context: Context) -> int | None:
     """When the last call was made before this engine started."""
-    started = time.time() - (time.monotonic() - context.engine.started)
-    ended = context.engine.store.query("SELECT max(time) FROM events WHERE time < ?", started)[0][0]
+    ended = context.engine.store.query("SELECT max(time) FROM events WHERE time < ?", start_of_session(context))[0][0]
     return None if ended is None else int(ended)

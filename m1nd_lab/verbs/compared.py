@@ -1,6 +1,6 @@
 """The rows of a comparison, and its before-and-after view."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 from typing import Literal
 
@@ -77,6 +77,11 @@ def coupling_rows(couplings: Sequence[Coupling]) -> list[CouplingChange]:
     ]
 
 
+def caps(totals: Mapping[str, int]) -> list[tuple[int, int, str]]:
+    """What `Answer.capped` takes, for lists that keep `MOST_ROWS` each."""
+    return [(min(total, MOST_ROWS), total, name.replace("_", " ")) for name, total in totals.items()]
+
+
 def tally(*counts: tuple[int, str, str]) -> str:
     """Such as `2 nodes added, 1 edge removed`, without the counts that are zero."""
     return ", ".join(f"{counted(number, noun)} {state}".strip() for number, noun, state in counts if number)
@@ -99,7 +104,9 @@ def before_and_after(before: str, after: str, *lists: Sequence[ChangedNode]) -> 
     return Picture("before_after", {"before": before, "after": after, "rows": rows})
 
 
-def changed_listing(rows: Sequence[ChangedNode], title: str, total: int, *, says_how: bool = True) -> Listing:
+def changed_listing(
+    rows: Sequence[ChangedNode], title: str, total: int, *, says_how: bool = True, folded: bool = True
+) -> Listing:
     listed = [
         Row(
             row.label, row.file_path, None if row.kind == "file" else row.line,
@@ -107,7 +114,7 @@ def changed_listing(rows: Sequence[ChangedNode], title: str, total: int, *, says
         )
         for row in rows
     ]  # fmt: skip
-    return Listing(listed, f"{title} ({total:,})", folded=True)
+    return Listing(listed, f"{title} ({total:,})", folded)
 
 
 def coupling_table(rows: Sequence[CouplingChange], total: int) -> Table:

@@ -5,13 +5,12 @@ from msgspec.structs import replace
 from pydantic import Field
 
 from m1nd_lab.analysis.calibration import mean
-from m1nd_lab.analysis.cochange import at_least
 from m1nd_lab.investigation.authority import Need
 from m1nd_lab.refusal import call
 from m1nd_lab.retrieval.envelope import FEWEST_QUERIES, FEWEST_TESTED, holds, keep, labels, queries_in, split, threshold
 from m1nd_lab.text.blocks import Block, Facts, Table
 from m1nd_lab.text.wording import counted
-from m1nd_lab.verbs.change.calibrated import Calibrated
+from m1nd_lab.verbs.change.calibrated import Calibrated, chance_gaps
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import Approval, verb
 
@@ -84,8 +83,7 @@ def calibrate_envelope(
     if not holds(acted, alpha):
         return _failed(context, model, answer, f"{result}, short of {target}").then(step, hint, "triaging")
     keep(context.engine.store, model, tau, alpha)
-    if (sure := at_least(right, len(acted))) < 1 - alpha:
-        gaps = [*gaps, f"With this few held-out hits, the true precision may well be as low as {sure:.0%}."]
+    gaps = [*gaps, *chance_gaps(right, len(acted), alpha)]
     summary = f"Calibrated: {result} ({right / len(acted):.0%}, for a target of {target})."
     return replace(answer, summary=summary, calibrated=True, what_is_missing=gaps).then(
         call("seek", query=acted[-1].terms), "See a verdict", "proving"

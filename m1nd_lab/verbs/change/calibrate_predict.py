@@ -13,16 +13,16 @@ from m1nd_lab.analysis.calibration import (
     replay,
     threshold,
 )
-from m1nd_lab.analysis.cochange import at_least, couplings
+from m1nd_lab.analysis.cochange import couplings
 from m1nd_lab.investigation.authority import Need
 from m1nd_lab.refusal import call
 from m1nd_lab.text.blocks import Block, Facts, Table
 from m1nd_lab.text.wording import counted
-from m1nd_lab.verbs.change.calibrated import Calibrated
+from m1nd_lab.verbs.change.calibrated import Calibrated, chance_gaps
+from m1nd_lab.verbs.change.threshold import Threshold, keep_threshold
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import Approval, verb
 from m1nd_lab.verbs.history.past import overview, why_none
-from m1nd_lab.verbs.history.trusted import Threshold, keep_threshold
 
 
 class Calibration(Calibrated, frozen=True, kw_only=True):
@@ -69,13 +69,12 @@ def calibrate_predict(context: Context, *, alpha: Annotated[float, Field(gt=0, l
     model = couplings(context.snapshot, history)
     answer = Calibration(summary="", target_alpha=alpha, what_is_missing=list(history.gaps))
     busiest = model.most_changed(1, len(model.commits))
-    step = call("predict", changed_node=busiest[0]) if busiest else overview()
-    hint = "See the verdicts for the most changed file" if busiest else "See what the graph alone tells"
+    step, hint = overview()
+    if busiest:
+        step, hint = call("predict", changed_node=busiest[0]), "See the verdicts for the most changed file"
 
     if len(model.commits) < FEWEST_COMMITS:
-        few = (
-            f"too little history, with {counted(len(model.commits), 'usable commit')} where {FEWEST_COMMITS} are needed"
-        )
+        few = f"too little history, with {len(model.commits)} of the {FEWEST_COMMITS} usable commits that are needed"
         return _failed(context, answer, few if history.commits else why_none(history)).then(step, hint, "blocked")
 
     parts = replay(model)
@@ -118,9 +117,7 @@ def calibrate_predict(context: Context, *, alpha: Annotated[float, Field(gt=0, l
     precision = sum(own) / len(own)
     keep_threshold(context, Threshold(tau, alpha, precision, history.commits[0].id))
     summary = f"Calibrated: {result} ({precision:.0%}, for a target of {target})."
-    gaps = list(answer.what_is_missing)
-    if (sure := at_least(sum(own), len(own))) < 1 - alpha:
-        gaps.append(f"With this many test predictions, the true precision may well be as low as {sure:.0%}.")
+    gaps = [*answer.what_is_missing, *chance_gaps(sum(own), len(own), alpha)]
     return replace(answer, summary=summary, calibrated=True, what_is_missing=gaps).then(step, hint, "proving")
 
 

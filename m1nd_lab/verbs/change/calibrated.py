@@ -1,5 +1,6 @@
 """What both calibrations report."""
 
+from m1nd_lab.analysis.cochange import at_least
 from m1nd_lab.text.answer import Answer
 
 
@@ -15,3 +16,8 @@ class Calibrated(Answer, frozen=True, kw_only=True):
     n: int = 0
     reaching_tau: int | None = None
     baseline_precision: float | None = None
+
+
+def chance_gaps(right: int, tested: int, alpha: float) -> list[str]:
+    sure = at_least(right, tested)
+    return [f"With so few held-out rows, the true precision may well be as low as {sure:.0%}."] * (sure < 1 - alpha)

@@ -10,12 +10,13 @@ from m1nd_lab.analysis.steps import site_of
 from m1nd_lab.analysis.testing import tests_reached
 from m1nd_lab.analysis.webs import web_of
 from m1nd_lab.graph.slice import Slice, SliceEdge
-from m1nd_lab.refusal import Refusal, call
+from m1nd_lab.refusal import Refusal
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Code, Drawing, Facts, Listing, Row
 from m1nd_lab.text.wording import clipped, counted, label_of, quoted
 from m1nd_lab.verbs.arguments import ONE_OR_MORE, NodeRef
+from m1nd_lab.verbs.change.unseen import BLIND_SPOTS, search_for
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
 from m1nd_lab.verbs.routes import DoubtfulSite, doubtful_site
@@ -198,8 +199,7 @@ def counterfactual(
     if possible:
         return answer.then(context.read_call(*possible[0][:2]), "Read the site that may break", "triaging")
     first = snapshot.nodes[nodes[0]]
-    name = first.name.rpartition(".")[0] or first.name if first.parent < 0 else first.name
-    return answer.then(call("search", query=name, case_sensitive=True), "Look for uses in strings and text", "triaging")
+    return answer.then(*search_for(first.name, first.kind), "triaging")
 
 
 def _nodes(context: Context, references: list[str]) -> list[int]:
@@ -247,4 +247,4 @@ def _gaps(context: Context, nodes: list[int], broken: list[Broken], unnamed: lis
     if unnamed:
         more = f" and {len(unnamed) - 1:,} more" * (len(unnamed) > 1)
         gaps.append(f"A framework or the language may run {snapshot.nodes[unnamed[0].node].qualname}{more} unnamed.")
-    return [*gaps, "Uses of variables and constants, by reflection, in strings and in other projects are not seen."]
+    return [*gaps, BLIND_SPOTS]

@@ -17,6 +17,7 @@ from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Drawing, Listing, Prose, Row
 from m1nd_lab.text.wording import counted, place_of, quoted
+from m1nd_lab.verbs.change.unseen import BLIND_SPOTS, search_for
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import DECLARED, verb
 from m1nd_lab.verbs.routes import DoubtfulSite, Route, doubtful_site, route_of, step_row
@@ -140,7 +141,7 @@ def hypothesize(
     if belief != UNDECIDED and not evidence[belief > UNDECIDED]:
         evidence[belief > UNDECIDED].append(Evidence("absence", found.reason))
     if any(item.kind == "absence" for side in evidence.values() for item in side) or not witnesses:
-        gaps.append("The graph is blind to callers in other projects, to variables, and to names in strings.")
+        gaps.append(BLIND_SPOTS)
     if read.test in ("before", "gateway") and "c" not in parts and trial.ignored(*parts.values()).any():
         gaps.append("Calls from tests and examples were left out.")
     if read.test == "before":
@@ -181,8 +182,8 @@ def hypothesize(
         row = deciding[0].path[0].row
         step = context.read_call(int(snapshot.edges.source[row]), int(snapshot.edges.line[row]))
         return answer.then(step, "Read the first hop", state)
-    name = snapshot.nodes[named.heads[0]].name if (named := b or a) else "import"
-    return answer.then(call("search", query=name.partition(".")[0] or name), "Look for uses in strings and text", state)
+    named = snapshot.nodes[subject.heads[0]] if (subject := b or a) else None
+    return answer.then(*(search_for(named.name, named.kind) if named else search_for("import", "keyword")), state)
 
 
 def _test(trial: Trial, read: Claim, parts: dict[str, Subject]) -> Finding:

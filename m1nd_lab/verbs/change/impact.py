@@ -17,12 +17,12 @@ from m1nd_lab.graph.parameters import declared_by
 from m1nd_lab.graph.slice import Slice, SliceEdge
 from m1nd_lab.graph.snapshot import Snapshot
 from m1nd_lab.graph.stated import is_stated
-from m1nd_lab.refusal import call
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Code, Drawing, Listing, Row
 from m1nd_lab.text.wording import clipped, counted, label_of, place_of
 from m1nd_lab.verbs.arguments import NodeRef
+from m1nd_lab.verbs.change.unseen import search_for
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
 from m1nd_lab.verbs.rows import LanguageCoverage, NodeRow, coverage_gaps, coverage_rows, node_fields
@@ -227,8 +227,7 @@ def impact(
         )
     if down.reached and not looks_up:
         return answer.then(context.read_call(down.reached[0].node), f"Read {dependencies[0].label}", "proving")
-    name = source.name.rpartition(".")[0] or source.name if source.parent < 0 else source.name
-    return answer.then(call("search", query=name, case_sensitive=True), "Look for uses in strings and text", "triaging")
+    return answer.then(*search_for(source.name, source.kind), "triaging")
 
 
 def _rows(snapshot: Snapshot, found: Spread, side: Side) -> list[Affected]:

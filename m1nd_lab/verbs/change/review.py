@@ -1,7 +1,5 @@
-import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence, Sized
-from pathlib import PurePosixPath
 from typing import Annotated, NamedTuple
 
 from pydantic import Field
@@ -20,7 +18,8 @@ from m1nd_lab.text.wording import clipped, counted
 from m1nd_lab.verbs.baselines import blind_spots, compare, named_revision, repository, version_at
 from m1nd_lab.verbs.change.diffs import lay_diff
 from m1nd_lab.verbs.change.reviewed import MissingPartner, Review, RiskLevel, RiskTerm, StaleDocument, TestsToRun, Use
-from m1nd_lab.verbs.compared import MOST_ROWS, ChangedNode, changed_rows, ranked, removed_row, tally
+from m1nd_lab.verbs.change.unseen import search_for
+from m1nd_lab.verbs.compared import MOST_ROWS, ChangedNode, caps, changed_rows, ranked, removed_row, tally
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
 from m1nd_lab.verbs.rows import coverage_rows
@@ -135,7 +134,7 @@ def review(context: Context, *, base: Ref = "HEAD", head: Ref | None = None, dif
         totals={**totals, "missing_partners": len(partners) if history.commits else None},
         coverage=coverage_rows(after, start),
         what_is_missing=gaps,
-    ).capped(*((min(total, MOST_ROWS), total, name.replace("_", " ")) for name, total in totals.items()))
+    ).capped(*caps(totals))
     return _with_next_step(context, answer, ends)
 
 
@@ -275,9 +274,7 @@ def _with_next_step(context: Context, answer: Review, ends: _Ends) -> Review:
         return answer.then(call("impact", node_id=row.node_id), f"See what depends on {row.label} now", "proving")
     if rows:
         row = next((row for row in rows if row.kind != "file"), rows[0])
-        name = PurePosixPath(row.file_path).stem if row.kind == "file" else re.split(r"\.|::", row.label)[-1]
-        step = call("search", query=name or row.label, case_sensitive=True)
-        return answer.then(step, f"Look for {name} in strings and text", "proving")
+        return answer.then(*search_for(row.label, row.kind), "proving")
     if ends.base and not ends.head and commits.revision_named(repository(context), "HEAD~1"):
         return answer.then(call("review", base="HEAD~1", head="HEAD"), "Review the last commit", "triaging")
     return answer.then(call("help", tool_name="review"), "See what else can be compared", "triaging")

@@ -3,6 +3,7 @@ import sys
 import time
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from functools import cache
 from itertools import groupby
 from typing import Annotated, ClassVar, Literal
 
@@ -216,13 +217,7 @@ def trace(
 
 
 def _placed(context: Context, frames: Sequence[Frame], language: str) -> Mapping[Frame, Place | str]:
-    texts: dict[str, list[str]] = {}
-
-    def lines(path: str) -> list[str]:
-        if path not in texts:
-            texts[path] = context.lines(path, 1, sys.maxsize)
-        return texts[path]
-
+    lines = cache(lambda path: context.lines(path, 1, sys.maxsize))
     roots = {root.path.as_posix(): root.prefix for root in context.roots.loaded}
     return place_frames(
         context.snapshot, frames, language, lines, roots, lambda: former_paths(context.history, context.roots)

@@ -205,15 +205,9 @@ def _users_of_variables(context: Context, steps: Sequence[Step], covered: set[st
     """A file that goes may be needed for its constants alone, which no edge shows."""
     going = [step.path for step in steps if step.action == "delete"]
     others = (path for path in context.snapshot.files if path not in covered)
+    nodes, reason = context.snapshot.nodes, "spells {}, which a deleted file declares"
     return [
-        Omission(
-            context.snapshot.nodes[node].file_path,
-            f"spells {name}, which a deleted file declares",
-            "warning",
-            "dependent",
-            node,
-            line,
-        )
+        Omission(nodes[node].file_path, reason.format(name), "warning", "dependent", node, line)
         for node, line, name in variable_mentions(context.snapshot, going, others, context.content)
     ]
 

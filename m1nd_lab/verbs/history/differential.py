@@ -24,6 +24,7 @@ from m1nd_lab.verbs.compared import (
     ChangedNode,
     CouplingChange,
     before_and_after,
+    caps,
     changed_listing,
     changed_rows,
     coupling_rows,
@@ -33,6 +34,7 @@ from m1nd_lab.verbs.compared import (
 )
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import Approval, verb
+from m1nd_lab.verbs.history.past import overview
 from m1nd_lab.verbs.reading.access import fingerprint, spelled
 from m1nd_lab.verbs.rows import EdgeRow
 
@@ -127,10 +129,8 @@ def differential(
         question: Keep the differences whose names, paths or docstrings share a word with this.
         focus_nodes: Keep those at these nodes, in them, or one edge away. They may be in either snapshot.
     """
-    (old, name_a), (new, name_b) = (
-        _opened(context, snapshot_a, "snapshot_a"),
-        _opened(context, snapshot_b, "snapshot_b"),
-    )
+    old, name_a = _opened(context, snapshot_a, "snapshot_a")
+    new, name_b = _opened(context, snapshot_b, "snapshot_b")
     found = Comparison(Side(old), Side(new))
     core, near = _neighbourhood(context, (old, new), focus_nodes or ())
     is_relevant, words = _relevance(question or "")
@@ -175,7 +175,7 @@ def differential(
         filter_applied=", and ".join(filters) or None,
         hidden=hidden,
         what_is_missing=gaps,
-    ).capped(*((min(total, MOST_ROWS), total, name.replace("_", " ")) for name, total in totals.items()))
+    ).capped(*caps(totals))
     touched = [*map(found.node, altered), *(found.ends(link)[0] for link in links), *map(found.node, added)]
     if node := next((node for node in touched if context.snapshot.position(node.id) is not None), None):
         step = call("impact", node_id=sure_id(context.snapshot, node.id))
@@ -184,7 +184,7 @@ def differential(
         return answer.then(context.retry(question=None, focus_nodes=None), "Compare without the filter", "triaging")
     if snapshot_a == snapshot_b == CURRENT:
         return answer.then(call("persist", action="status"), "Find a saved snapshot to compare with", "blocked")
-    return answer.then(call("metrics"), "See the graph as it is now", "triaging")
+    return answer.then(*overview(), "triaging")
 
 
 def _opened(context: Context, given: str, argument: str) -> tuple[Snapshot, str]:
@@ -195,12 +195,9 @@ def _opened(context: Context, given: str, argument: str) -> tuple[Snapshot, str]
         saved = form.read(file)
         return from_saved(saved, generation=0), f"{file.name}, saved {saved.saved_at}"
     except form.UnreadableSnapshot as error:
-        if isinstance(error, form.NewerSnapshot):
-            code, cause = "newer_snapshot", str(error)
-        else:
-            code, cause = (
-                ("unreadable", str(error)) if os.path.lexists(file) else ("path_not_found", "there is no such file")
-            )
+        code, cause = "newer_snapshot" if isinstance(error, form.NewerSnapshot) else "unreadable", str(error)
+        if not os.path.lexists(file):
+            code, cause = "path_not_found", "there is no such file"
         hint = f'Pass "{CURRENT}" or the snapshot_path that persist returns. To compare with a commit, use diverge.'
         reason = f"{argument} {quoted(given, 200)} cannot be compared: {cause}."
         raise Refusal(code, reason, hint, call("persist", action="save")) from None

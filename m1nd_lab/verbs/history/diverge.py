@@ -6,6 +6,7 @@ from pydantic import Field
 
 from m1nd_lab.analysis.anomalies import Kind, anomalies
 from m1nd_lab.analysis.comparison import Changed, Comparison
+from m1nd_lab.graph.model import file_id
 from m1nd_lab.graph.snapshot import in_scope
 from m1nd_lab.investigation.journal import timestamp
 from m1nd_lab.refusal import Refusal, call
@@ -22,6 +23,7 @@ from m1nd_lab.verbs.compared import (
     ChangedNode,
     CouplingChange,
     before_and_after,
+    caps,
     changed_listing,
     changed_rows,
     coupling_rows,
@@ -31,6 +33,7 @@ from m1nd_lab.verbs.compared import (
 )
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
+from m1nd_lab.verbs.history.past import overview
 
 
 class ModifiedFile(Record, frozen=True):
@@ -82,14 +85,14 @@ class Divergence(Answer, frozen=True, kw_only=True):
             Facts({"baseline": self.baseline_subject, "made": self.baseline_time, "symbols and edges shared": shared}),
             before_and_after(name, "work tree", self.removed_nodes, self.new_nodes),
             Listing(
-                [Row(row.type, row.file, None, f"file::{row.file}", row.detail) for row in self.anomalies],
+                [Row(row.type, row.file, None, file_id(row.file), row.detail) for row in self.anomalies],
                 f"Anomalies ({totals['anomalies']:,})",
             ),
             Table(
                 ("file", "lines gained", "growth", "symbols added", "removed", "changed"),
                 files,
                 f"Modified files ({totals['modified_nodes']:,})",
-                [f"file::{row.file}" for row in self.modified_nodes],
+                [file_id(row.file) for row in self.modified_nodes],
                 folded=bool(self.removed_nodes or self.new_nodes),
             ),
             changed_listing(self.removed_nodes, "Removed nodes", totals["removed_nodes"], says_how=False),
@@ -170,12 +173,12 @@ def diverge(
         anomalies=[Anomaly(*finding) for finding in findings[:MOST_ROWS]],
         totals=totals,
         what_is_missing=gaps,
-    ).capped(*((min(total, MOST_ROWS), total, name.replace("_", " ")) for name, total in totals.items()))
+    ).capped(*caps(totals))
     if path := next((finding.path for finding in findings if finding.path in context.snapshot.files), None):
-        return answer.then(call("impact", node_id=f"file::{path}"), f"See what depends on {path}", "triaging")
+        return answer.then(call("impact", node_id=file_id(path)), f"See what depends on {path}", "triaging")
     if changes:
         return answer.then(call("review", base=revision.id), "See what the changes touch", "triaging")
-    return answer.then(call("metrics"), "See the structure as it is", "triaging")
+    return answer.then(*overview(), "triaging")
 
 
 def _scope(context: Context, given: str | None) -> Callable[[str], bool]:

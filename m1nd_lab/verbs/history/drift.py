@@ -1,4 +1,3 @@
-import time
 from collections import Counter
 from typing import Annotated, ClassVar, Literal
 
@@ -6,13 +5,14 @@ from msgspec.structs import replace
 from pydantic import Field
 
 from m1nd_lab.analysis.velocity import busiest
+from m1nd_lab.graph.model import file_id
 from m1nd_lab.investigation.journal import timestamp
 from m1nd_lab.refusal import Refusal, call
 from m1nd_lab.retrieval.weight_history import weights_moved
 from m1nd_lab.source.commits import Revision, commits_since
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
-from m1nd_lab.text.blocks import Block, Facts, Listing, Table
+from m1nd_lab.text.blocks import Block, Facts, Table
 from m1nd_lab.text.wording import clipped, counted, label_of, quoted
 from m1nd_lab.verbs.baselines import (
     LAST_SESSION,
@@ -22,11 +22,13 @@ from m1nd_lab.verbs.baselines import (
     end_of_last_session,
     moment_of,
     repository,
+    start_of_session,
     version_at,
 )
 from m1nd_lab.verbs.compared import MOST_ROWS, ChangedNode, changed_listing, changed_rows, ranked, tally
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
+from m1nd_lab.verbs.history.past import overview
 
 _MOST_FILES = 10
 
@@ -81,8 +83,7 @@ class Drift(Answer, frozen=True, kw_only=True):
         ]  # fmt: skip
         blocks: list[Block] = [Facts({"baseline": self.baseline_subject, "feedback since": self.weights_since})]
         if self.changed_nodes:
-            listing = changed_listing(self.changed_nodes, "Changed code", totals["changed_nodes"])
-            blocks.append(Listing(listing.rows, listing.title))
+            blocks.append(changed_listing(self.changed_nodes, "Changed code", totals["changed_nodes"], folded=False))
         if weights:
             title = f"Learned weights ({totals['weight_drift']:,})"
             blocks.append(Table(("query or node", "node", "was", "now", "change"), weights, title))
@@ -119,7 +120,7 @@ def drift(
         answer = replace(answer, summary="This is the first session on this project, so there is no baseline yet.")
         if context.history.commits:
             return answer.then(context.retry(since="HEAD"), "Compare with the last commit", "blocked")
-        return answer.then(call("metrics"), "See the project as it is", "blocked")
+        return answer.then(*overview(), "blocked")
     moment = _named_time(context, since)
     try:
         revision = baseline_revision(context, since, "since")
@@ -143,13 +144,13 @@ def drift(
         return answer.then(call("review", base=revision.id), "See what the changes touch", "triaging")
     if query := next((row.source for row in answer.weight_drift if row.kind == "query"), None):
         return answer.then(call("seek", query=query), "See the ranking that feedback changed", "triaging")
-    return answer.then(call("metrics"), "See the project as it is", "triaging")
+    return answer.then(*overview(), "triaging")
 
 
 def _named_time(context: Context, since: str) -> float | None:
     """None for a ref. The last session made its last call before this engine started, so the start divides the two."""
     if since == LAST_SESSION:
-        return time.time() - (time.monotonic() - context.engine.started)
+        return start_of_session(context)
     second_before = moment_of(since)
     return None if second_before is None else second_before + 1
 
@@ -175,7 +176,7 @@ def _with_code(context: Context, answer: Drift, revision: Revision) -> Drift:
         commits_since=len(commits),
         changed_nodes=changed_rows(found, changes),
         top_velocities=[
-            Velocity(f"file::{row.path}", *row, round(row.commits / len(commits), 4)) for row in busy[:_MOST_FILES]
+            Velocity(file_id(row.path), *row, round(row.commits / len(commits), 4)) for row in busy[:_MOST_FILES]
         ],
         totals={"changed_nodes": len(changes)},
         what_is_missing=gaps,

@@ -48,6 +48,12 @@ class GhostEdge(Record, frozen=True):
     def paths(self) -> tuple[str, str]:
         return self.source.removeprefix("file::"), self.target.removeprefix("file::")
 
+    def row(self) -> Row:
+        shares = f"{self.confidence_forward:.0%} and {self.confidence_backward:.0%} of theirs"
+        note = f"{self.support:,} commits ({shares}), lift {self.lift:.1f}, as in {self.sample_commits[0][:SHORT_ID]}"
+        note += ", links unknown" * (not self.links_known)
+        return Row(" + ".join(self.paths), node_id=self.source, note=note, score=self.strength)
+
 
 class GhostEdges(Answer, frozen=True, kw_only=True):
     paged: ClassVar = {"ghost_edges": 1}
@@ -61,19 +67,7 @@ class GhostEdges(Answer, frozen=True, kw_only=True):
     statically_linked_pairs: int = 0
 
     def blocks(self) -> list[Block]:
-        rows = [
-            Row(
-                " + ".join(edge.paths),
-                node_id=edge.source,
-                note=f"{edge.support:,} commits ({edge.confidence_forward:.0%} and {edge.confidence_backward:.0%} of "
-                f"theirs), lift {edge.lift:.1f}, as in {edge.sample_commits[0][:SHORT_ID]}"
-                + ", links unknown"
-                * (not edge.links_known),
-                score=edge.strength,
-            )
-            for edge in self.ghost_edges
-        ]
-        return [Listing(rows)]
+        return [Listing([edge.row() for edge in self.ghost_edges])]
 
 
 def stored_ghost_edges(store: Store) -> list[GhostEdge]:
@@ -114,7 +108,7 @@ def ghost_edges(
     if not model.commits:
         cause = "every commit is a bulk commit or touches no indexed file" if history.commits else why_none(history)
         answer = replace(answer, summary=f"No pair can be found, since {cause}.")
-        return answer.then(overview(), "See what the graph alone tells", "blocked")
+        return answer.then(*overview(), "blocked")
     if scope and not any(snapshot.paths_under(prefix)):
         answer = replace(answer, summary=f"No indexed file starts with {quoted(scope)}.")
         return answer.then(context.retry(scope=None), "Look at every file", "triaging")

@@ -40,6 +40,6 @@ def widened(context: Context, argument: str, moment: float, now: float) -> Call:
     return context.retry(**{argument: window_holding(moment, now)})
 
 
-def overview() -> Call:
-    """What the graph can tell where history cannot."""
-    return call("metrics")
+def overview() -> tuple[Call, str]:
+    """The next step where the past has nothing to follow up."""
+    return call("metrics"), "See the code as it is now"

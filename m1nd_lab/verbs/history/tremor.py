@@ -4,7 +4,7 @@ from typing import Annotated, ClassVar, Literal
 from msgspec.structs import replace
 from pydantic import Field
 
-from m1nd_lab.analysis.pace import BUCKETS, DAY, Fit, Trend, Window, fit, start_of
+from m1nd_lab.analysis.pace import BUCKETS, DAY, Fit, Trend, Window, fit, observed_from, start_of
 from m1nd_lab.graph.model import file_id
 from m1nd_lab.refusal import call
 from m1nd_lab.source.history import BULK_FILES
@@ -19,7 +19,6 @@ from m1nd_lab.verbs.history.past import date_of, day_of, during, overview, why_n
 
 _WIDER: dict[Window, Window] = {"7d": "30d", "30d": "90d", "90d": "all"}
 _HIGH, _MEDIUM = 0.3, 0.2
-_SHORTEST_SPAN = 3600
 
 
 class Bucket(Record, frozen=True):
@@ -59,13 +58,8 @@ class Tremors(Answer, frozen=True, kw_only=True):
             (row.file_path, row.direction, row.risk_level, row.magnitude, " ".join(map(str, row.commits_by_bucket)))
             for row in self.tremors
         ]
-        columns = (
-            "file",
-            "direction",
-            "risk",
-            "magnitude",
-            f"commits per {self.bucket_days or 0:g} days, oldest first",
-        )
+        per_bucket = f"commits per {self.bucket_days or 0:g} days, oldest first"
+        columns = "file", "direction", "risk", "magnitude", per_bucket
         return [Table(columns, rows, node_ids=[row.node_id for row in self.tremors])]
 
 
@@ -105,7 +99,7 @@ def tremor(
     answer = Tremors(summary="", window=window, what_is_missing=list(history.gaps))
     if not history.commits:
         answer = replace(answer, summary=f"No change was observed, since {why_none(history)}.")
-        return answer.then(overview(), "See what the graph alone tells", "blocked")
+        return answer.then(*overview(), "blocked")
     if not paths and node_filter:
         answer = replace(answer, summary=f"No indexed file starts with {quoted(node_filter)}.")
         return answer.then(context.retry(node_filter=None), "Look at every file", "triaging")
@@ -117,17 +111,15 @@ def tremor(
         latest = max((moments[0] for moments in every.values() if moments), default=None)
         if latest is None:
             answer = replace(answer, summary=f"No commit of at most {BULK_FILES} files touches these files.")
-            return answer.then(overview(), "See what the graph alone tells", "triaging")
+            return answer.then(*overview(), "triaging")
         answer = replace(
             answer, summary=f"No change {during(window)}, bulk commits aside; the latest is of {day_of(latest)}."
         )
         return answer.then(widened(context, "window", latest, now), "Look further back", "triaging")
 
-    # Before the first commit nothing could change, and counting that time would make everything speed up.
-    start = min(max(start_of(window, now), history.commits[-1].time), now - _SHORTEST_SPAN)
-    gaps = [f"The history begins on {day_of(start)}, so the window does too."] * (
-        window != "all" and start > start_of(window, now)
-    )
+    start = observed_from(window, history.commits[-1].time, now)
+    is_short = window != "all" and start > start_of(window, now)
+    gaps = [f"The history begins on {day_of(start)}, so the window does too."] * is_short
     rows = [
         _row(path, fit(moments, start, now), sensitivity, (start, now) if include_history else None)
         for path, moments in times.items()
@@ -153,7 +145,7 @@ def tremor(
         bucket_days=_rounded((now - start) / BUCKETS / DAY),
         what_is_missing=[*history.gaps, *gaps, *young],
     ).capped((min(len(found), top_k), len(found), "files"))
-    if not rows and window in _WIDER and not gaps:
+    if not rows and window in _WIDER and not is_short:
         return answer.then(context.retry(window=_WIDER[window]), "Look further back", "triaging")
     path = found[0].file_path if found else max(times, key=lambda path: len(times[path]))
     step = call("timeline", node=file_id(path), depth=window)
