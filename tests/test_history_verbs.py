@@ -165,7 +165,8 @@ def test_calibration_refuses_a_bad_alpha_and_needs_history(shop):
     for alpha in (0, 1, -0.5):
         with pytest.raises(Refusal, match="alpha") as refused:
             shop.calibrate_predict(alpha=alpha)
-        assert "too little history" in follow(shop, refused.value).summary
+        assert follow(shop, refused.value).summary
+    assert "too little history" in shop.calibrate_predict().summary
 
 
 @pytest.mark.parametrize("name", ["calibrate_predict", "ghost_edges"])

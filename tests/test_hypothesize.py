@@ -234,3 +234,10 @@ def test_a_method_that_its_base_looks_up_is_not_unused(open_lab):
     base = "class Base:\n    def visit(self, kind):\n        return getattr(self, f'on_{kind}')()\n"
     lab = open_lab({"base.py": base, "leaf.py": "from base import Base\nclass Leaf(Base):\n    def on_x(self): ...\n"})
     assert [site.label for site in lab.hypothesize("Leaf.on_x is unused").hiding_sites] == ["Base.visit"]
+
+
+def test_a_call_cannot_mean_a_namesake_in_an_unrelated_language(open_lab):
+    files = {"a.py": "def run(job):\n    job.start()\n", "b.js": "class T { start() {} }", "c.rs": "pub fn start() {}"}
+    lab = open_lab(files)
+    assert not lab.hypothesize("T.start is never called").hiding_sites and not lab.impact("T.start").possible_callers
+    assert [site.label for site in lab.impact("c.rs:1").possible_callers] == ["run"]

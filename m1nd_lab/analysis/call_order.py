@@ -7,7 +7,8 @@ import numpy as np
 
 from m1nd_lab.analysis.claims import INFERRED_WITNESS, UNDECIDED, Finding, Subject, Trial, Witness
 from m1nd_lab.analysis.connection import Hop
-from m1nd_lab.analysis.hiding import Hider, distances_to, ways_in
+from m1nd_lab.analysis.hiding import Hider, distances_to, once, ways_in
+from m1nd_lab.analysis.naming import naming
 from m1nd_lab.analysis.possible import outside_calls
 from m1nd_lab.analysis.steps import Implied
 from m1nd_lab.analysis.webs import web_of
@@ -25,7 +26,8 @@ def always_before(trial: Trial, first: Subject, second: Subject) -> Finding:
     snapshot, web, ignored = trial.snapshot, web_of(trial.snapshot, "calls"), trial.ignored(first, second)
     early, late, lines = web.mask(first.nodes), web.mask(second.nodes), snapshot.edges.line
     leads = distances_to(snapshot, web, early, web.mask(())) >= 0
-    open_calls = snapshot.open_sites[np.isin(snapshot.open_sites["name"], snapshot.name_keys[leads])]
+    open_calls = naming(snapshot, snapshot.open_sites, np.flatnonzero(leads))
+    dispatching = list(outside_calls(snapshot, np.flatnonzero(leads)))
 
     def calls_of(nodes: list[int]) -> list[Hop]:
         hops = map(web.hop, np.sort(web.incoming.of_all(nodes)).tolist())
@@ -43,7 +45,7 @@ def always_before(trial: Trial, first: Subject, second: Subject) -> Finding:
             continue
         unsure = [int(lines[hop.row]) for hop in earlier] + open_calls["line"][open_calls["source"] == user].tolist()
         unsure += lines[web.doubtful.row[(web.doubtful.near == user) & leads[web.doubtful.far]]].tolist()
-        unsure += [call[1] for call in outside_calls(snapshot, np.flatnonzero(leads), web.mask([user]))]
+        unsure += [number for caller, number, *_ in dispatching if caller == user]
         if unsure := [number for number in unsure if number <= line] or [line] * bool(early[user]):
             doubts.append(Hider(user, max(unsure), first.heads[0], "may run {} first, but is not sure to"))
         elif len(path) > trial.max_hops:
@@ -56,7 +58,7 @@ def always_before(trial: Trial, first: Subject, second: Subject) -> Finding:
         else:
             reason = f"{snapshot.nodes[user].qualname} reaches {second.label} with no call of {first.label} before it"
             return Finding(1 - INFERRED_WITNESS, reason, [Witness(False, reason, path)], explored=explored)
-    doubts += ways_in(snapshot, web, climbed, ignored)
+    doubts = once(doubts + ways_in(snapshot, web, climbed, ignored))
     if pending:
         reason = "the path budget ran out"
     elif needs_hops:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from m1nd_lab.analysis.code_text import code_lines
+from m1nd_lab.analysis.naming import meant, naming
 from m1nd_lab.analysis.possible import of_twins, outside_calls, through_mixins
 from m1nd_lab.analysis.steps import Implied, is_into_double
 from m1nd_lab.analysis.webs import Web, functions, traits
@@ -115,7 +116,7 @@ def ways_out(
         calls = snapshot.unresolved_calls
         calls = calls[own[calls["source"]] & (calls["doubt"] == Doubt.UNKNOWN)]
         found += [Hider(node, line, value, reason) for node, line in calls[["source", "line"]].tolist()]
-    return _once(found)
+    return once(found)
 
 
 def ways_in(snapshot: Snapshot, web: Web, region: np.ndarray, ignored: np.ndarray) -> list[Hider]:
@@ -124,7 +125,7 @@ def ways_in(snapshot: Snapshot, web: Web, region: np.ndarray, ignored: np.ndarra
     unnamed = _run_unnamed(snapshot) | _decorated(snapshot)
     for node in np.flatnonzero(_whole(snapshot, web, region) & unnamed).tolist():
         found.append(Hider(node, snapshot.nodes[node].line, node, "a framework or the language may run {} unnamed"))
-    return _once(found)
+    return once(found)
 
 
 def lookups_beside(snapshot: Snapshot, region: np.ndarray, line_at: LineAt) -> list[Hider]:
@@ -148,8 +149,8 @@ def distances_to(snapshot: Snapshot, web: Web, goals: np.ndarray, barred: np.nda
     far = np.concatenate([web.sure.far, web.doubtful.far, members])
     distance, frontier, hops = np.where(goals, 0, -1), goals, 0
     while frontier.any():
-        names = snapshot.name_keys[_whole(snapshot, web, frontier)]
-        users = np.concatenate([near[frontier[far]], sites["source"][np.isin(sites["name"], names)]])
+        named = naming(snapshot, sites, np.flatnonzero(_whole(snapshot, web, frontier)))
+        users = np.concatenate([near[frontier[far]], named["source"]])
         if not web.by_file:
             dispatching = [call[0] for call in outside_calls(snapshot, np.flatnonzero(frontier))]
             users = np.concatenate([users, np.array(dispatching, dtype=np.int64)])
@@ -172,12 +173,12 @@ def _guesses(snapshot: Snapshot, web: Web, users: np.ndarray, used: np.ndarray) 
         elif edges.evidence[row] == Evidence.USAGE:
             reason = "may mean {}, going by how the object is used"
         yield Hider(near, int(edges.line[row]), far, reason)
-    targets = np.flatnonzero(used)[::-1]
-    by_name = dict(zip(snapshot.name_keys[targets].tolist(), targets.tolist(), strict=True))
-    sites = _open_sites(snapshot, web)
-    sites = sites[users[sites["source"]] & np.isin(sites["name"], snapshot.name_keys[targets])]
-    for source, name, line in sites[["source", "name", "line"]].tolist():
-        yield Hider(source, line, by_name[name], "is unresolved, and may mean {}")
+    targets, sites = np.flatnonzero(used), _open_sites(snapshot, web)
+    sites = naming(snapshot, sites[users[sites["source"]]], targets)
+    for (source, line), target in zip(
+        sites[["source", "line"]].tolist(), meant(snapshot, sites, targets).tolist(), strict=True
+    ):
+        yield Hider(source, line, target, "is unresolved, and may mean {}")
     if not web.by_file:  # A file does not depend on the files that implement what it calls.
         yield from _of_namesakes(snapshot, users, targets)
     # An object that is made or named here has methods that run without a site, such as operators.
@@ -246,7 +247,7 @@ def _code_lines(snapshot: Snapshot, region: np.ndarray, line_at: LineAt) -> Iter
             yield position, line, text
 
 
-def _once(hiders: list[Hider]) -> list[Hider]:
+def once(hiders: list[Hider]) -> list[Hider]:
     first: dict[tuple[int, int], Hider] = {}
     for hider in hiders:
         first.setdefault((hider.node, hider.line), hider)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from m1nd_lab.analysis.naming import naming
 from m1nd_lab.analysis.steps import Implied, constructed_by, dispatched_uses, is_overloaded, member_named, steps_from
 from m1nd_lab.graph.model import ASSIGNED, Doubt, Node, Relation, Trait
 from m1nd_lab.graph.roles import role_ranks
@@ -80,7 +81,7 @@ def outside_calls(
 def open_calls_named_like(snapshot: Snapshot, nodes: Sequence[int]) -> int:
     """How many unresolved calls bear one of these nodes' names. Constructors are not called by name."""
     named = [node for node in nodes if not snapshot.nodes[node].traits & Trait.CONSTRUCTOR]
-    return int(np.isin(snapshot.unresolved_calls["name"], snapshot.name_keys[named]).sum())
+    return len(naming(snapshot, snapshot.unresolved_calls, named))
 
 
 def constructions(snapshot: Snapshot, constructor: int) -> Iterator[PossibleUse]:
@@ -104,7 +105,7 @@ def _order(use: PossibleUse) -> tuple[int, int, int]:
 def _by_name(snapshot: Snapshot, target: int) -> Iterator[PossibleUse]:
     symbol, edges, sites = snapshot.nodes[target], snapshot.edges, snapshot.open_sites
     named = constructed_by(snapshot, target) if symbol.traits & Trait.CONSTRUCTOR else []
-    sites = sites[np.isin(sites["name"], snapshot.name_keys[[target, *named]])]
+    sites = naming(snapshot, sites, [target, *named])
     if not len(sites):
         return
     rows = snapshot.incoming.of_all([target, *snapshot.related(target, Relation.OVERRIDES)])
