@@ -19,7 +19,7 @@ Verdict = Literal["correct", "wrong", "partial"]
 LIGHTEST, HEAVIEST = 0.05, 3.0
 CREDIT: dict[Verdict, float] = {"correct": 1.0, "partial": 0.5, "wrong": -1.0}
 _OUTCOMES: dict[Verdict, str] = {"correct": "confirmed", "partial": "partial", "wrong": "false_alarm"}
-_WEIGHTS = ("associations", "edge_weights")  # The tables that hold them.
+_WEIGHT_TABLES = ("associations", "edge_weights")
 _LEAST_OVERLAP = 0.5
 _KEPT_SEEKS = 2000
 _KEPT_CHARACTERS = 1000  # Of a query that is stored for people to read.
@@ -55,14 +55,16 @@ class Feedback:
 
     def saved(self) -> SavedWeights:
         with self._store.transaction() as database:
-            tables = (database.execute(f"SELECT * FROM {name} WHERE weight != 1 ORDER BY 1, 2") for name in _WEIGHTS)
+            tables = (
+                database.execute(f"SELECT * FROM {name} WHERE weight != 1 ORDER BY 1, 2") for name in _WEIGHT_TABLES
+            )
             return SavedWeights(*([(one, other, weight) for one, other, weight in rows] for rows in tables))
 
     def restore(self, weights: SavedWeights) -> None:
         """Replace every weight. The record of feedback and the ledger of defects stay."""
         edges = [(min(one, other), max(one, other), weight) for one, other, weight in weights.edges]
         with self._store.transaction() as database:
-            for name, rows in zip(_WEIGHTS, (weights.queries, edges), strict=True):
+            for name, rows in zip(_WEIGHT_TABLES, (weights.queries, edges), strict=True):
                 # A row that stays at 1 lets `drift` see that its weight moved.
                 database.execute(f"UPDATE {name} SET weight = 1")
                 bounded = [(one, other, bounded_weight(weight)) for one, other, weight in rows]

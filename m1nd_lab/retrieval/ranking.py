@@ -67,6 +67,7 @@ class Ranking:
 
 
 def match(tables: WordTables, meaning: Meaning, asked: Asked, allowed: np.ndarray, *, use_graph: bool) -> Matches:
+    """Score the `allowed` nodes."""
     snapshot = tables.snapshot
     terms = terms_in(tables, asked)
     relevance = lexical = 1 - (1 - lexical_scores(tables, terms)) * (1 - asked.named)

@@ -26,7 +26,8 @@ class Tie(NamedTuple):
 
 
 def has_past(history: History) -> bool:
-    return len(list(islice((c for c in history.commits if not c.is_bulk), _FEWEST_COMMITS))) == _FEWEST_COMMITS
+    telling = (commit for commit in history.commits if not commit.is_bulk)
+    return len(list(islice(telling, _FEWEST_COMMITS))) == _FEWEST_COMMITS
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,6 @@ from m1nd_lab.analysis.spreading import Learned, along_edges
 from m1nd_lab.graph.roles import file_roles
 from m1nd_lab.graph.slice import Slice
 from m1nd_lab.graph.snapshot import Snapshot
-from m1nd_lab.refusal import call
 from m1nd_lab.retrieval.activation import FAINTEST, WEIGHTS, Activation, Dimension, activation, seeds_of
 from m1nd_lab.retrieval.ordering import strongest
 from m1nd_lab.store.record import Record
@@ -29,7 +28,7 @@ from m1nd_lab.verbs.retrieval.absences import (
     holes_in,
     past_of,
 )
-from m1nd_lab.verbs.retrieval.seek import Query, bias_for, bias_note, matched, model_gaps, require_words
+from m1nd_lab.verbs.retrieval.seek import Query, bias_for, bias_note, exact_search, matched, model_gaps, require_words
 from m1nd_lab.verbs.rows import (
     EdgeRow,
     LanguageCoverage,
@@ -157,7 +156,7 @@ def activate(
     if not seeds:
         cause = "feedback rules out every match" if seeds_of(matches.relevance) else "no node matches well enough"
         return Neighbourhood(summary=f"Nothing to start from for {quoted(query)}: {cause}.", what_is_missing=gaps).then(
-            call("search", query=query.strip()[:200]), "Look for the exact text", "blocked"
+            *exact_search(query)
         )
     uses_history = include_ghost_edges or "temporal" in asked
     past = past_of(context, with_stored=include_ghost_edges) if uses_history else None

@@ -5,7 +5,6 @@ from pydantic import Field
 
 from m1nd_lab.analysis.holes import innermost, survey
 from m1nd_lab.analysis.peers import FEWEST_PEERS
-from m1nd_lab.refusal import call
 from m1nd_lab.retrieval.activation import FAINTEST, WEIGHTS, activation, seeds_of
 from m1nd_lab.retrieval.ordering import strongest
 from m1nd_lab.text.answer import Answer
@@ -23,7 +22,7 @@ from m1nd_lab.verbs.retrieval.absences import (
     past_of,
 )
 from m1nd_lab.verbs.retrieval.activate import learned_edges
-from m1nd_lab.verbs.retrieval.seek import Query, bias_for, matched, model_gaps, require_words
+from m1nd_lab.verbs.retrieval.seek import Query, bias_for, exact_search, matched, model_gaps, require_words
 from m1nd_lab.verbs.rows import LanguageCoverage, coverage_gaps, coverage_rows
 
 _MOST_EXAMINED = 300
@@ -71,9 +70,7 @@ def missing(
     seeds, gaps = seeds_of(bias.without_priming().applied(matches.relevance)), model_gaps(context, matches)
     if not seeds:
         summary = f"Nothing to compare for {quoted(query)}: no node matches well enough."
-        return Missing(summary=summary, what_is_missing=gaps).then(
-            call("search", query=query.strip()[:200]), "Look for the exact text", "blocked"
-        )
+        return Missing(summary=summary, what_is_missing=gaps).then(*exact_search(query))
     past = past_of(context)
     active = activation(snapshot, matches, seeds, learned_edges(context), past, WEIGHTS, discount_hubs=True)
     levels = bias.applied(active.total)

@@ -22,7 +22,7 @@ from m1nd_lab.verbs.arguments import NodeRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
 from m1nd_lab.verbs.retrieval.activate import Seed, seed_rows
-from m1nd_lab.verbs.retrieval.seek import Query, matched, model_gaps, require_words
+from m1nd_lab.verbs.retrieval.seek import Query, exact_search, matched, model_gaps, require_words
 from m1nd_lab.verbs.rows import (
     EdgeRow,
     LanguageCoverage,
@@ -145,7 +145,7 @@ def resonate(
         gaps = model_gaps(context, matches)
         if not seeds:
             return Resonance(summary=f"Nothing to start from: no node matches {subject}.", what_is_missing=gaps).then(
-                call("search", query=query.strip()[:200]), "Look for the exact text", "blocked"
+                *exact_search(query)
             )
     else:
         step = context.example(context.verb) if query is None else context.retry(query=None)

@@ -16,7 +16,7 @@ from m1nd_lab.retrieval.queries import read_query
 from m1nd_lab.retrieval.ranking import MIN_SCORE, Hit, Matches, Ranking, match, rank
 from m1nd_lab.retrieval.recency import recency_of
 from m1nd_lab.store.record import Record
-from m1nd_lab.text.answer import Answer
+from m1nd_lab.text.answer import Answer, ProofState
 from m1nd_lab.text.blocks import Block, Code, Listing, Row
 from m1nd_lab.text.wording import clipped, counted, quoted
 from m1nd_lab.verbs.arguments import NodeTypes, PathRef
@@ -171,7 +171,7 @@ def seek(
         return answer.then(context.retry(scope=None, node_types=None, token_budget=None), "Drop the limits", "blocked")
     if ranking.hits and min_score > MIN_SCORE:
         return answer.then(context.retry(min_score=None), "Accept lower scores", "blocked")
-    return answer.then(call("search", query=query.strip()[:200]), "Look for the exact text", "blocked")
+    return answer.then(*exact_search(query))
 
 
 def require_words(context: Context, text: str, argument: str, hint: str) -> None:
@@ -188,6 +188,11 @@ def require_words(context: Context, text: str, argument: str, hint: str) -> None
 def seek_call(context: Context, query: str) -> Call:
     """As the same agent, so that its priming holds."""
     return call("seek", query=query, agent_id=context.caller.signature)
+
+
+def exact_search(query: str) -> tuple[Call, str, ProofState]:
+    """The step after a query that matched nothing."""
+    return call("search", query=query.strip()[:200]), "Look for the exact text", "blocked"
 
 
 def bias_for(context: Context, query: str) -> Bias:

@@ -2,7 +2,6 @@ from typing import Annotated, ClassVar
 
 from pydantic import Field
 
-from m1nd_lab.refusal import call
 from m1nd_lab.retrieval.activation import WEIGHTS, activation, seeds_of
 from m1nd_lab.retrieval.ordering import strongest
 from m1nd_lab.text.answer import Answer
@@ -11,7 +10,7 @@ from m1nd_lab.text.wording import counted, quoted
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
 from m1nd_lab.verbs.retrieval.activate import Seed, learned_edges, seed_rows
-from m1nd_lab.verbs.retrieval.seek import Query, bias_for, matched, model_gaps, require_words, seek_call
+from m1nd_lab.verbs.retrieval.seek import Query, bias_for, exact_search, matched, model_gaps, require_words, seek_call
 from m1nd_lab.verbs.rows import NodeRow, coverage_gaps, node_fields
 
 _MOST_PRIMED = 50
@@ -92,5 +91,5 @@ def warmup(
         what_is_missing=model_gaps(context, matches) + coverage_gaps(snapshot, seeds),
     )
     if not seeds:
-        return answer.then(call("search", query=task_description.strip()[:200]), "Look for the exact text", "blocked")
+        return answer.then(*exact_search(task_description))
     return answer.then(seek_call(context, task_description.strip()[:500]), "Search for the task", "triaging")
