@@ -10,6 +10,7 @@ from repos import SHOP
 
 from m1nd_lab import Refusal
 from m1nd_lab.verbs.catalog import PUBLIC_VERBS
+from m1nd_lab.verbs.declaration import CORE_VERBS
 
 HUB = {
     "hub.py": "def hub(): pass\n" + "".join(f"# line {n} {'x' * 60}\n" for n in range(400)),
@@ -29,8 +30,10 @@ def pages(agent, tool, **arguments):
 def test_the_tool_list_is_small_and_every_verb_is_reachable(shop):
     with over_http(shop.serve()) as agent:
         tools = {tool.name: tool for tool in agent.tools()}
-        assert len(tools) <= 24
-        assert sum(len(tool.model_dump_json(exclude_none=True)) for tool in tools.values()) <= 16_000
+        to_come = set(CORE_VERBS) - tools.keys()
+        assert len(CORE_VERBS) + 1 <= 24 and to_come <= {"apply_batch", "rename", "audit", "memorize"}
+        size = sum(len(tool.model_dump_json(exclude_none=True)) for tool in tools.values())
+        assert size + 667 * len(to_come) <= 16_000
         assert {"help", "call"} <= tools.keys() and "metrics" not in tools
         assert tools["ingest"].description.startswith("Needs approval")
         direct = agent.data("metrics")

@@ -1,4 +1,4 @@
-"""The MCP server that both transports run: the tool list, and one handler for every call."""
+"""The MCP server that both transports run: what it offers, and one handler for every call."""
 
 import time
 from collections.abc import Awaitable, Callable, Coroutine
@@ -12,9 +12,11 @@ from mcp import types
 from mcp.server import Server, ServerRequestContext
 
 from m1nd_lab.indexing.update import Progress
+from m1nd_lab.server import prompts, resources
 from m1nd_lab.server.replies import ToolResult
 from m1nd_lab.verbs.catalog import PUBLIC_VERBS
 from m1nd_lab.verbs.declaration import Verb
+from m1nd_lab.verbs.pack import instructions
 from m1nd_lab.verbs.reference import argument_schemas
 
 ToolSet = Literal["core", "all"]
@@ -23,14 +25,6 @@ Handler = Callable[[RequestContext, types.CallToolRequestParams], Awaitable[Tool
 Reporter = Callable[[str | None], Coroutine[Any, Any, None]]
 
 CAN_ASK = "m1nd-lab/can-ask"  # In a request's `_meta`: the bridge's host can put a question to the person.
-
-INSTRUCTIONS = """\
-m1nd Lab holds a graph of this repository, always fresh, and shares it with a person in a notebook.
-Find code with seek (by purpose) or search (exact text), read it with view, and call impact before changing it.
-Name a node by path, path:line, name or Class.method. Possible callers share only a name: read them to be sure.
-A reply ends with `next:`, a call that works as given; `more:` continues a cut reply. Send unlisted verbs through call.
-Every tool also takes reply="json", max_output_chars (8000) and agent_id (a signature).
-attention tells what the person has selected, and show puts a result in front of them."""
 
 _PROGRESS_SECONDS = 0.5
 _CALL = types.Tool(
@@ -48,18 +42,30 @@ def build_server(handle: Handler, tool_set: Callable[[], ToolSet]) -> Server[Any
     async def list_tools(_: RequestContext, _params: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=tools_in(tool_set()))
 
+    async def read_resource(
+        context: RequestContext, params: types.ReadResourceRequestParams
+    ) -> types.ReadResourceResult:
+        result = await handle(context, resources.call_for(params.uri))
+        assert isinstance(result, types.CallToolResult)  # Those calls need no approval.
+        return resources.contents_of(params.uri, result)
+
     return Server(
         "m1nd-lab",
         version=version("m1nd-lab"),
-        instructions=INSTRUCTIONS,
+        instructions=instructions(),
         on_list_tools=list_tools,
         on_call_tool=handle,
+        on_list_prompts=prompts.list_prompts,
+        on_get_prompt=prompts.get_prompt,
+        on_list_resources=resources.list_resources,
+        on_list_resource_templates=resources.list_templates,
+        on_read_resource=read_resource,
     )
 
 
 @cache
 def tools_in(tool_set: ToolSet) -> list[types.Tool]:
-    return [*(_tool(verb) for verb in PUBLIC_VERBS if tool_set == "all" or verb.reach == "core"), _CALL]
+    return [*(_tool(verb) for verb in PUBLIC_VERBS if tool_set == "all" or verb.is_core), _CALL]
 
 
 def client_name(context: RequestContext) -> str:

@@ -1,12 +1,13 @@
 """A verb is declared once, as a typed function with a docstring. Every front door derives from that."""
 
 import inspect
-from collections.abc import Callable, Mapping, Sequence
+import sys
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from operator import or_
 from types import UnionType
-from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
+from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple, TypeVar, Union, get_args, get_origin
 
 import docstring_parser
 from pydantic import BaseModel, ConfigDict
@@ -20,8 +21,17 @@ if TYPE_CHECKING:
 
 Writes = Literal["none", "session", "store", "source"]
 Stage = Literal["orient", "find", "ground", "diagnose", "plan", "edit", "review", "operate", "handoff"]
-Reach = Literal["core", "all", "widgets"]
+Reach = Literal["all", "resources", "widgets"]
 _Function = TypeVar("_Function", bound=Callable[..., Answer])
+
+# The default tool list, each verb from when it is declared. Every session pays for it, so a test bounds its size.
+CORE_VERBS = (
+    *("ingest", "health", "help", "audit"),
+    *("seek", "search", "glob", "view"),
+    *("impact", "why", "trace", "review"),
+    *("surgical_context_v2", "apply_batch", "rename"),
+    *("attention", "show", "note", "journal", "request_status", "memorize"),
+)
 
 
 class Fields(BaseModel):
@@ -61,6 +71,10 @@ class Verb:
         return self.run.__module__.split(".")[2]
 
     @property
+    def is_core(self) -> bool:
+        return self.name in CORE_VERBS
+
+    @property
     def question(self) -> str:
         return self._doc.short_description or ""
 
@@ -90,6 +104,12 @@ class Verb:
         return docstring_parser.parse(self.run.__doc__ or "", docstring_parser.DocstringStyle.GOOGLE)
 
 
+class Family(NamedTuple):
+    name: str
+    purpose: str
+    verbs: list[Verb]
+
+
 DECLARED: dict[str, Verb] = {}
 
 
@@ -100,7 +120,7 @@ def verb(
     stages: Sequence[Stage] = (),
     cues: str = "",
     writes: Writes = "none",
-    reach: Reach = "core",
+    reach: Reach = "all",
     needs_graph: bool = True,
     refreshes: bool = True,
     approval: Approval | None = None,
@@ -116,8 +136,8 @@ def verb(
         stages: The stages of work at which `help` offers it.
         cues: Words that people use when they want it.
         writes: The strongest effect that it can have.
-        reach: `core` is in the default tool list, `all` is callable but not listed there, and `widgets` is for
-            the owner's clicks alone.
+        reach: `all` is for everyone. The others are listed nowhere: `resources` serves an MCP resource, and `widgets`
+            is for the owner's clicks alone.
         needs_graph: Whether to refuse while there is no graph.
         refreshes: Whether the graph first takes in what changed on disk.
         approval: When an agent's call needs the owner.
@@ -132,7 +152,16 @@ def verb(
 
 
 def public_verbs() -> list[Verb]:
-    return [declared for declared in DECLARED.values() if declared.reach != "widgets"]
+    return [declared for declared in DECLARED.values() if declared.reach == "all"]
+
+
+def by_family(verbs: Iterable[Verb]) -> list[Family]:
+    """A family's purpose is its package's docstring."""
+    families: dict[str, Family] = {}
+    for declared in verbs:
+        purpose = sys.modules[f"{__package__}.{declared.family}"].__doc__ or ""
+        families.setdefault(declared.family, Family(declared.family, purpose, [])).verbs.append(declared)
+    return list(families.values())
 
 
 def without_constraints(annotation: Any) -> Any:

@@ -14,10 +14,10 @@ from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Listing, Prose, Row, Table
 from m1nd_lab.text.compact import answer_text, call_text
-from m1nd_lab.text.wording import quoted
+from m1nd_lab.text.wording import counted, quoted
 from m1nd_lab.verbs.arguments import ONE_OR_MORE, PathRef
 from m1nd_lab.verbs.context import Context
-from m1nd_lab.verbs.declaration import DECLARED, Stage, Verb, public_verbs, verb
+from m1nd_lab.verbs.declaration import DECLARED, Family, Stage, Verb, by_family, public_verbs, verb
 from m1nd_lab.verbs.reference import argument_rows
 
 Mode = Literal["overview", "tool", "route", "recovery", "workflow"]
@@ -36,6 +36,7 @@ RECOVERY = {
         "The owner has been asked. Do not retry: pass the request_id to request_status.",
         "journal",
     ),
+    "request_denied": ("The owner said no. Go on without that call, and see if they left you a note.", "attention"),
 }
 # Needs that another tool meets better.
 _ELSEWHERE = {
@@ -70,6 +71,12 @@ class Argument(Record, frozen=True):
     meaning: str
 
 
+class FamilyOfVerbs(Record, frozen=True):
+    family: str
+    purpose: str
+    verbs: list[str]
+
+
 class Guidance(Record, frozen=True):
     recommended_tools: list[str] = []
     recommended_sequence: list[str] = []
@@ -81,13 +88,14 @@ class Guidance(Record, frozen=True):
 
 
 class Help(Answer, frozen=True, kw_only=True):
-    paged: ClassVar = {"suggestions": 1, "arguments": 1}
+    paged: ClassVar = {"families": 1, "suggestions": 1, "arguments": 1}
 
     mode: Mode
     tool: str | None = None
     found: bool = True
     details: str = ""
     arguments: list[Argument] = []
+    families: list[FamilyOfVerbs] = []
     suggestions: list[Suggestion] = []
     guidance: Guidance = Guidance()
     formatted: str = ""
@@ -98,8 +106,10 @@ class Help(Answer, frozen=True, kw_only=True):
         return [
             Prose("\n".join(filter(None, [self.details, *advice]))),
             Table(Argument.__struct_fields__, [(a.name, a.accepts, a.default, a.meaning) for a in self.arguments]),
+            Table(FamilyOfVerbs.__struct_fields__, [(f.family, f.purpose, ", ".join(f.verbs)) for f in self.families]),
             Listing(
-                [Row(s.tool, note=s.question + ("" if brief else f" {call_text(s.call)}")) for s in self.suggestions]
+                [Row(s.tool, note=s.question + ("" if brief else f" {call_text(s.call)}")) for s in self.suggestions],
+                title="Core verbs" if brief and self.tool is None else "",
             ),
         ]
 
@@ -120,10 +130,10 @@ def help(
 ) -> Help:
     """Which verb do I use, how, and how do I recover?
 
-    With no arguments it lists every verb.
+    With no arguments it lists every verb, by family.
 
     Args:
-        tool_name: A verb to explain.
+        tool_name: A verb to explain, or a family to list with the question of each verb.
         mode: What kind of help; inferred from the other arguments when absent.
         intent: What you want to do, in plain words.
         stage: The stage of your work, for a sequence of verbs.
@@ -160,15 +170,30 @@ class _Guide:
     def overview(self, missing: list[str]) -> Help:
         verbs = public_verbs()
         return Help(
-            summary=f"{len(verbs)} verbs. Name a node by id, path, path:line, name or Class.method.",
+            summary=f"{len(verbs)} verbs. tool_name explains a verb or a family, and intent finds the verb for a need.",
             mode="overview",
-            suggestions=[self._suggest(known) for known in verbs],
+            details="Name a node by id, path, path:line, name or Class.method.",
+            families=[FamilyOfVerbs(f.name, f.purpose, [known.name for known in f.verbs]) for f in by_family(verbs)],
+            suggestions=[self._suggest(known) for known in verbs if known.is_core],
             guidance=Guidance(recommended_sequence=list(_WORKFLOWS[None]), missing_context=missing),
         ).then(self._suggest(DECLARED["seek" if self._context.snapshot.files else "ingest"]).call, "Try it")
+
+    def family(self, family: Family) -> Help:
+        names = [known.name for known in family.verbs]
+        return Help(
+            summary=f"{family.name}, {counted(len(names), 'verb')}: {family.purpose}",
+            mode="overview",
+            tool=family.name,
+            suggestions=[self._suggest(known) for known in family.verbs],
+            guidance=Guidance(recommended_tools=names),
+        ).then(call("help", tool_name=names[0]), f"Look up {names[0]}")
 
     def tool(self, name: str, count: int) -> Help:
         verbs = {known.name: known for known in public_verbs()}
         if name not in verbs:
+            for family in by_family(verbs.values()):
+                if family.name == name:
+                    return self.family(family)
             close = difflib.get_close_matches(name, verbs, count, cutoff=0.4)
             answer = self.offer("tool", f"There is no verb {quoted(name)}.", close)
             return replace(answer, found=False).then(call("help", tool_name=next(iter(close), None)), "Look it up")

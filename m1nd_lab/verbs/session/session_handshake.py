@@ -182,7 +182,7 @@ def as_offered(step: Call, surface: ToolSurface) -> Call:
 
 
 def _surface(count: int | None, available: list[str] | None, missing: list[str] | None) -> ToolSurface:
-    core = [*(known.name for known in public_verbs() if known.reach == "core"), "call"]
+    core = [*(known.name for known in public_verbs() if known.is_core), "call"]
     has, lacks = (_verbs_among(names or []) for names in (available, missing))
     # Some clients send an empty list for "not given", which shows if they also count or miss some tools.
     is_listed = bool(available) or (available is not None and not count and not missing)
