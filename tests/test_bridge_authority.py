@@ -1,5 +1,6 @@
 """`--allow` and elicitation, with the SDK's client, in both revisions, with and without a kernel."""
 
+import anyio
 import psutil
 import pytest
 from agents import Person, over_http, over_stdio
@@ -127,6 +128,27 @@ def test_a_host_that_fails_to_ask_leaves_the_request_waiting(shop):
     with over_stdio(shop.root, person=person) as agent:
         assert agent.data("view", file_path=name)["request_id"] == shop.requests()[0].request_id
     assert "\nAccept is harmless" not in person.questions[0]
+
+
+@pytest.mark.parametrize("mode", ["legacy", "auto"])
+def test_a_call_given_up_before_the_answer_leaves_the_request_waiting(shop, mode):
+    patience = []
+
+    async def absent(context, params):
+        patience[0].cancel()
+        await anyio.sleep_forever()
+
+    async def give_up(client):
+        with anyio.CancelScope() as scope:
+            patience.append(scope)
+            await client.call_tool("view", SECRET)
+
+    shop.serve()
+    with over_stdio(shop.root, mode=mode, person=absent) as agent:
+        agent.run(give_up, agent.client)
+        [request] = shop.requests()
+        shop.approve(request)
+        assert "hunter2" in agent.text("request_status", request_id=request.request_id)
 
 
 @pytest.mark.parametrize("mode", ["legacy", "auto"])
