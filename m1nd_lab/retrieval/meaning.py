@@ -49,11 +49,11 @@ class Meaning:
             elif new := tables.words[len(self._vectors) :]:
                 self._vectors = np.concatenate([self._vectors, self.embedder.embed(new)])
             if self._weighted is None or self._weighted[0] is not tables:
-                self._weighted = tables, _unit_rows(tables), np.full(len(tables.lengths), np.nan)
+                self._weighted = tables, unit_rows(tables), np.full(len(tables.lengths), np.nan)
             return self._vectors[: len(tables.words)], *self._weighted[1:]
 
 
-def _unit_rows(tables: WordTables) -> Any:
+def unit_rows(tables: WordTables) -> Any:
     """Word counts, damped, weighted by rarity and scaled to length one."""
     weighted = tables.by_node.copy()
     rarity = np.log1p((weighted.shape[0] + _RARE) / np.diff(tables.by_word.indptr).clip(min=_RARE))

@@ -13,7 +13,7 @@ _FAMILIES = {
     "change": ("impact",),
     "history": (),
     "editing": (),
-    "perspectives": (),
+    "perspectives": ("moving", "looking", "keeping"),
     "memory": (),
     "missions": (),
     "together": ("journal", "attention", "show", "request_status"),

@@ -15,6 +15,7 @@ from m1nd_lab.investigation.board import Board
 from m1nd_lab.investigation.callers import Agents
 from m1nd_lab.investigation.journal import Journal
 from m1nd_lab.investigation.memories import Memories
+from m1nd_lab.investigation.perspectives import Perspectives
 from m1nd_lab.retrieval.bias import Priming
 from m1nd_lab.retrieval.feedback import Feedback
 from m1nd_lab.retrieval.lexicon import Lexicon
@@ -59,6 +60,7 @@ class Engine:
         self.agents = Agents(self.store)
         self.authority = Authority(self.store)
         self.attention = Attention(Consoles(state, self.folder.name))
+        self.perspectives = Perspectives()
         self.indexer = Indexer(state, Generations(self.store), executor, auto_refresh=auto_refresh)
         self.historian = Historian(self.indexer.cache)
         self.reader = Reader()

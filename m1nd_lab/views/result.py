@@ -78,8 +78,10 @@ class Result:
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
             raise AttributeError(name)
+        if name in self._answer.__struct_encode_fields__:
+            return self._answer[name]
         if name not in self._answer.__struct_fields__:
-            fields = ", ".join(self._answer.__struct_fields__[len(Answer.__struct_fields__) :])
+            fields = ", ".join(self._answer.__struct_encode_fields__[len(Answer.__struct_fields__) :])
             raise AttributeError(f"This {self._verb} result has no field {name!r}. Its own fields are {fields}.")
         return getattr(self._answer, name)
 

@@ -8,16 +8,17 @@ from m1nd_lab.graph.roles import role_ranks
 from m1nd_lab.graph.stated import NO_LINE
 from m1nd_lab.investigation.attention import Selected
 from m1nd_lab.investigation.board import Message
-from m1nd_lab.investigation.callers import OWNER_NAME, signed
+from m1nd_lab.investigation.callers import OWNER, OWNER_NAME, signed
 from m1nd_lab.investigation.journal import Event
 from m1nd_lab.refusal import call
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Code, Listing, Prose, Row
-from m1nd_lab.text.wording import clipped, counted
+from m1nd_lab.text.wording import clipped, counted, quoted
 from m1nd_lab.verbs.arguments import NodeRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import DECLARED, verb
+from m1nd_lab.verbs.perspectives.keeping import OpenWalk, open_walk
 from m1nd_lab.verbs.rows import NodeRow, node_fields
 from m1nd_lab.verbs.together.journal import event_table
 
@@ -40,7 +41,7 @@ class Attending(Answer, frozen=True, kw_only=True):
     notebook_attached: bool
     selection: list[SelectedNode]
     last_results: list[Event]
-    perspective: None = None
+    perspective: OpenWalk | None = None
     notes: list[Message] = []
 
     def blocks(self) -> list[Block]:
@@ -49,6 +50,9 @@ class Attending(Answer, frozen=True, kw_only=True):
             for node in self.selection
         ]
         said = [f"{signed(note)} ({note.note_id}): {' '.join(note.text.split())}" for note in self.notes]
+        if (walk := self.perspective) and (stop := walk.focus):
+            note = f"where their walk for {quoted(walk.query)} stands: {' > '.join(walk.trail)}"
+            rows.append(Row(stop.label, stop.file_path, stop.line, stop.node_id, note))
         return [Prose("\n".join(said)), Listing(rows), event_table(self.last_results, "Their last results")]
 
 
@@ -56,8 +60,8 @@ class Attending(Answer, frozen=True, kw_only=True):
 def attention(context: Context) -> Attending:
     """What is the person looking at?
 
-    Gives the nodes and lines selected in any widget, your unread notes, and the person's last results. Use it when they
-    say "this".
+    Gives the nodes and lines selected in any widget, your unread notes, and the person's walk and last results. Use it
+    when they say "this".
     """
     engine, snapshot = context.engine, context.snapshot
     selection = []
@@ -81,6 +85,7 @@ def attention(context: Context) -> Attending:
         notebook_attached=attached,
         selection=selection,
         last_results=recent[-_RECENT_RESULTS:],
+        perspective=next((open_walk(context, walk) for walk in engine.perspectives.of(OWNER)), None),
         notes=notes,
     )
     if notes and not selection:
