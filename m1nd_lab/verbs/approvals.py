@@ -38,7 +38,8 @@ def approve(
     about = {"request_id": request_id}
     try:
         _record(engine, "approve", via, about, f"Approved for {request.agent} {_HOW[via]}: {request.effect}.")
-        answer = dispatch(engine, agent, request.verb, request.arguments, progress=progress, approved=need)
+        arguments = {**request.arguments, "agent_id": None if request.author == request.agent else request.author}
+        answer = dispatch(engine, agent, request.verb, arguments, progress=progress, approved=need)
     except StaleApproval:
         reason = f"{', '.join(request.touches)} changed after the request was made"
         authority.settle(request_id, "stale", reason)

@@ -15,7 +15,14 @@ _FAMILIES = {
     "editing": (),
     "perspectives": ("moving", "looking", "keeping"),
     "memory": (),
-    "missions": (),
+    "missions": (
+        "mission_start",
+        "mission_event",
+        "mission_next",
+        "mission_verify",
+        "mission_handoff",
+        "mission_close",
+    ),
     "together": ("journal", "attention", "show", "request_status"),
 }
 

@@ -15,6 +15,7 @@ from m1nd_lab.investigation.board import Board
 from m1nd_lab.investigation.callers import Agents
 from m1nd_lab.investigation.journal import Journal
 from m1nd_lab.investigation.memories import Memories
+from m1nd_lab.investigation.missions.keeping import Missions
 from m1nd_lab.investigation.perspectives import Perspectives
 from m1nd_lab.retrieval.bias import Priming
 from m1nd_lab.retrieval.feedback import Feedback
@@ -57,6 +58,7 @@ class Engine:
         self.journal = Journal(self.store)
         self.seq_at_start = self.journal.last_seq()
         self.board = Board(self.store)
+        self.missions = Missions(self.store, self.journal)
         self.agents = Agents(self.store)
         self.authority = Authority(self.store)
         self.attention = Attention(Consoles(state, self.folder.name))

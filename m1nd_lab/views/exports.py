@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, get_type_hints
 
 import msgspec
 import numpy as np
@@ -71,7 +71,7 @@ def frame_of(answer: Answer) -> "pandas.DataFrame":
     if rows := answer.rows():
         return pandas.json_normalize([row.to_dict() for row in rows])
     if answer.paged:
-        row_type = type(answer).__annotations__[next(iter(answer.paged))].__args__[0]
+        row_type = get_type_hints(type(answer))[next(iter(answer.paged))].__args__[0]
         return pandas.DataFrame(columns=list(row_type.__struct_encode_fields__))
     return pandas.json_normalize([answer.to_dict()])
 

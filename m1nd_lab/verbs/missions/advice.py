@@ -1,0 +1,125 @@
+"""A mission's next move, made concrete: which file, which query, and the call that does it."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from m1nd_lab.investigation.missions.moves import Advice, MoveType, advise, overruns
+from m1nd_lab.investigation.missions.records import Mission
+from m1nd_lab.refusal import Call, call
+from m1nd_lab.retrieval.ranking import MIN_SCORE
+from m1nd_lab.store.record import Record
+from m1nd_lab.text.answer import ProofState
+from m1nd_lab.text.wording import clipped
+from m1nd_lab.verbs.context import Context
+from m1nd_lab.verbs.missions.access import mission_call
+from m1nd_lab.verbs.missions.card import MissionCard
+from m1nd_lab.verbs.retrieval.seek import ranked
+from m1nd_lab.verbs.session.ingest import needs_ingest
+
+_LONGEST_QUERY = 300
+_REQUIRED: dict[MoveType, str] = {
+    "graph_query": "a file or symbol to read",
+    "read_file": "the lines themselves: a view is logged for you, any other read needs mission_event",
+    "claim": "evidence_refs such as file_read:PATH:LINE, or an event id",
+    "direct_sweep": "a mission_event of coverage_sweep, boundary_sweep or edge_case_sweep",
+    "close": "the gaps that remain",
+}
+
+
+class Move(Record, frozen=True):
+    type: MoveType
+    tool: str
+    target: str | None
+    why: str
+    evidence_required: str
+
+    def described(self) -> str:
+        return f"{self.type} {clipped(self.target, 120)}" if self.target else self.type
+
+
+class Step(NamedTuple):
+    move: Move
+    do_not: list[str]
+    call: Call
+    hint: str
+    state: ProofState
+
+
+def next_step(context: Context, mission: Mission, advice: Advice | None = None) -> Step:
+    advice = advice or advise(mission)
+    state: ProofState = "proving"
+    target: str | None
+    if advice.type == "close":
+        tool, target, step = "mission_close", None, mission_call(context, "mission_close", mission)
+        hint, state = "Close the mission", "ready_to_edit"
+    elif advice.type == "claim":
+        # Only the caller can word the claim, so no ready call could make it.
+        latest = next(event for event in reversed(mission.events) if event.evidence_class == "direct")
+        tool, target, step = "mission_verify", latest.event_id, call("help", tool_name="mission_verify")
+        hint = "See how to state a claim"
+    elif not context.snapshot.files:
+        tool, target, step, hint, state = "ingest", mission.repo, ingest_call(context, mission), "Load it", "blocked"
+    elif advice.type != "graph_query" and (node := _to_read(context, mission, advice.type)) is not None:
+        found = context.snapshot.nodes[node]
+        target, hint = found.file_path, f"Read {found.qualname}"
+        step = call("view", file_path=target, limit=300) if advice.type == "direct_sweep" else context.read_call(node)
+        tool, hint = step["tool"], f"Sweep {target}" if advice.type == "direct_sweep" else hint
+    elif advice.type == "graph_query":
+        tool, target, hint, state = "seek", mission.task[:_LONGEST_QUERY], "Find where to read", "triaging"
+        step = call("seek", query=target, top_k=8)
+    else:
+        tool, target, step, hint = "view", None, call("glob", pattern="**/*", top_k=50), "Choose a file to read"
+    if step["tool"] != "help":
+        step = call(step["tool"], **{**step["arguments"], "agent_id": context.caller.signature})
+    move = Move(advice.type, tool, target, advice.why, _REQUIRED[advice.type])
+    return Step(move, list(advice.do_not), step, hint, state)
+
+
+def ingest_call(context: Context, mission: Mission) -> Call:
+    folder = context.roots.resolve(mission.repo)
+    if folder.is_dir() and not context.roots.find(folder):
+        return call("ingest", path=str(folder))
+    return (needs_ingest(context.index).next_call if context.roots.loaded else None) or call("help", tool_name="ingest")
+
+
+def soft_warning(mission: Mission, card: MissionCard) -> str | None:
+    warnings = overruns(mission)
+    if stale := [claim.claim_id for claim in card.claims if claim.stale and claim.is_verified]:
+        warnings.append(f"the code behind {', '.join(stale)} has changed, so verify again")
+    return "; ".join(warnings) or None
+
+
+def _to_read(context: Context, mission: Mission, move: MoveType) -> int | None:
+    snapshot = context.snapshot
+    if move == "direct_sweep":
+        cited = [item.span.file_path for item in mission.verified[-1].evidence if item.span] + mission.files_read[::-1]
+        if path := next((path for path in cited if path in snapshot.files), None):
+            return snapshot.in_file(path)[0]
+    read = [span for event in mission.events if event.evidence_class == "direct" for span in event.spans]
+    first = None
+    for node in _leads(context, mission):
+        found, first = snapshot.nodes[node], node if first is None else first
+        spans = (span for span in read if span.file_path == found.file_path)
+        if not any((span.first_line or 1) <= found.line <= (span.last_line or found.line) for span in spans):
+            return node
+    return first
+
+
+def _leads(context: Context, mission: Mission) -> Iterator[int]:
+    """What a rejected claim or the latest queries pointed at, and then what the task's own words find."""
+    snapshot = context.snapshot
+    latest = mission.claims[-1] if mission.claims else None
+    if latest and not latest.is_verified and latest.events_before == len(mission.events):
+        for item in latest.evidence:
+            named = item.ref if item.ref.startswith("file::") else item.ref.partition(":")[2]
+            yield from _named(context, item.span.file_path if item.span else named)
+    for event in reversed(mission.events):
+        if event.evidence_class == "graph":
+            yield from (node for node in map(snapshot.position, event.node_ids) if node is not None)
+            yield from _named(context, event.target) if event.source == "reported" else ()
+    yield from (hit.node for hit in ranked(context, mission.task, list(snapshot.files)).hits if hit.score >= MIN_SCORE)
+
+
+def _named(context: Context, reference: str) -> list[int]:
+    is_plain = reference.strip() and "\0" not in reference and not reference.startswith(("/", "~"))
+    return context.nodes_named(reference)[:1] if is_plain else []
