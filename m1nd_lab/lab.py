@@ -196,7 +196,8 @@ class Lab(VerbMethods):
 
     def _snapshot(self) -> Snapshot:
         with ProgressBar() as progress:
-            return self._open_engine.indexer.refresh(progress).snapshot
+            engine = self._open_engine
+            return engine.with_documents(engine.indexer.refresh(progress)).snapshot
 
 
 class Agent(VerbMethods):

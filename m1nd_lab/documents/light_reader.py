@@ -5,13 +5,12 @@ from collections.abc import Sequence
 
 from m1nd_lab.documents.light import CLAIM_GLYPHS, GLYPHS, LINK_GLYPHS, Claim, Light, Link, Section
 from m1nd_lab.documents.light_escapes import unescaped
-from m1nd_lab.documents.markdown import KEY_LINE, frontmatter_span, heading_of, prose_lines
+from m1nd_lab.documents.markdown import KEY_LINE, RULE, frontmatter_span, heading_of, prose_lines
 
 _OPENINGS = "|".join(rf"{glyph}\ufe0f?[ \t]{{0,9}}{word}" for word, glyph in GLYPHS.items())
 # A value may hold a pair of brackets, as `app/[id]/page.tsx` does. A `(` after the marker makes it a link.
-_MARKER = re.compile(rf"(?<!\\)\[({_OPENINGS}):((?:[^\[\]]++|\[[^\[\]]*+\]|\[\[[^\[\]]*+\]\])*+)\](?!\()")
+MARKER = re.compile(rf"(?<!\\)\[({_OPENINGS}):((?:[^\[\]]++|\[[^\[\]]*+\]|\[\[[^\[\]]*+\]\])*+)\](?!\()")
 _BULLET = re.compile(r"^[\s>]*(?:(?:[-*+]|\d{1,9}[.)])(?:\s+|$))?")
-_RULE = re.compile(r"[-*_= \t]{3,}")
 
 
 def is_light(content: str) -> bool:
@@ -40,7 +39,7 @@ def read_light(content: str) -> Light:
                 section.line_end = number - 1
                 section = Section(unescaped(heading[1]), line_start=number, line_end=len(lines))
                 light.sections.append(section)
-        elif (words := _BULLET.sub("", prose)) and not _RULE.fullmatch(prose) and (not markers or _has_words(words)):
+        elif (words := _BULLET.sub("", prose)) and not RULE.fullmatch(prose) and (not markers or _has_words(words)):
             text, text_line, is_used = unescaped(words), number, False
         elif is_used and not markers:
             text = ""  # Claims in one run of markers share their text. A later run does not.
@@ -69,11 +68,11 @@ def _has_words(text: str) -> bool:
 
 def _split(line: str) -> tuple[str, list[tuple[str, str]]]:
     """A line without its markers, and the word and the value of each."""
-    found = list(_MARKER.finditer(line))
+    found = list(MARKER.finditer(line))
     if not found:
         return line, []
     markers = [(next(word for word in GLYPHS if mark[1].endswith(word)), unescaped(mark[2])) for mark in found]
-    prose = " ".join(filter(None, map(str.strip, _MARKER.sub("\0", line).split("\0"))))
+    prose = " ".join(filter(None, map(str.strip, MARKER.sub("\0", line).split("\0"))))
     return prose, [(word, value) for word, value in markers if value]
 
 

@@ -1,10 +1,12 @@
 """From what a L1GHT file should say to its text. Reading that text gives the same again."""
 
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Callable, Iterable, Mapping
 
 from m1nd_lab.documents.light import GLYPHS, Claim, Light, Link
-from m1nd_lab.documents.light_escapes import as_field, as_heading, as_marker_value, as_prose
-from m1nd_lab.documents.markdown import KEY_LINE, frontmatter_span
+from m1nd_lab.documents.light_escapes import as_field, as_heading, as_marker_value, as_prose, unescaped
+from m1nd_lab.documents.light_reader import MARKER
+from m1nd_lab.documents.markdown import KEY_LINE, frontmatter_span, prose_lines
 
 
 def render_light(light: Light) -> str:
@@ -19,16 +21,29 @@ def render_light(light: Light) -> str:
     return "\n\n".join(filter(None, paragraphs)) + "\n"
 
 
-def with_fields(content: str, fields: Mapping[str, str]) -> str:
-    """A file's text with these frontmatter fields set, and all else as its writer left it."""
+def with_fields(content: str, fields: Mapping[str, str | None]) -> str:
+    """A file's text with these frontmatter fields set, or removed by None, and all else as its writer left it."""
     lines = content.split("\n")
     span = frontmatter_span(lines)
-    pending = {key: f"{key}: {as_field(value)}" for key, value in fields.items()}
+    pending = {key: f"{key}: {as_field(value)}" for key, value in fields.items() if value is not None}
     front = []
     for line in (lines[number] for number in span):
-        entry = KEY_LINE.fullmatch(line.strip())
-        front.append(pending.pop(entry[1].strip(), line) if entry else line)
+        key = entry[1].strip() if (entry := KEY_LINE.fullmatch(line.strip())) else ""
+        front += [pending.pop(key)] if key in pending else [] if key in fields else [line]
     return "\n".join(["---", *front, *pending.values(), "---", *lines[span.stop + 1 :]])
+
+
+def with_evidence(content: str, respelled: Callable[[str], str]) -> str:
+    """A file's text with each piece of evidence spelled anew."""
+
+    def marker(found: re.Match[str]) -> str:
+        reference = unescaped(found[2]) if found[1].endswith("evidence") else ""
+        return _lines([("evidence", respelled(reference))]) if reference else found[0]
+
+    lines = content.split("\n")
+    for number, line in list(prose_lines(lines)):
+        lines[number - 1] = MARKER.sub(marker, line)
+    return "\n".join(lines)
 
 
 def _markers(claim: Claim) -> str:

@@ -66,6 +66,7 @@ class Snapshot:
         self.stated: Mapping[str, StatedGraph] = {
             graph.path: graph if graph.digest == files[graph.path].digest else graph.without_lines for graph in stated
         }
+        self._unstated = {path: files[path] for path in self.stated}
         files = {**files, **{path: graph.added_to(files[path]) for path, graph in self.stated.items()}}
         self.files: Mapping[str, FileGraph] = dict(sorted(files.items()))
         self.skipped: Mapping[str, str] = dict(sorted(skipped.items()))
@@ -84,6 +85,11 @@ class Snapshot:
         self.loose_edges: dict[str, int] = {}  # How many edges of each stated graph have lost an end.
         self.edges = self._with_stated(self._join_edges())
         self.first_stated_row = len(self.edges.source) - len(self.stated_edges)
+
+    def with_stated(self, graphs: Iterable[StatedGraph], files: Mapping[str, FileGraph]) -> "Snapshot":
+        """The same graph and generation with more stated graphs, and those of their files that it lacks."""
+        parts, stated = {**self.files, **self._unstated, **files}, [*self.stated.values(), *graphs]
+        return Snapshot(parts, self.skipped, self.generation, stated, self.definitions_only)
 
     def level(self, path: str) -> Level:
         """How much the graph knows of a file."""
@@ -253,21 +259,19 @@ class Snapshot:
 
     def _with_stated(self, edges: Edges) -> Edges:
         """Add the stated edges whose ends both exist."""
+        columns, strengths = [[column] for column in vars(edges).values()], [self.stated_strengths]
         for path, graph in self.stated.items():
             ends = self._positions(graph.end_keys.ravel()).reshape(-1, 2)
             kept = np.flatnonzero((ends >= 0).all(axis=1))
             self.stated_edges += [(path, graph.edges[number]) for number in kept.tolist()]
-            self.stated_strengths = np.concatenate([self.stated_strengths, graph.strengths[kept]])
+            strengths.append(graph.strengths[kept])
             self.loose_edges[path] = len(ends) - len(kept)
             lines = [graph.edges[number].line for number in kept.tolist()]
             added: tuple[Any, ...] = ends[kept, 0], ends[kept, 1], -1, lines, Relation.STATED, Evidence.SYNTAX
-            edges = Edges(
-                *(
-                    np.concatenate([column, np.broadcast_to(values, len(kept)).astype(column.dtype)])
-                    for column, values in zip(vars(edges).values(), added, strict=True)
-                )
-            )
-        return edges
+            for column, values in zip(columns, added, strict=True):
+                column.append(np.full(len(kept), values, dtype=column[0].dtype))
+        self.stated_strengths = np.concatenate(strengths)
+        return Edges(*map(np.concatenate, columns)) if self.stated else edges
 
     def _join(self, blobs: list[bytes], dtype: np.dtype[np.void]) -> NDArray[np.void]:
         rows = np.frombuffer(bytearray().join(blobs), dtype=dtype)

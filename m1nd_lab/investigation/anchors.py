@@ -1,6 +1,7 @@
 """Tying what someone wrote to the code that it was about, so that a later change to that code shows."""
 
 import hashlib
+import os
 from collections.abc import Callable, Mapping
 from typing import Literal
 
@@ -61,6 +62,13 @@ class Anchors:
         if path not in self._files:
             self._files[path] = self._parsed(path)
         return self._files[path]
+
+    def is_left_out(self, path: str) -> bool:
+        """Whether a file is on disk, though the graph does not hold it."""
+        try:
+            return path not in self.snapshot.files and not os.path.isabs(path) and self._read(path) is not None
+        except Unreadable:
+            return False
 
     def _parsed(self, path: str) -> tuple[Mapping[str, Node], list[str]]:
         part = self.snapshot.files.get(path)

@@ -99,11 +99,6 @@ class ClaimReader:
             )
         return found
 
-    def ties(self, file: LightFile, anchors: Anchors) -> list[Tie]:
-        """Every hash that the file's claims rest on, wherever it is kept."""
-        seen = self._first_seen(file, file.light.claims, anchors)
-        return list(({tied.evidence: tied for tied in seen.values()} | file.ties).values())
-
     def _first_seen(self, file: LightFile, claims: Iterable[Claim], anchors: Anchors) -> Mapping[str, Tie]:
         wanted = {
             _key(file, claim, reference): _FirstSeen(Tie(reference), claim.text)

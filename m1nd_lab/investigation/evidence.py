@@ -20,6 +20,7 @@ class Tie(Record, frozen=True, omit_defaults=True):
     """A reference, with the code that it meant when it was written. Without a node, it meant nothing certain.
 
     `is_passage` marks lines outside every symbol: the digest is then theirs, wherever in the file they are.
+    `root` is the prefix of a further root, which a later session may not have loaded.
     """
 
     evidence: str
@@ -27,6 +28,7 @@ class Tie(Record, frozen=True, omit_defaults=True):
     file_path: str = ""
     sha256: str = ""
     is_passage: bool = False
+    root: str = ""
 
 
 class Cited(Record, frozen=True):
@@ -74,6 +76,8 @@ def check(anchors: Anchors, tied: Tie) -> Cited:
     if not tied.node_id:
         return Cited(tied.evidence)
     nodes, lines = anchors.source(tied.file_path)
+    if not nodes and (anchors.is_left_out(tied.file_path) or not _is_loaded(anchors, tied.root)):
+        return Cited(tied.evidence, file_path=tied.file_path)
     today = anchors.now(tied.node_id, tied.file_path)
     label = today.label if today else tied.node_id.rpartition("::")[2]
     node_id, line, is_fresh = tied.node_id, None, bool(today and today.digest == tied.sha256)
@@ -86,6 +90,10 @@ def check(anchors: Anchors, tied: Tie) -> Cited:
         line = today.line if today else None
     reason: Reason | None = None if is_fresh else "evidence_changed" if nodes else "evidence_file_missing"
     return Cited(tied.evidence, node_id, label, tied.file_path, line, reason, tied.sha256)
+
+
+def _is_loaded(anchors: Anchors, root: str) -> bool:
+    return not root or any(anchors.snapshot.paths_under(root))
 
 
 def _renumbered(anchors: Anchors, tied: Tie) -> Anchor | None:

@@ -79,14 +79,14 @@ class Memories:
     """Holds nothing that the files do not say, so a write by another process or by hand shows in the next call."""
 
     def __init__(self, state: StateFolder, store: Store, reader: Reader, project: Callable[[], Path | None]) -> None:
-        self.claim_reader = ClaimReader(store)
+        self._claims = ClaimReader(store)
         self.auto_loads = os.environ.get(AUTO_LOAD, "").strip().lower() not in ("0", "off", "false", "no")
         self.medulla = MemoryFolder(state.path / "projects" / MEDULLA, reader)
         self._state = state
         self._reader = reader
         self._project = project
         self._folders: dict[Path | None, MemoryFolder] = {}
-        self._asked_for: set[Path] = set()
+        self._chosen: dict[Path, bool] = {}
 
     @property
     def own(self) -> MemoryFolder:
@@ -99,9 +99,9 @@ class Memories:
             )
         return self._folders[root]
 
-    def load(self, files: Iterable[Path]) -> None:
-        """Make these files count in this session, although memories are not loaded by themselves."""
-        self._asked_for = self._asked_for.union(files)
+    def load(self, files: Iterable[Path], *, wanted: bool = True) -> None:
+        """Make these files count in this session, or not, whether or not memories load by themselves."""
+        self._chosen.update(dict.fromkeys(files, wanted))
 
     def live(self) -> list[Live]:
         """The project's files, then the medulla's. A shared copy is left out where its original speaks for it."""
@@ -124,7 +124,7 @@ class Memories:
         return [
             claim
             for file, tier, node_id in (self.live() if files is None else files)
-            for claim in self.claim_reader.claims(file, node_id, tier, anchors, root)
+            for claim in self._claims.claims(file, node_id, tier, anchors, root)
         ]
 
     def citing(self, anchors: Anchors, node_ids: Collection[str] = (), paths: Collection[str] = ()) -> list[Remembered]:
@@ -159,7 +159,7 @@ class Memories:
             return Written(folder.path / (slug + SUFFIX), slug, content, folder.put(slug, content))
 
     def _counts(self, file: LightFile) -> bool:
-        return (self.auto_loads or file.path in self._asked_for) and file.state != OUTDATED
+        return self._chosen.get(file.path, self.auto_loads) and file.state != OUTDATED
 
     def _light(self, draft: Draft, supersedes: str | None) -> Light:
         fields = {
@@ -176,11 +176,7 @@ class Memories:
         }
         stated = {key: value for key, value in fields.items() if value}
         sections = [Section(draft.title or draft.name, list(draft.claims))]
-        return Light(draft.name, stated, {TIES: spelled_ties(draft.ties)}, sections)
-
-
-def spelled_ties(ties: Iterable[Tie]) -> list[str]:
-    return [msgspec.json.encode(tied).decode() for tied in ties]
+        return Light(draft.name, stated, {TIES: [msgspec.json.encode(tied).decode() for tied in draft.ties]}, sections)
 
 
 def origin(shared: LightFile) -> tuple[str | None, str | None]:

@@ -9,10 +9,12 @@ from pathlib import Path
 from m1nd_lab.indexing.generations import Generations
 from m1nd_lab.indexing.indexer import Index, Indexer
 from m1nd_lab.indexing.update import Progress, no_progress
+from m1nd_lab.investigation.anchors import Anchors
 from m1nd_lab.investigation.attention import Attention, Consoles
 from m1nd_lab.investigation.authority import Authority
 from m1nd_lab.investigation.board import Board
 from m1nd_lab.investigation.callers import Agents
+from m1nd_lab.investigation.documents import Documents
 from m1nd_lab.investigation.journal import Journal
 from m1nd_lab.investigation.memories import Memories
 from m1nd_lab.investigation.missions.keeping import Missions
@@ -67,6 +69,7 @@ class Engine:
         self.historian = Historian(self.indexer.cache)
         self.reader = Reader()
         self.memories = Memories(state, self.store, self.reader, lambda: self.project)
+        self.documents = Documents(self.memories, self.reader)
         self.lexicon = Lexicon(self.indexer.cache)
         self.meaning = Meaning(embedder_for(model))
         self.feedback = Feedback(self.store)
@@ -92,6 +95,10 @@ class Engine:
         if path in index.closed:
             raise Unreadable("no loaded root offers it")
         return self.reader.read(index.roots.absolute(path))
+
+    def with_documents(self, index: Index) -> Index:
+        """The code's index with memories and ingested documents as nodes."""
+        return self.documents.joined(index, Anchors(index.snapshot, lambda path: self.text(index, path)))
 
     def close(self) -> None:
         if not self.is_closed:

@@ -1,8 +1,12 @@
 """Writing a memory for a caller, which `memorize` and the verbs that leave findings share."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import NamedTuple
+
+from msgspec import structs
 
 from m1nd_lab.documents.light import Claim
 from m1nd_lab.graph.model import file_id
@@ -41,7 +45,7 @@ def memorize_as(
     if context.engine.project is None:
         reason = "No project is loaded, so the memory would belong to none."
         raise Refusal("brainless_root", reason, "Load the project first.", call("ingest", path="."))
-    author = _signature(context, author or context.caller.author)
+    author = signature_of(context, author or context.caller.author)
     ties = {given: _tie(context, given) for claim in claims for given in claim.evidence}
     spelled = {given: tied.evidence if tied else given for given, tied in ties.items()}
     claims = [
@@ -51,14 +55,13 @@ def memorize_as(
     client = None if context.caller.is_owner or author == context.caller.client else context.caller.client
     draft = Draft(name, claims, list(kept.values()), author, client, title, state, namespace, soul_source)
     written = _write(context, draft)
-    if load:
-        context.engine.memories.load([written.path])
+    context.engine.memories.load([written.path], wanted=load)
     cited = [reference for claim in claims for reference in claim.evidence]
     sound = {reference for reference, tied in kept.items() if tied.node_id}
     return Recorded(written, [one for one in cited if one in sound], [one for one in cited if one not in sound])
 
 
-def _signature(context: Context, author: str) -> str:
+def signature_of(context: Context, author: str) -> str:
     if context.caller.is_owner:
         return MAINTAINER if author == OWNER_NAME else author
     if is_reserved(author):
@@ -75,12 +78,12 @@ def _tie(context: Context, given: str) -> Tie | None:
         return None
     if tied is None or not tied.node_id:
         return tied and Tie(given)
-    line = given.strip().removeprefix(f"{tied.file_path}:")
-    spelling = given.strip() if line.isdecimal() else check(context.anchors, tied).place
+    is_spelled = re.fullmatch(rf"{re.escape(tied.file_path)}:\d+(-\d+)?", given.strip())
+    spelling = given.strip() if is_spelled else check(context.anchors, tied).place
     taken = tie(context.anchors, spelling)
     if tied.node_id != file_id(tied.file_path) and not (taken and taken.node_id == tied.node_id):
         spelling = tied.node_id  # Another symbol shares its line.
-    return Tie(spelling, tied.node_id, tied.file_path, tied.sha256, tied.is_passage)
+    return structs.replace(tied, evidence=spelling, root=context.roots.owner_of(tied.file_path).prefix)
 
 
 def _write(context: Context, draft: Draft) -> Written:
@@ -100,10 +103,12 @@ def _write(context: Context, draft: Draft) -> Written:
     except TooLarge:
         raise Refusal("invalid_params", "The memory would be larger than 5 MB.", "Split it up.", step) from None
     except OSError as error:
-        reason = f"The memory cannot be written in {context.engine.memories.own.path}: {error.strerror}."
-        raise Refusal(
-            "state_unavailable", reason, "Make room there, or mend its permissions.", call("health")
-        ) from None
+        raise unwritable(context.engine.memories.own.path, error) from None
+
+
+def unwritable(folder: Path, error: OSError) -> Refusal:
+    reason = f"The memory cannot be written in {folder}: {error.strerror}."
+    return Refusal("state_unavailable", reason, "Make room there, or mend its permissions.", call("health"))
 
 
 def _worded(strength: Strength) -> str:

@@ -9,13 +9,15 @@ from m1nd_lab.indexing.drift import Change, Difference, drift_of
 from m1nd_lab.indexing.indexer import Index
 from m1nd_lab.refusal import Call, call
 from m1nd_lab.store.record import Record
-from m1nd_lab.text.answer import Answer
+from m1nd_lab.text.answer import Answer, ProofState
 from m1nd_lab.text.blocks import Block, Facts, Listing, Row
 from m1nd_lab.text.wording import counted
 from m1nd_lab.verbs.arguments import ONE_OR_MORE, PathRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
+from m1nd_lab.verbs.memory.remembered import StaleEvidence, read_evidence
 from m1nd_lab.verbs.session.ingest import checked_dotfile_patterns
+from m1nd_lab.verbs.session.stale_evidence import Checked, check_evidence
 
 Check = Literal["existence", "loc", "hash", "evidence_freshness"]
 
@@ -50,20 +52,24 @@ class GraphVsDisk(Record, frozen=True):
 
 
 class CrossVerified(Answer, frozen=True, kw_only=True):
-    paged: ClassVar = {"differences": 1}
+    paged: ClassVar = {"differences": 1, "stale_evidence": 1}
 
     checks_run: list[Check]
     files_checked: int
     differences: list[FileDrift]
     total_differences: int
     graph_vs_disk: GraphVsDisk
-    claims_checked: None = None
-    stale_evidence: None = None
-    stale_evidence_count: None = None
+    claims_checked: int | None = None
+    stale_evidence: list[StaleEvidence] = []
+    stale_evidence_count: int | None = None
 
     def blocks(self) -> list[Block]:
         facts = Facts({"checks": ", ".join(self.checks_run) or "none", "files checked": self.files_checked})
-        return [facts, Listing([Row(row.file_path, note=_note(row)) for row in self.differences], "Differences")]
+        return [
+            facts,
+            Listing([Row(row.file_path, note=_note(row)) for row in self.differences], "Differences"),
+            Listing([row.row() for row in self.stale_evidence], "Evidence to check"),
+        ]
 
     def page(self, start: int, stop: int) -> Self:
         page = super().page(start, stop)
@@ -73,7 +79,7 @@ class CrossVerified(Answer, frozen=True, kw_only=True):
 @verb(
     example={},
     stages=("operate", "review"),
-    cues="verify drift disk outdated stale hash compare match deleted",
+    cues="verify drift disk outdated stale hash compare match deleted memories evidence",
     writes="store",
     reach="all",
     refreshes=False,
@@ -86,10 +92,10 @@ def cross_verify(
     include_dotfiles: bool = False,
     dotfile_patterns: Annotated[list[PathRef], ONE_OR_MORE] | None = None,
 ) -> CrossVerified:
-    """Does the graph still match the disk?
+    """Does the graph still match the disk, and do memories still match the code?
 
-    Hashes every file and compares it with the graph as the last call left it, without refreshing that. There are no
-    stored claims yet, so `evidence_freshness` checks nothing and its fields are null.
+    Hashes every file and compares it with the graph as the last call left it, without refreshing that.
+    `evidence_freshness` compares the code that claims cite with its hash from when they were written.
 
     Args:
         scope: A path prefix to stay within.
@@ -109,23 +115,35 @@ def cross_verify(
     found = [difference for difference in (drift.differences if drift else ()) if _fails(difference, checks)]
     rows, checked = [FileDrift(*difference) for difference in found[:_MOST_ROWS]], drift.checked if drift else 0
 
-    gaps = ["No claims are stored, so no evidence was checked."] * (not check or "evidence_freshness" in check)
+    claims = check_evidence(context, prefix) if not check or "evidence_freshness" in check else None
+    gaps = [f"Not checked: {counted(claims.bare, 'claim')} without evidence."] if claims and claims.bare else []
+    if claims and checks and not (claims.claims or claims.rows or claims.bare):
+        gaps.append(f"No claims {'cite code there' if prefix else 'are stored'}, so no evidence was checked.")
     if drift and drift.unchecked:
         gaps.append(f"Not checked: {counted(drift.unchecked, 'file')} outside the loaded roots.")
     if drift and (unasked := len(drift.differences) - len(found)):
         gaps.append(f"The other checks would report {counted(unasked, 'file')}.")
+    doubts = len(claims.rows) if claims else 0
     answer = CrossVerified(
-        summary=_summary(found, checked, checks, prefix),
-        checks_run=checks,
+        summary=_summary(found, checked, checks, prefix, claims),
+        checks_run=[*checks, "evidence_freshness"] if claims else checks,
         files_checked=checked,
         differences=rows,
         total_differences=len(found),
         graph_vs_disk=_by_check(rows, checks),
+        claims_checked=claims.claims if claims else None,
+        stale_evidence=claims.rows[:_MOST_ROWS] if claims else [],
+        stale_evidence_count=len(claims.rows) if claims else None,
         what_is_missing=gaps,
-    ).capped((len(rows), len(found), "differences"))
+    ).capped((len(rows), len(found), "differences"), (min(doubts, _MOST_ROWS), doubts, "pieces of evidence"))
+    if claims and (reading := read_evidence(context, claims.stale)):
+        return answer.then(reading, "Read what changed, then memorize the claim again or retire it", "triaging")
     if found:
         step = catching_up(index, found, include_dotfiles=include_dotfiles or None, dotfile_patterns=dotfile_patterns)
         return answer.then(step[0], "Bring the graph up to date", "triaging")
+    if claims and (claims.claims or doubts):
+        state: ProofState = "triaging" if doubts else "proving"
+        return answer.then(call("health"), "See what is loaded", state)
     if not checked and (prefix or not checks):
         return answer.then(call("cross_verify"), "Check every file", "blocked")
     return answer.then(call("health"), "See what is loaded", "proving" if checked else "blocked")
@@ -163,10 +181,23 @@ def _by_check(rows: Sequence[FileDrift], checks: Sequence[Check]) -> GraphVsDisk
     )
 
 
-def _summary(found: Sequence[Difference], checked: int, checks: Sequence[Check], prefix: str | None) -> str:
-    if not checked:
-        cause = f"no file lies under {prefix or 'a loaded root'}" if checks else "no claims are stored"
-        return f"Nothing was checked, so this is no pass: {cause}."
+def _summary(
+    found: Sequence[Difference], checked: int, checks: Sequence[Check], prefix: str | None, claims: Checked | None
+) -> str:
+    sentences = [_of_files(found, checked, checks, prefix)] * bool(checked)
+    if claims and claims.claims:
+        stale = f"Stale: {claims.stale_claims:,} of {counted(claims.claims, 'claim')}."
+        fresh = f"The code that {counted(claims.claims, 'claim')} cited is unchanged."
+        sentences.append(stale if claims.stale_claims else fresh)
+    if not sentences:
+        cause = f"no file lies under {prefix or 'a loaded root'}" if checks else "no claim has evidence to compare"
+        sentences.append(f"Nothing was checked, so this is no pass: {cause}.")
+    if claims and (unverifiable := len(claims.rows) - len(claims.stale)):
+        sentences.append(f"{counted(unverifiable, 'reference')} cannot be verified.")
+    return " ".join(sentences)
+
+
+def _of_files(found: Sequence[Difference], checked: int, checks: Sequence[Check], prefix: str | None) -> str:
     files = counted(checked, "file") + (f" under {prefix}" if prefix else "")
     if found:
         return f"The graph differs from the disk in {len(found):,} of {files}: {changes_in(found)}."

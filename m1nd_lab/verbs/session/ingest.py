@@ -20,6 +20,7 @@ from m1nd_lab.verbs.arguments import ONE_OR_MORE, PathRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import Approval, verb
 from m1nd_lab.verbs.rows import coverage_rows
+from m1nd_lab.verbs.session.document_adapters import ingest_documents, need_for_documents
 from m1nd_lab.verbs.session.ingested import FileNote, Ingested
 from m1nd_lab.verbs.session.json_adapter import ingest_graph, need_for_graph
 
@@ -56,6 +57,8 @@ def need_for_folder(context: Context, folder: Path) -> Need | None:
 def _need(context: Context, arguments: Mapping[str, Any]) -> Need | None:
     if arguments["adapter"] == "json":
         return need_for_graph(context, _path_meant(context, arguments["path"]))
+    if arguments["adapter"] != "code":
+        return need_for_documents(context, _path_meant(context, arguments["path"]))
     return need_for_folder(context, folder_meant(context, arguments["path"]))
 
 
@@ -65,38 +68,42 @@ def _need(context: Context, arguments: Mapping[str, Any]) -> Need | None:
     cues="load index reindex add another repository project folder dotfiles rebuild stale",
     writes="store",
     needs_graph=False,
-    approval=Approval("a new root, or a graph that is ignored or outside the roots", _need),
+    approval=Approval("a new root, or a graph or document that is ignored or outside the roots", _need),
 )
 def ingest(
     context: Context,
     path: PathRef,
     *,
-    adapter: Literal["code", "json"] = "code",
+    adapter: Literal["code", "json", "light", "memory"] = "code",
     mode: Literal["replace", "merge", "refresh"] = "replace",
     incremental: bool = False,
     namespace: Annotated[str, Field(pattern=r"^[^\x00-\x1f]{0,100}$")] | None = None,
     include_dotfiles: bool = False,
     dotfile_patterns: Annotated[list[PathRef], ONE_OR_MORE] | None = None,
 ) -> Ingested:
-    """Build or refresh the graph from a folder, or add a graph from a JSON file.
+    """Build or refresh the graph from a folder, or add a JSON graph or Markdown notes.
 
-    Loaded roots follow the disk by themselves, so this is for a further root, dotfiles or a JSON graph. The paths of a
-    further root start with its folder's name. A folder inside a loaded root means that root.
+    Loaded roots follow the disk by themselves, so this is for a further root, dotfiles, a JSON graph or notes. The paths
+    of a further root start with its folder's name. For code, a folder inside a loaded root means that root.
 
     Args:
-        path: The folder, or the JSON file.
+        path: The folder, or the JSON or Markdown file.
         adapter: `json` reads one object with `nodes` (id, label, type, tags) and `edges` (source, target, relation,
-            weight).
+            weight). `light` reads the claims of Markdown with L1GHT markers, and `memory` plain Markdown notes.
         mode: `replace` reads the root with these options, `merge` adds them to its earlier ones, and `refresh`
             keeps those and refuses a new root. For a JSON graph, `merge` keeps what the file no longer states.
         incremental: Parse only files whose content is new to the cache.
-        namespace: Goes before each id of a JSON graph, as `namespace::id`. It has no effect on code.
+        namespace: Goes before each id of a JSON graph, and second in those of notes. It has no effect on code.
         include_dotfiles: Index files and folders whose names start with a dot. Git-ignored ones stay out.
         dotfile_patterns: Index only the dotfiles that match these globs.
     """
     if adapter == "json":
         return ingest_graph(context, _path_meant(context, path), mode, namespace)
-    folder, patterns = folder_meant(context, path), checked_dotfile_patterns(context, dotfile_patterns)
+    patterns = checked_dotfile_patterns(context, dotfile_patterns)
+    if adapter != "code":
+        chosen = Root(_path_meant(context, path), include_dotfiles=include_dotfiles, dotfile_patterns=patterns)
+        return ingest_documents(context, chosen, adapter, mode, namespace)
+    folder = folder_meant(context, path)
 
     def make_root(roots: Roots) -> Root:
         place = roots.find(folder)

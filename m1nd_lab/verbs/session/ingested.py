@@ -23,8 +23,17 @@ class SkippedEntry(Record, frozen=True):
     reason: str
 
 
+class UnresolvedEvidence(Record, frozen=True):
+    """`file_path` and `line` are of the claim."""
+
+    file_path: str
+    line: int
+    claim: str
+    evidence: str
+
+
 class Ingested(Answer, frozen=True, kw_only=True):
-    paged: ClassVar = {"skipped": 1, "partial": 1, "duplicate_nodes": 1, "skipped_edges": 1}
+    paged: ClassVar = {"skipped": 1, "partial": 1, "duplicate_nodes": 1, "skipped_edges": 1, "unresolved_evidence": 2}
 
     root: str
     path_prefix: str
@@ -41,10 +50,17 @@ class Ingested(Answer, frozen=True, kw_only=True):
     partial: list[FileNote] = []
     duplicate_nodes: list[SkippedEntry] = []
     skipped_edges: list[SkippedEntry] = []
+    light_evidence_resolved: int | None = None
+    light_evidence_unresolved: int | None = None
+    unresolved_evidence: list[UnresolvedEvidence] = []
 
     def blocks(self) -> list[Block]:
         return [
             coverage_table(self.coverage),
+            Listing(
+                [Row(row.claim, row.file_path, row.line, note=row.evidence) for row in self.unresolved_evidence],
+                "Evidence that is not in the graph (mend it, or ingest that code first)",
+            ),
             Listing([Row(note.file_path, note=note.reason) for note in self.partial], "Indexed in part"),
             Listing(
                 [Row(note.file_path, note=note.reason) for note in self.skipped],

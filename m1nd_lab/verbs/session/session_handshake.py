@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from m1nd_lab.investigation.memories import Memories
 from m1nd_lab.refusal import Call, call
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
@@ -61,6 +62,22 @@ class BindingFingerprint(Record, frozen=True):
     node_count: int
 
 
+class AgentMemory(Record, frozen=True):
+    """The live memories. `unreadable` gives the reason for each file that is left out for that."""
+
+    folder: str
+    auto_load: bool
+    file_count: int
+    claim_count: int
+    shared_file_count: int
+    unreadable: dict[str, str]
+
+    def described(self) -> str:
+        claims = f"{counted(self.claim_count, 'claim')} in {counted(self.file_count, 'file')}"
+        shared = f", {self.shared_file_count:,} of them shared" * bool(self.shared_file_count)
+        return (claims + shared if self.file_count else "none") + "; loading is off" * (not self.auto_load)
+
+
 class Handshake(Answer, frozen=True, kw_only=True):
     schema: str = "m1nd-session-handshake-v0"
     trust_mode: TrustMode
@@ -72,7 +89,7 @@ class Handshake(Answer, frozen=True, kw_only=True):
     tool_surface: ToolSurface
     graph_state: GraphState
     binding_fingerprint: BindingFingerprint
-    agent_memory: None = None
+    agent_memory: AgentMemory | None = None
 
     def blocks(self) -> list[Block]:
         graph, abilities = self.graph_state, (self.can_ingest, self.can_retrieve, self.can_recover)
@@ -82,6 +99,7 @@ class Handshake(Answer, frozen=True, kw_only=True):
             "roots": ", ".join(graph.roots) or "none",
             "graph": f"{counted(graph.node_count, 'node')}, generation {graph.graph_generation}",
             "freshness": graph.freshness,
+            "memory": self.agent_memory and self.agent_memory.described(),
             "tools": self.tool_surface.status,
             "can": ", ".join(able) or "nothing",
             "process": str(self.binding_fingerprint.process_id),
@@ -108,7 +126,7 @@ def session_handshake(
 ) -> Handshake:
     """Is this connection bound to the project I mean?
 
-    It reads no file and repairs nothing. To compare the graph with the disk as well, use trust_selftest.
+    It reads no source file and repairs nothing. To compare the graph with the disk as well, use trust_selftest.
 
     Args:
         scope: The folder or file that you mean to work on, best as an absolute path.
@@ -149,6 +167,8 @@ def session_handshake(
         gaps.append(f"No loaded root offers {len(context.index.closed):,} of the snapshot's files.")
     if not meant and snapshot.files:
         gaps.append("No scope was given, so check that these roots are the project that you mean.")
+    memory = _memory(engine.memories)
+    gaps += [f"The memory {name} cannot be read: {why}." for name, why in list(memory.unreadable.items())[:5]]
     hint = action if step["tool"] == "ingest" else "See what you can ask"
     sizes = len(snapshot.files), len(snapshot.nodes), len(snapshot.edges.source)
     return Handshake(
@@ -164,8 +184,16 @@ def session_handshake(
             folders, *sizes, snapshot.generation, engine.indexer.freshness, context.index.restored_from
         ),
         binding_fingerprint=BindingFingerprint(os.getpid(), str(engine.folder), snapshot.generation, sizes[1]),
+        agent_memory=memory,
         what_is_missing=gaps,
     ).then(as_offered(step, surface), hint, None if mode == "full_trust" else "blocked")
+
+
+def _memory(memories: Memories) -> AgentMemory:
+    live = memories.live()
+    claims, shared = sum(len(one.file.light.claims) for one in live), sum(one.tier == "medulla" for one in live)
+    unreadable = memories.own.unreadable | memories.medulla.unreadable
+    return AgentMemory(str(memories.own.path), memories.auto_loads, len(live), claims, shared, unreadable)
 
 
 def _is_adrift(context: Context) -> bool:

@@ -1,0 +1,183 @@
+from contextlib import suppress
+from typing import Annotated, ClassVar, Literal
+
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from m1nd_lab.documents.light import Claim, Link, confidence_of
+from m1nd_lab.documents.light_graph import document_id
+from m1nd_lab.investigation.memories import MEDULLA, Live
+from m1nd_lab.investigation.memory_files import OUTDATED, LightFile
+from m1nd_lab.refusal import Refusal, call
+from m1nd_lab.source.decoding import Text
+from m1nd_lab.text.answer import Answer
+from m1nd_lab.text.blocks import Block, Picture, Prose
+from m1nd_lab.text.wording import clipped, counted, quoted
+from m1nd_lab.verbs.arguments import ONE_OR_MORE, NodeRef
+from m1nd_lab.verbs.context import Context
+from m1nd_lab.verbs.declaration import Fields, verb
+from m1nd_lab.verbs.memory.recording import memorize_as
+from m1nd_lab.verbs.memory.remembered import ClaimCard, card_of, evidence_note
+
+MOST_CLAIMS, MOST_REFERENCES = 200, 50
+_NAMED_REFERENCES = 5
+
+
+def _not_blank(text: str) -> str:
+    if not text.strip():
+        raise ValueError("it is blank")
+    return text
+
+
+def _as_word(value: object) -> object:
+    return str(value) if isinstance(value, int | float) and not isinstance(value, bool) else value
+
+
+def _as_confidence(written: str) -> str:
+    if confidence_of(written) is None:
+        raise ValueError("it must be from 0 to 1, or low, medium or high")
+    return written
+
+
+def _free_namespace(name: str) -> str:
+    if name == MEDULLA:
+        raise ValueError("that is the namespace of promoted memories")
+    return name
+
+
+Label = Annotated[str, Field(max_length=500), AfterValidator(_not_blank)]
+_Word = Annotated[str, Field(max_length=2000), BeforeValidator(_as_word, json_schema_input_type=float | str)]
+_Evidence = Annotated[NodeRef, AfterValidator(_not_blank)]
+
+
+class NewClaim(Fields):
+    label: Label
+    text: Annotated[str, Field(max_length=20_000)] | None = None
+    kind: Literal["entity", "state", "event"] = "entity"
+    confidence: Annotated[_Word, AfterValidator(_as_confidence)] | None = None
+    ambiguity: _Word | None = None
+    evidence: Annotated[list[_Evidence], Field(max_length=MOST_REFERENCES), ONE_OR_MORE] | None = None
+    depends_on: Annotated[list[Label], Field(max_length=MOST_REFERENCES), ONE_OR_MORE] | None = None
+
+
+class Memorized(Answer, frozen=True, kw_only=True):
+    """`superseded` says whether it replaced a memory, whose text is now at `history_path`."""
+
+    paged: ClassVar = {"claims": 1}
+
+    schema: str = "m1nd-memorize-v0"
+    path: str
+    slug: str
+    bytes_written: int
+    claims_written: int
+    claims: list[ClaimCard]
+    ingested: bool
+    light_evidence_resolved: int
+    light_evidence_unresolved: int
+    unresolved_evidence: list[str]
+    superseded: bool
+    history_path: str | None
+    rendered: str
+    next_action: str
+
+    def blocks(self) -> list[Block]:
+        lines = (
+            f"{quoted(card.claim.claim)}: {', '.join(map(evidence_note, card.claim.evidence)) or 'no evidence'}"
+            for card in self.claims
+        )
+        return [Picture("claims", self.claims), Prose("\n".join(lines), in_views=False)]
+
+
+@verb(
+    example={
+        "node_label": "First finding",
+        "claims": [{"label": "Entry", "text": "Start reading here.", "evidence": ["{node}"]}],
+    },
+    after="seek",
+    stages=("handoff", "ground"),
+    cues="remember memory memorize record finding fact durable knowledge tomorrow",
+    writes="store",
+    reach="all",
+    needs_graph=False,
+)
+def memorize(
+    context: Context,
+    node_label: Label,
+    claims: Annotated[list[NewClaim], Field(min_length=1, max_length=MOST_CLAIMS), ONE_OR_MORE],
+    *,
+    title: Label | None = None,
+    state: Label = "authored",
+    namespace: Annotated[str, Field(pattern=r"^[\w.-]{1,100}$"), AfterValidator(_free_namespace)] = "light",
+    ingest_after: bool = True,
+    mode: Literal["merge", "replace"] = "merge",
+    soul_source: Label | None = None,
+) -> Memorized:
+    """Record a finding for later sessions, tied to the code that backs it.
+
+    It becomes a Markdown file that people can edit, and shows in seek. A claim is flagged as stale once the code that
+    it cites changes.
+
+    Args:
+        node_label: The memory's name. Using one again replaces that memory, unless state or confidence would drop.
+        claims: Each has a `label` and may have `text`, `kind`, `confidence` (0 to 1, low, medium or high),
+            `ambiguity`, `depends_on` (labels) and `evidence`. Cite a symbol or `path:line`: a bare path goes stale
+            with any edit of the file.
+        title: A heading for the claims.
+        state: `verified` ranks above `authored`, and that above `outdated`, which is never recalled.
+        namespace: The part of its nodes' ids after `light::`.
+        ingest_after: If false, this session leaves the file out until it is ingested.
+        mode: Either one writes the whole memory anew, and touches no other.
+        soul_source: The `path#section` of the hand-off document that it comes from.
+    """
+    written, resolved, unresolved = memorize_as(
+        context, None, node_label, [_claim(claim) for claim in claims],
+        title=title, state=state, namespace=namespace, soul_source=soul_source, load=ingest_after,
+    )  # fmt: skip
+    file = LightFile(written.path, Text(written.content))
+    kept = context.engine.memories.claims(context.anchors, [Live(file, "project", document_id(namespace, file.slug))])
+    unresolved_once, is_live = list(dict.fromkeys(unresolved)), ingest_after and file.state != OUTDATED
+    gaps = [_why_unresolved(context, reference) for reference in unresolved_once[:_NAMED_REFERENCES]]
+    if bare := sum(not claim.evidence for claim in kept):
+        gaps.append(f"No edit can flag {counted(bare, 'claim')} without evidence as stale.")
+    if not ingest_after:
+        step, action = call("ingest", path=str(written.path), adapter="light"), "Load it into this session"
+    elif is_live:
+        step, action = call("seek", query=clipped(node_label, 200)), "See it as later sessions will"
+    else:
+        step, action = call("cross_verify", check=["evidence_freshness"]), "Check the live memories"
+    return Memorized(
+        summary=f"Memorized {counted(len(kept), 'claim')} as {file.slug}"
+        + ", in place of its earlier version" * bool(written.superseded)
+        + f"; {counted(len(unresolved), 'reference')} did not resolve" * bool(unresolved)
+        + ". Being outdated, it will not be recalled" * (file.state == OUTDATED)
+        + ".",
+        path=str(written.path),
+        slug=file.slug,
+        bytes_written=len(written.content.encode()),
+        claims_written=len(kept),
+        claims=[card_of(context, claim) for claim in kept],
+        ingested=is_live,
+        light_evidence_resolved=len(resolved),
+        light_evidence_unresolved=len(unresolved),
+        unresolved_evidence=unresolved_once,
+        superseded=written.superseded is not None,
+        history_path=written.superseded and str(written.superseded),
+        rendered=written.content,
+        next_action="Mend the evidence, or ingest the code that it names, and memorize again" if unresolved else action,
+        what_is_missing=gaps,
+    ).then(step, action)
+
+
+def _claim(new: NewClaim) -> Claim:
+    links = [Link("depends_on", label) for label in new.depends_on or ()]
+    return Claim(new.label, new.text or "", new.kind, new.confidence, new.ambiguity, list(new.evidence or ()), links)
+
+
+def _why_unresolved(context: Context, reference: str) -> str:
+    cause = "is not in the graph; check it, or ingest that code first"
+    with suppress(Refusal):
+        found = context.nodes_named(reference)
+        if len(found) > 1:
+            cause = f"matches {len(found)} nodes, such as {context.snapshot.nodes[found[0]].id}; cite one"
+        elif found or context.is_past_the_end(reference):
+            cause = "names lines that the file does not have"
+    return f"Kept, but not watched: {quoted(reference, 120)} {cause}."
