@@ -32,7 +32,7 @@ def test_cross_verify_reports_each_difference_and_takes_none_in(shop):
         assert (found.missing_from_graph, found.missing_from_disk) == (["new.py"], ["shop/checkout.py"])
         assert [(row.file_path, row.graph_loc, row.disk_loc) for row in found.loc_drift] == [("shop/tax.py", 3, 1)]
         assert [row.file_path for row in found.hash_mismatches] == ["README.md", "shop/tax.py"]
-    assert (verified.stale_evidence, verified.stale_evidence_count) == (None, None)
+    assert (verified.stale_evidence, verified.claims_checked) == ([], 0)
     shop.glob("*")
     assert shop.cross_verify().summary == "The graph matches the disk in 6 files."
 

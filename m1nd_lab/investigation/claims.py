@@ -63,13 +63,15 @@ class ClaimReader:
     def __init__(self, store: Store) -> None:
         self._sightings = Shelf(store, "evidence first seen", _Sightings)
 
-    def claims(self, file: LightFile, prefix: str, tier: Tier, anchors: Anchors, root: str) -> list[Remembered]:
+    def claims(
+        self, file: LightFile, prefix: str, tier: Tier, anchors: Anchors, root: str, *, settle: bool
+    ) -> list[Remembered]:
         """`prefix` starts the ids of the file's nodes, and `root` is the project whose code `anchors` reads."""
         fields, found = file.light.fields, []
         home = f"{root}#" if tier == "medulla" else ""
         identified = dict(zip(claim_ids(file.light, prefix), file.light.claims, strict=True))
         # The medulla's other evidence is about code that is not loaded here.
-        seen = {} if home else self._first_seen(file, identified.values(), anchors)
+        seen = {} if home else self._first_seen(file, identified.values(), anchors if settle else None)
         for node_id, claim in identified.items():
             evidence = []
             for reference in dict.fromkeys(claim.evidence):
@@ -99,7 +101,7 @@ class ClaimReader:
             )
         return found
 
-    def _first_seen(self, file: LightFile, claims: Iterable[Claim], anchors: Anchors) -> Mapping[str, Tie]:
+    def _first_seen(self, file: LightFile, claims: Iterable[Claim], anchors: Anchors | None) -> Mapping[str, Tie]:
         wanted = {
             _key(file, claim, reference): _FirstSeen(Tie(reference), claim.text)
             for claim in claims
@@ -109,7 +111,7 @@ class ClaimReader:
         if not wanted:
             return {}
         known = self._known(file)
-        if news := _news(wanted, known, anchors):
+        if anchors and (news := _news(wanted, known, anchors)):
             with self._sightings.locked():
                 meanwhile = {key: seen for key, seen in self._known(file).items() if seen != known.get(key)}
                 known = self._sightings.put(str(file.path), _Sightings(known | news | meanwhile)).by_claim

@@ -63,7 +63,9 @@ class Document:
     def names(self) -> frozenset[str]:
         """Whatever a reference to it, or to a part of it, can be."""
         ids = (*(p.id for p in self.outline.passages), *(m.fallback for m in self.outline.mentions if m.fallback))
-        return frozenset((self.path, *ids, *(stated_name(p.label) for p in self.outline.passages)))
+        # A heading such as "Install" must not answer for a function that is missing.
+        labels = (stated_name(p.label) for p in self.outline.passages if p.kind in ("claim", "document"))
+        return frozenset((self.path, *ids, *labels))
 
 
 _ADAPTERS: Mapping[Adapter, Callable[[Document], Outline]] = {
@@ -100,10 +102,13 @@ class Documents:
         self._known = {document.path: document for document in found}
         return found
 
-    def claims(self, anchors: Anchors, documents: Iterable[Document] | None = None) -> list[Remembered]:
+    def claims(
+        self, anchors: Anchors, documents: Iterable[Document] | None = None, *, settle: bool = True
+    ) -> list[Remembered]:
         """The claims of these documents, or of all."""
         chosen = self.all() if documents is None else documents
-        return self._memories.claims(anchors, (Live(d.file, d.tier, d.node_id) for d in chosen if d.adapter == "light"))
+        files = (Live(d.file, d.tier, d.node_id) for d in chosen if d.adapter == "light")
+        return self._memories.claims(anchors, files, settle=settle)
 
     def joined(self, index: Index, anchors: Anchors) -> Index:
         """The code's index with every document in it."""

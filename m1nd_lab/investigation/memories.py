@@ -118,13 +118,16 @@ class Memories:
             ),
         ]
 
-    def claims(self, anchors: Anchors, files: Iterable[Live] | None = None) -> list[Remembered]:
-        """The claims of these files, or else of every live memory, with their evidence checked against the disk."""
+    def claims(self, anchors: Anchors, files: Iterable[Live] | None = None, *, settle: bool = True) -> list[Remembered]:
+        """The claims of these files, or else of every live memory, with their evidence checked against the disk.
+
+        Pass `settle=False` with the anchors of another version of the code, from which no new hash may be taken.
+        """
         root = str(self._project())
         return [
             claim
             for file, tier, node_id in (self.live() if files is None else files)
-            for claim in self._claims.claims(file, node_id, tier, anchors, root)
+            for claim in self._claims.claims(file, node_id, tier, anchors, root, settle=settle)
         ]
 
     def citing(self, anchors: Anchors, node_ids: Collection[str] = (), paths: Collection[str] = ()) -> list[Remembered]:
@@ -175,7 +178,7 @@ class Memories:
             "Soul-Source": draft.soul_source,
         }
         stated = {key: value for key, value in fields.items() if value}
-        sections = [Section(draft.title or draft.name, list(draft.claims))]
+        sections = [Section(draft.title or "Claims", list(draft.claims))]
         return Light(draft.name, stated, {TIES: [msgspec.json.encode(tied).decode() for tied in draft.ties]}, sections)
 
 

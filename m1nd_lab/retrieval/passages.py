@@ -15,6 +15,7 @@ _FULL_MATCH = 0.7  # Below a symbol that the query names, and above most other c
 _TELLING_WORDS = 6
 _SHORT_PASSAGE = 40  # In a longer one, a word counts fully only if it recurs.
 _HEADING_WEIGHT = 0.4  # Of a word that only the document's name or the section's has.
+_NAME_WEIGHT = 0.75  # The same for a claim, whose document is about little else.
 _UNRELATED_COSINE = 0.25
 _MEANING_SHARE = 0.5
 
@@ -45,7 +46,8 @@ class PassageWords:
                 continue
             words = count_words(f"{passage.label} {passage.text}")
             counts, usual = Counter(stems_of(list(words.elements()))), max(1, words.total() / _SHORT_PASSAGE)
-            lent = dict.fromkeys(stems_of(list(count_words(f"{outline.passages[0].label} {heading}"))), _HEADING_WEIGHT)
+            weight = _NAME_WEIGHT if passage.kind == "claim" else _HEADING_WEIGHT
+            lent = dict.fromkeys(stems_of(list(count_words(f"{outline.passages[0].label} {heading}"))), weight)
             self.presence.append(lent | {stem: min(1, 2 * count / (count + usual)) for stem, count in counts.items()})
             self.passages.append(passage)
             self._words.append(words)

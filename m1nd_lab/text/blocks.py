@@ -40,6 +40,7 @@ class Row:
     code: Code | None = None
     code_in_text: bool = False
     button: tuple[str, Call] | None = None  # A label, and the call that a click makes.
+    words: str = ""  # What someone wrote. Both text and views print all of it.
 
 
 @dataclass(frozen=True)

@@ -76,6 +76,7 @@ def _row(row: Row, answer: Answer) -> Iterator[str]:
         place = "{} (cell {}, line {})".format(place, *cell_and_line(answer.notebook_cells[row.path], row.line))
     title = "" if row.path and f"/{row.path}".endswith(f"/{row.title}") else row.title
     line = " ".join(part for part in (place, title) if part) + (f" - {row.note}" if row.note else "")
+    line += f": {row.words}" if row.words else ""
     if row.code and row.code_in_text:
         yield one_line(line)
         yield from (clipped(code, _LONGEST_QUOTE) for code in _numbered(row.code, answer))

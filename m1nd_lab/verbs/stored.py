@@ -25,6 +25,9 @@ def revived(verb: str, data: dict[str, Any]) -> Answer | Refusal | None:
     if "code" in data and "summary" not in data:
         return Refusal(**{name: value for name, value in data.items() if name != "proof_state"})
     try:
-        return msgspec.convert(data, DECLARED[verb].answer_type)
+        answer_type = DECLARED[verb].answer_type
+        # An earlier version has null for a list that it did not fill yet.
+        unfilled = [name for name in answer_type.paged if data.get(name, ()) is None]
+        return msgspec.convert(data | {name: [] for name in unfilled}, answer_type)
     except (KeyError, msgspec.ValidationError):
         return None

@@ -17,6 +17,7 @@ from m1nd_lab.source import commits
 from m1nd_lab.text.wording import clipped, counted
 from m1nd_lab.verbs.baselines import blind_spots, compare, named_revision, repository, version_at
 from m1nd_lab.verbs.change.diffs import lay_diff
+from m1nd_lab.verbs.change.outdated_claims import claims_made_stale
 from m1nd_lab.verbs.change.reviewed import MissingPartner, Review, RiskLevel, RiskTerm, StaleDocument, TestsToRun, Use
 from m1nd_lab.verbs.change.unseen import search_for
 from m1nd_lab.verbs.compared import MOST_ROWS, ChangedNode, caps, changed_rows, ranked, removed_row, tally
@@ -49,8 +50,8 @@ class _Ends(NamedTuple):
 def review(context: Context, *, base: Ref = "HEAD", head: Ref | None = None, diff: str | None = None) -> Review:
     """What does this change touch, and what did it forget?
 
-    Gives the changed symbols, the references that they broke, their callers and tests, and the files and documents
-    that may need to follow. It runs and writes nothing, and does not check types.
+    Gives the changed symbols, the references that they broke, their callers and tests, and the files, documents and
+    memories that may need to follow. It runs and writes nothing, and does not check types.
 
     Args:
         base: The git ref before the change.
@@ -74,6 +75,7 @@ def review(context: Context, *, base: Ref = "HEAD", head: Ref | None = None, dif
     own = commits.commits_since(repository(context), ends.base) if ends.base else set()
     partners = aftermath.partners_left_out(found, paths, history, own)
     stale = list(aftermath.stale_lines(found, changes, variables))
+    claims = claims_made_stale(context, ends.before, ends.after, found.edited)
 
     certain, outside = sum(use.is_certain for use in broken), outside_product(after)
     wide = sum(not outside[item.node] for item in reach.reached)
@@ -89,7 +91,7 @@ def review(context: Context, *, base: Ref = "HEAD", head: Ref | None = None, dif
     terms = [term for term in terms if term.count]
     points = sum(term.points for term in terms)
     level: RiskLevel = "high" if points >= HIGH_RISK else "medium" if points >= MEDIUM_RISK else "low"
-    lists: list[Sized] = [[*changes, *listed], broken, callers, possible, tests, partners, stale]
+    lists: list[Sized] = [[*changes, *listed], broken, callers, possible, tests, partners, stale, claims]
     totals = dict(zip(Review.paged, map(len, lists), strict=True))
 
     gaps = [*ends.gaps, *blind_spots(found), *(history.gaps if changes else ())]
@@ -129,6 +131,7 @@ def review(context: Context, *, base: Ref = "HEAD", head: Ref | None = None, dif
             StaleDocument(path, line, target.id, how, clipped(found.after.line(path, line).strip(), 160))
             for path, line, target, how in stale[:MOST_ROWS]
         ],
+        stale_memories=claims[:MOST_ROWS],
         risk_level=level if changes else "none",
         risk_terms=terms,
         totals={**totals, "missing_partners": len(partners) if history.commits else None},
@@ -251,7 +254,7 @@ def _summary(
         (certain, "broken reference", ""), (totals["broken_references"] - certain, "possibly broken reference", ""),
         (totals["callers"], "outside use", ""), (tests, "test", "to run"),
         (totals["missing_partners"], "usual partner", "left out"),
-        (totals["stale_documents"], "document line", "to check"),
+        (totals["stale_documents"], "document line", "to check"), (totals["stale_memories"], "claim", "made stale"),
     )  # fmt: skip
     return f"{level.capitalize()} risk: {what}{'; ' * bool(around)}{around}."
 

@@ -7,6 +7,7 @@ from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Code, Facts, Listing, Row
 from m1nd_lab.text.wording import clipped, counted, label_of
 from m1nd_lab.verbs.compared import ChangedNode, before_and_after, changed_listing
+from m1nd_lab.verbs.memory.remembered import StaleEvidence
 from m1nd_lab.verbs.rows import LanguageCoverage, NodeRow
 
 RiskLevel = Literal["none", "low", "medium", "high"]
@@ -64,7 +65,7 @@ class Review(Answer, frozen=True, kw_only=True):
 
     paged: ClassVar = {
         "changed_symbols": 4, "broken_references": 6, "callers": 3, "possible_callers": 1, "tests": 1.5,
-        "missing_partners": 1, "stale_documents": 1,
+        "missing_partners": 1, "stale_documents": 1, "stale_memories": 1.5,
     }  # fmt: skip
 
     base: str | None
@@ -77,7 +78,7 @@ class Review(Answer, frozen=True, kw_only=True):
     tests: list[TestsToRun]
     missing_partners: list[MissingPartner]
     stale_documents: list[StaleDocument]
-    stale_memories: list[str] | None = None
+    stale_memories: list[StaleEvidence] = []
     risk_level: RiskLevel
     risk_terms: list[RiskTerm]
     totals: dict[str, int | None]
@@ -85,7 +86,7 @@ class Review(Answer, frozen=True, kw_only=True):
 
     def blocks(self) -> list[Block]:
         def listing(name: str, title: str, rows: list[Row], *, folded: bool = False) -> Listing:
-            return Listing(rows, f"{title} ({self.totals[name] or 0:,})", folded)
+            return Listing(rows, f"{title} ({self.totals.get(name) or 0:,})", folded)
 
         terms = ", ".join(f"{term.term}: {term.count:,} (+{term.points})" for term in self.risk_terms)
         tests = [Row("", row.file_path, note=_tests_note(row)) for row in self.tests]
@@ -107,6 +108,7 @@ class Review(Answer, frozen=True, kw_only=True):
             listing("tests", "Test files to run", tests),
             listing("missing_partners", "Usually changed too", partners),
             listing("stale_documents", "Documents to check", documents),
+            listing("stale_memories", "Claims made stale", [row.row() for row in self.stale_memories]),
         ]
 
 

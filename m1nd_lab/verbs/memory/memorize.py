@@ -140,8 +140,11 @@ def memorize(
         gaps.append(f"No edit can flag {counted(bare, 'claim')} without evidence as stale.")
     if not ingest_after:
         step, action = call("ingest", path=str(written.path), adapter="light"), "Load it into this session"
-    elif is_live:
-        step, action = call("seek", query=clipped(node_label, 200)), "See it as later sessions will"
+    elif is_live and context.snapshot.files:
+        step, action = (
+            call("seek", query=clipped(node_label, 200), node_types=["claim"]),
+            "See it as later sessions will",
+        )
     else:
         step, action = call("cross_verify", check=["evidence_freshness"]), "Check the live memories"
     return Memorized(
@@ -160,7 +163,7 @@ def memorize(
         light_evidence_unresolved=len(unresolved),
         unresolved_evidence=unresolved_once,
         superseded=written.superseded is not None,
-        history_path=written.superseded and str(written.superseded),
+        history_path=str(written.superseded) if written.superseded else None,
         rendered=written.content,
         next_action="Mend the evidence, or ingest the code that it names, and memorize again" if unresolved else action,
         what_is_missing=gaps,

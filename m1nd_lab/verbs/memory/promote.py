@@ -163,4 +163,4 @@ def _memory(context: Context, root: Path, claim: str) -> LightFile:
 
 
 def _finding(file: LightFile) -> Call:
-    return call("seek", query=file.slug)
+    return call("seek", query=file.slug, node_types=["claim"])

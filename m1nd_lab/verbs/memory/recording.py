@@ -96,7 +96,7 @@ def _write(context: Context, draft: Draft) -> Written:
             f"{quoted(draft.name)} is live as {_worded(weaker.live)}, and this rewrite is {_worded(weaker.offered)}. "
             "Nothing was written.",
             f"Use another label, or state it as strongly if that is true. A person may edit or delete {weaker.path}.",
-            call("seek", query=draft.name),
+            call("seek", query=draft.name, node_types=["claim"]),
             live=weaker.live._asdict(),
             offered=weaker.offered._asdict(),
         ) from None

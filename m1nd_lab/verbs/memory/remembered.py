@@ -7,7 +7,7 @@ from m1nd_lab.investigation.evidence import Cited, Reason
 from m1nd_lab.refusal import Call, call
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.blocks import Code, Row
-from m1nd_lab.text.wording import counted, quoted
+from m1nd_lab.text.wording import clipped, counted, quoted
 from m1nd_lab.verbs.context import Context
 
 REASONS = {"evidence_changed": "changed", "evidence_file_missing": "file gone", "unverifiable": "unverifiable"}
@@ -48,7 +48,9 @@ class StaleEvidence(Record, frozen=True):
         is_removed = name and self.line is None and self.reason == "evidence_changed"
         how = "removed" if is_removed else REASONS[self.reason]
         note = f"{how}; {quoted(self.claim)} in {self.slug}" + ", shared" * (self.tier == "medulla")
-        return Row(name, self.path, self.line, self.evidence_id if self.line else None, note, self.text)
+        return Row(
+            name, self.path, self.line, self.evidence_id if self.line else None, note, words=clipped(self.text, 200)
+        )
 
 
 def card_of(context: Context, claim: Remembered) -> ClaimCard:

@@ -1,6 +1,7 @@
 import math
 import sys
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from functools import cache
 from typing import Annotated, ClassVar, Literal
 
@@ -9,6 +10,9 @@ import numpy as np
 from pydantic import Field
 
 from m1nd_lab.graph.model import Relation, file_id
+from m1nd_lab.investigation.claims import Tier
+from m1nd_lab.investigation.documents import PASSAGE_KINDS
+from m1nd_lab.investigation.evidence import Cited
 from m1nd_lab.refusal import Call, Refusal, call
 from m1nd_lab.retrieval.bias import NO_BIAS, Bias, by_position
 from m1nd_lab.retrieval.envelope import trusted_score
@@ -18,16 +22,19 @@ from m1nd_lab.retrieval.recency import recency_of
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer, ProofState
 from m1nd_lab.text.blocks import Block, Code, Listing, Row
-from m1nd_lab.text.wording import clipped, counted, quoted
+from m1nd_lab.text.wording import clipped, counted, label_of, quoted
 from m1nd_lab.verbs.arguments import NodeTypes, PathRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
+from m1nd_lab.verbs.memory.remembered import ago, author_of, evidence_note
+from m1nd_lab.verbs.retrieval.recalled import Recalled, recall
 
 Query = Annotated[str, Field(max_length=100_000)]
 
 _STRONG_SCORE = 0.4
 _EXCERPT_LINES = 6
 _LONGEST_LINE = 200
+_LONGEST_CLAIM, _SHOWN_OF_CLAIM = 1000, 400
 
 
 class ScoreBreakdown(Record, frozen=True):
@@ -51,7 +58,9 @@ class Connections(Record, frozen=True):
     dependencies: int
 
 
-class SeekHit(Record, frozen=True):
+class SeekHit(Record, frozen=True, omit_defaults=True):
+    """Only a claim has the fields from `source_agent` on. It is `stale` if code that it cites has changed."""
+
     node_id: str
     label: str
     node_type: str
@@ -64,6 +73,13 @@ class SeekHit(Record, frozen=True):
     line_end: int
     excerpt: str
     connections: Connections
+    source_agent: str | None = None
+    source_client: str | None = None
+    authored_ms_ago: int | None = None
+    stale: bool | None = None
+    tier: Tier | None = None
+    origin_brain: str | None = None
+    evidence: list[Cited] | None = None
 
 
 class Sufficiency(Record, frozen=True):
@@ -117,40 +133,41 @@ def seek(
 
     Ranks symbols and files by their words and, where a model is loaded, by meaning, so a match needs no shared word.
     Tests, examples, built copies and further hits in one file rank lower, and recently committed files a little higher.
-    `learn` and `warmup` shift the ranking.
+    `learn` and `warmup` shift the ranking. Memories and ingested notes rank among the code.
 
     Args:
         query: A name, a phrase, a question or a whole bug report.
         top_k: The most results to return.
         scope: A path prefix to stay within.
-        node_types: The kinds to return: file, function, class, struct, enum, interface, type (an alias), module, or a
-            JSON graph's own.
+        node_types: The kinds to return: file, function, class, struct, enum, interface, type (an alias), module, claim,
+            note, or a JSON graph's own.
         min_score: The lowest score to return.
         graph_rerank: Let centrality reorder hits of similar relevance.
         token_budget: Keep the best results whose data fit, at four characters a token.
         conformance_aware: Break ties by architecture state; it has no effect while nodes have none.
     """
     require_words(context, query, "query", "Say what the code does.")
-    paths = list(context.snapshot.paths_under(context.scope(scope)))
-    ranking = ranked(
-        context, query, paths, context.kinds(node_types), use_graph=graph_rerank, bias=bias_for(context, query)
-    )
-    good = [hit for hit in ranking.hits if hit.score >= min_score]
-    results = [_hit(context, hit) for hit in good[:top_k]]
-    fitting = _within(results, token_budget)
-    is_strong = bool(good) and good[0].score >= _STRONG_SCORE and not ranking.missing_words
+    ranking, recalled = _ranked_with_passages(context, query, scope, node_types, top_k, use_graph=graph_rerank)
+    found: list[Hit | Recalled] = [*ranking.hits, *recalled]
+    good = sorted((hit for hit in found if hit.score >= min_score), key=lambda hit: -round(hit.score, 6))
+    results = [_hit(context, hit) if isinstance(hit, Hit) else _passage_hit(hit) for hit in good[:top_k]]
+    fitting, best = _within(results, token_budget), next(iter(good), None)
+    if isinstance(best, Recalled):
+        ranking = replace(ranking, missing_words=best.hit.missing_words)
+    is_strong = bool(good) and good[0].score >= _STRONG_SCORE and not ranking.missing_words and not results[0].stale
     reason = None if fitting else _why_empty(ranking, min_score, over_budget=bool(results))
-    if fitting:
-        scores = {hit.node_id: hit.score for hit in fitting}
+    if scores := {hit.node_id: hit.score for hit in fitting if context.snapshot.position(hit.node_id) is not None}:
         context.engine.feedback.record_seek(context.caller.author, query, ranking.model, scores)
     gaps = model_gaps(context, ranking)
-    if good and ranking.missing_words and len(ranking.words) <= 8:
+    if isinstance(best, Hit) and ranking.missing_words and len(ranking.words) <= 8:
         gaps.append(f"The best hit's file lacks the words: {', '.join(ranking.missing_words)}.")
     by_meaning = ""
-    if good and not good[0].lexical:
+    if good and not _lexical(good[0]):
         by_meaning = ", by feedback" if good[0].learned > 0 else ", by meaning alone"
     envelope = _envelope(context, ranking, good[0] if fitting else None)
     said = f" Calibrated verdict: {envelope.verdict}." * envelope.calibrated
+    if stale := sum(bool(hit.stale) for hit in fitting):
+        said += f" Stale: {counted(stale, 'claim')}."
     if envelope.reason == "envelope_contradicted":
         gaps.append("Later feedback contradicts the calibration, so no verdict is `act` until calibrate_envelope runs.")
     answer = Sought(
@@ -166,10 +183,15 @@ def seek(
         what_is_missing=gaps,
     ).capped((len(fitting), len(results), "hits, to fit token_budget"))
     if fitting:
-        return answer.then(context.read_call(good[0].node), "Read the best hit", "proving" if is_strong else "triaging")
+        step = (
+            (context.read_call(good[0].node), "Read the best hit")
+            if isinstance(good[0], Hit)
+            else good[0].read_call(context)
+        )
+        return answer.then(*step, "proving" if is_strong else "triaging")
     if results or not ranking.candidates:
         return answer.then(context.retry(scope=None, node_types=None, token_budget=None), "Drop the limits", "blocked")
-    if ranking.hits and min_score > MIN_SCORE:
+    if found and min_score > MIN_SCORE:
         return answer.then(context.retry(min_score=None), "Accept lower scores", "blocked")
     return answer.then(*exact_search(query))
 
@@ -251,7 +273,28 @@ def matched(
     return match(tables, engine.meaning, asked, allowed, use_graph=use_graph)
 
 
-def _envelope(context: Context, ranking: Ranking, best: Hit | None) -> TrustEnvelope:
+def _ranked_with_passages(
+    context: Context, query: str, scope: str | None, node_types: list[str] | None, top_k: int, *, use_graph: bool
+) -> tuple[Ranking, list[Recalled]]:
+    snapshot, prefix = context.snapshot, context.scope(scope)
+    kinds = [name.strip().lower() for name in node_types or ()]
+    context.kinds([kind for kind in kinds if kind not in PASSAGE_KINDS])
+    # Where there is no code, documents are in the snapshot. They must not be found twice.
+    documents = snapshot.stated.keys() - context.index.stated.graphs.keys()
+    paths = [path for path in snapshot.paths_under(prefix) if path not in documents]
+    matches = matched(context, query, paths, kinds, use_graph=use_graph)
+    ranking = rank(matches, recency(context), bias_for(context, query))
+    recalled, passages = recall(context, matches, query, prefix, kinds, top_k)
+    return replace(ranking, candidates=ranking.candidates + passages), recalled
+
+
+def _lexical(hit: Hit | Recalled) -> float:
+    return hit.lexical if isinstance(hit, Hit) else hit.hit.lexical
+
+
+def _envelope(context: Context, ranking: Ranking, best: Hit | Recalled | None) -> TrustEnvelope:
+    if isinstance(best, Recalled):
+        return TrustEnvelope("reverify", reason="best_hit_is_not_code")
     tau = trusted_score(context.engine.store, ranking.model)
     without_hit: Literal["abstain", "unprovable"] = "abstain" if ranking.candidates else "unprovable"
     if isinstance(tau, str):
@@ -284,7 +327,40 @@ def _hit(context: Context, hit: Hit) -> SeekHit:
     )  # fmt: skip
 
 
+def _passage_hit(found: Recalled) -> SeekHit:
+    (_, passage, _, lexical, similarity, _), claim = found.hit, found.claim
+    similarity = None if similarity is None else round(similarity, 3)
+    hit = SeekHit(
+        passage.id, passage.label, passage.kind, round(found.score, 4),
+        ScoreBreakdown(round(lexical, 3), similarity, None, None, round(found.prior, 3), round(found.learned, 3)),
+        clipped(passage.text, _LONGEST_CLAIM), found.document.path, passage.line_start, passage.line_start,
+        passage.line_end, clipped(passage.text, _LONGEST_CLAIM), Connections(0, len(claim.evidence) if claim else 0),
+    )  # fmt: skip
+    if claim is None:
+        return msgspec.structs.replace(hit, tier=found.document.tier)
+    return msgspec.structs.replace(
+        hit, source_agent=claim.source_agent, source_client=claim.source_client, authored_ms_ago=claim.age_ms,
+        stale=claim.stale, tier=claim.tier, origin_brain=claim.origin_brain, evidence=claim.evidence,
+    )  # fmt: skip
+
+
+def _passage_row(hit: SeekHit) -> Row:
+    """A memory's path is long and says nothing, so its label stands for it."""
+    what = {"project": "memory", "medulla": f"memory of {label_of(hit.origin_brain or 'another project')}"}
+    note = "STALE " * bool(hit.stale) + what.get(hit.tier or "", hit.node_type)
+    note += f" by {author_of(hit.source_agent, hit.source_client)}" * bool(hit.source_agent)
+    note += "" if hit.authored_ms_ago is None else f", {ago(hit.authored_ms_ago)}"
+    cited = sorted(hit.evidence or (), key=lambda one: not one.is_stale)
+    cites = f" [{', '.join(map(evidence_note, cited[:2]))}{', …' * (len(cited) > 2)}]" * bool(cited)
+    path, tags = hit.file_path if hit.tier == "document" else None, [hit.node_type, *["stale"] * bool(hit.stale)]
+    title = "" if hit.intent_summary.startswith(hit.label.rstrip("…")) and path else hit.label
+    line, words = hit.line if path else None, (clipped(hit.intent_summary, _SHOWN_OF_CLAIM) + cites).strip()
+    return Row(title, path, line, hit.node_id, note, tags=tags, score=hit.score, words=words)
+
+
 def _row(hit: SeekHit) -> Row:
+    if hit.tier:
+        return _passage_row(hit)
     is_signature = hit.label.rpartition(".")[2] in hit.intent_summary.partition("(")[0].split()[1:3]
     doc = "" if is_signature else clipped(hit.intent_summary.partition(". ")[0], 100)
     code = Code(hit.file_path, hit.line, hit.excerpt.rstrip().split("\n")) if hit.excerpt.strip() else None

@@ -117,7 +117,7 @@ def _report(
     if stale := sum(claim.stale for claim in claims):
         summary += f"; {counted(stale, 'claim')} stale"
     if not documents:
-        cause = tally(dict(reasons.most_common())) or "no live Markdown file"
+        cause = tally(dict(reasons.most_common())) or "it holds no Markdown to load"
         summary = f"The {adapter} adapter finds nothing to read in {path} ({cause})"
     strays = [(d.path, d.file.light.stray_lines) for d in documents if d.adapter == "light"]
     answer = Ingested(

@@ -83,8 +83,8 @@ def ingest(
 ) -> Ingested:
     """Build or refresh the graph from a folder, or add a JSON graph or Markdown notes.
 
-    Loaded roots follow the disk by themselves, so this is for a further root, dotfiles, a JSON graph or notes. The paths
-    of a further root start with its folder's name. For code, a folder inside a loaded root means that root.
+    Loaded roots follow the disk by themselves, so this is for a further root, dotfiles, a JSON graph or notes. The
+    paths of a further root start with its folder's name. For code, a folder inside a root means that root.
 
     Args:
         path: The folder, or the JSON or Markdown file.

@@ -99,7 +99,7 @@ class Handshake(Answer, frozen=True, kw_only=True):
             "roots": ", ".join(graph.roots) or "none",
             "graph": f"{counted(graph.node_count, 'node')}, generation {graph.graph_generation}",
             "freshness": graph.freshness,
-            "memory": self.agent_memory and self.agent_memory.described(),
+            "memory": self.agent_memory.described() if self.agent_memory else None,
             "tools": self.tool_surface.status,
             "can": ", ".join(able) or "nothing",
             "process": str(self.binding_fingerprint.process_id),

@@ -6,7 +6,7 @@ from markupsafe import Markup
 
 from m1nd_lab.investigation.callers import MAINTAINER, OWNER_NAME
 from m1nd_lab.investigation.claims import Remembered
-from m1nd_lab.verbs.memory.remembered import REASONS, ClaimCard, author_of
+from m1nd_lab.verbs.memory.remembered import REASONS, ClaimCard, author_of, first_in_place
 from m1nd_lab.views.assets import render
 from m1nd_lab.views.page import BlockState, Page
 from m1nd_lab.views.people import badge
@@ -15,7 +15,10 @@ from m1nd_lab.views.people import badge
 def draw(page: Page, number: int, cards: Sequence[ClaimCard], state: BlockState) -> Markup:
     if not cards:
         return Markup()
-    rows = [(card.claim, _author(card.claim), card.code and page.code(card.code)) for card in cards[: state.shown]]
+    rows = [
+        (card.claim, _author(card.claim), first_in_place(card.claim.evidence), card.code and page.code(card.code))
+        for card in cards[: state.shown]
+    ]
     shown = render("claims.html", "cards", rows, REASONS)
     content = page.slot(number, render("blocks.html", "paged", page, shown, len(cards) - state.shown, False))
     return render("blocks.html", "section", number, "", False, False, content)

@@ -1,0 +1,47 @@
+"""The claims that a change makes stale."""
+
+from collections.abc import Collection
+
+from m1nd_lab.indexing.versions import Version
+from m1nd_lab.investigation.anchors import Anchors
+from m1nd_lab.investigation.evidence import Cited
+from m1nd_lab.source.decoding import Text, Unreadable
+from m1nd_lab.verbs.context import Context
+from m1nd_lab.verbs.memory.remembered import StaleEvidence, stale_row
+
+
+def claims_made_stale(
+    context: Context, before: Version, after: Version, edited: Collection[str]
+) -> list[StaleEvidence]:
+    """A row per claim whose evidence the change touches and leaves stale. One written for the new code has none."""
+    documents, paths = context.engine.documents, set(edited)
+    cited = {c.path for c in documents.claims(context.anchors) if any(one.file_path in paths for one in c.evidence)}
+    chosen = [document for document in documents.all() if str(document.file.path) in cited]
+    old, new = _anchors(before), _anchors(after)
+
+    def is_touched(was: Cited, now: Cited) -> bool:
+        if was.reason is None:
+            return True
+        # It may have been written halfway through a change that is still on disk.
+        sources = [anchors.now(now.node_id or "", now.file_path or "") for anchors in (old, new)]
+        is_current = now.file_path not in after.contents
+        return is_current and len({anchor and anchor.digest for anchor in sources}) > 1
+
+    rows = [
+        stale_row(claim, now)
+        for earlier, claim in zip(*(documents.claims(side, chosen, settle=False) for side in (old, new)), strict=True)
+        for was, now in zip(earlier.evidence, claim.evidence, strict=True)
+        if now.file_path in paths and now.is_stale and is_touched(was, now)
+    ]
+    return list({row.node_id: row for row in reversed(rows)}.values())[::-1]
+
+
+def _anchors(version: Version) -> Anchors:
+    def read(path: str) -> Text:
+        if path not in version.snapshot.files:
+            raise Unreadable("not in this version")
+        text = Text("".join(f"{line}\n" for line in version.lines(path)))
+        text.digest = version.snapshot.files[path].digest
+        return text
+
+    return Anchors(version.snapshot, read)

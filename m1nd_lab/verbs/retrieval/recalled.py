@@ -1,0 +1,68 @@
+"""The claims and notes that answer a query, for `seek` to rank among the code."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from m1nd_lab.graph.snapshot import in_scope
+from m1nd_lab.investigation.claims import Remembered
+from m1nd_lab.investigation.documents import Document
+from m1nd_lab.refusal import Call, call
+from m1nd_lab.retrieval.bias import taught
+from m1nd_lab.retrieval.passages import PassageHit, match_passages
+from m1nd_lab.retrieval.ranking import Matches
+from m1nd_lab.verbs.context import Context
+from m1nd_lab.verbs.memory.remembered import read_evidence
+
+_STALE_WEIGHT = 0.8
+_REPEAT_WEIGHT, _MOST_REPEATS = 0.9, 8  # For each better passage, so that they leave room for code.
+
+
+class Recalled(NamedTuple):
+    """`claim` is None for a passage that is no claim."""
+
+    document: Document
+    hit: PassageHit
+    claim: Remembered | None
+    score: float
+    prior: float
+    learned: float
+
+    def read_call(self, context: Context) -> tuple[Call, str]:
+        if self.claim and (step := read_evidence(context, self.claim.evidence)):
+            return step, "Check the stale claim against its code" if self.claim.stale else "Read the claim's evidence"
+        first, last = self.hit.passage.line_start, self.hit.passage.line_end
+        step = call("view", file_path=self.document.path, offset=first - 1, limit=min(last - first + 1, 120))
+        return step, "Read the best hit"
+
+
+def recall(
+    context: Context, matches: Matches, query: str, prefix: str | None, kinds: Collection[str], most: int
+) -> tuple[list[Recalled], int]:
+    """The best passages, and how many there are in all. A claim is in a scope if code that it cites is."""
+    documents = context.engine.documents.all()
+    if not documents:
+        return [], 0
+    weights = context.engine.feedback.weights_for(query)
+    embedder = context.engine.meaning.embedder if matches.model else None
+    hits = match_passages([document.words for document in documents], matches.terms, embedder)
+    hits.sort(key=lambda hit: -taught(hit.relevance, weights.get(hit.passage.id, 1)))
+    claims: dict[int, dict[str, Remembered]] = {}
+    kept: list[tuple[float, PassageHit, Remembered | None]] = []
+    for hit in (hit for hit in hits if not kinds or hit.passage.kind in kinds):
+        document = documents[hit.document]
+        if hit.document not in claims:
+            claims[hit.document] = {c.node_id: c for c in context.engine.documents.claims(context.anchors, [document])}
+        claim = claims[hit.document].get(hit.passage.id)
+        places = (document.path, *(cited.file_path or cited.reference for cited in (claim.evidence if claim else ())))
+        if any(in_scope(place, prefix) for place in places):
+            kept.append((_STALE_WEIGHT if claim and claim.stale else 1.0, hit, claim))
+        if len(kept) == 2 * most:  # Enough that stale ones can make way.
+            break
+    kept.sort(key=lambda entry: -taught(entry[0] * entry[1].relevance, weights.get(entry[1].passage.id, 1)))
+    found = []
+    for number, (freshness, hit, claim) in enumerate(kept[:most]):
+        prior = freshness * _REPEAT_WEIGHT ** min(number, _MOST_REPEATS)
+        score = taught(hit.relevance * prior, weights.get(hit.passage.id, 1))
+        found.append(Recalled(documents[hit.document], hit, claim, score, prior, score - hit.relevance * prior))
+    passages = (passage for document in documents for passage in document.words.passages)
+    return found, len(kept) if prefix else sum(not kinds or passage.kind in kinds for passage in passages)
