@@ -46,6 +46,16 @@ def test_allow_grants_to_one_bridge_alone_until_it_is_revoked(shop, mode):
     assert (decisions(shop), bridges(shop)) == ([("grant", "--allow"), ("revoke", "python")], [])
 
 
+def test_a_sovereign_call_is_put_to_the_person_whatever_is_allowed(shop):
+    shop.memorize("Flat rate", [{"label": "Rate", "text": "It is flat.", "evidence": ["rate"]}], state="verified")
+    person, promotion = Person("decline", "accept"), {"brain": str(shop.root), "claim": "flat-rate", "reason": "Useful"}
+    with over_stdio(shop.root, mode="auto", options=["--allow", "promote"], person=person) as agent:
+        assert agent.data("promote", **promotion)["code"] == "request_denied"
+        assert not shop._engine.memories.medulla.files()
+        assert not agent.call("promote", **promotion).is_error
+    assert "It is flat." in person.questions[1] and len(shop._engine.memories.medulla.files()) == 1
+
+
 def test_allow_ends_with_a_bridge_that_is_killed(shop):
     shop.serve()
     with over_stdio(shop.root, options=["--allow", "view"]) as agent:

@@ -8,8 +8,6 @@ from agents import closing_call, over_http, over_stdio
 from mcp import MCPError
 from repos import SHOP, write
 
-from m1nd_lab.documents.light import Claim
-from m1nd_lab.investigation.memories import Draft
 from m1nd_lab.verbs import pack
 from m1nd_lab.verbs.catalog import PUBLIC_VERBS, VERBS
 
@@ -34,7 +32,7 @@ def read(agent, uri):
 
 
 def remember(lab, name, text, *evidence):
-    lab._engine.memories.write(Draft(name, [Claim(label=name, text=text, evidence=list(evidence))], [], "scout"))
+    lab.memorize(name, [{"label": name, "text": text, "evidence": list(evidence)}])
 
 
 def test_the_pack_names_only_verbs_that_exist():
@@ -42,11 +40,12 @@ def test_the_pack_names_only_verbs_that_exist():
     for text in (pack.instructions(), *(mode.text() for mode in pack.offered_modes().values())):
         assert named(text) <= NAMES and "{" not in text
     assert named(pack.offered_modes()["m1nd-full-spec"].text()) == NAMES
+    assert {"mission_start", "mission_close"} <= named(pack.offered_modes()["m1nd-mission-control"].text())
     assert pack.offered_modes()["direct"].text() == ""
-    # A misspelled verb would be left out without a word, so each one that is absent must be a mode's stated need.
+    # A misspelled verb would be left out without a word.
     written = " ".join(line for mode in pack.MODES for line in mode.lines)
     wanted = {name for names in re.findall(r"\{(.*?)\}", written) for name in names.split(",")}
-    assert wanted - NAMES <= {"audit", *(name for mode in pack.MODES for name in mode.needs)}
+    assert wanted - NAMES <= {"audit", "soul_check"}
 
 
 def test_a_mode_follows_the_verbs_that_there_are():
@@ -73,7 +72,6 @@ def test_prompts_and_resources_are_the_same_through_each_transport(open_lab, mod
     lab = open_lab(SHOP)
     lab.note("Rates are per country.", node_ids=["rate"])
     remember(lab, "Tax rate", "It is flat. " * 30 + "Really.", "shop/tax.py")
-    lab.call("read_memories")
     write(lab.root, {"shop/tax.py": "def rate(country):\n    return 0\n"})
 
     def check(agent):
@@ -85,6 +83,7 @@ def test_prompts_and_resources_are_the_same_through_each_transport(open_lab, mod
         board, memories = (read(agent, item.uri) for item in agent.run(agent.client.list_resources).resources)
         assert "STALE, owner: Rates are per country." in board
         assert "tax-rate: Tax rate - STALE" in memories and "Really." not in memories
+        assert closing_call(memories, "next")[1]["file_path"] == "shop/tax.py"
         [template] = agent.run(agent.client.list_resource_templates).resource_templates
         assert "Really. [shop/tax.py" in read(agent, template.uri_template.format(slug="tax-rate"))
         assert [event.verb for event in lab.journal(limit=3)] == ["note", "read_memories", "read_memories"]

@@ -10,10 +10,10 @@ from m1nd_lab.text.blocks import Block, Listing, Row
 from m1nd_lab.text.wording import clipped, counted, quoted
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
+from m1nd_lab.verbs.memory.remembered import author_of, evidence_note, read_evidence
 
 _BRIEF_CHARACTERS = 200
 _BRIEF_EVIDENCE = 3
-_STANDINGS = {"evidence_changed": " changed", "evidence_file_missing": " missing", "unverifiable": " unverifiable"}
 
 
 class MemoriesRead(Answer, frozen=True, kw_only=True):
@@ -51,24 +51,21 @@ def read_memories(context: Context, *, slug: Annotated[str, Field(max_length=200
     folders = memories.own, memories.medulla
     gaps = [f"{name} cannot be read: {cause}." for folder in folders for name, cause in folder.unreadable.items()]
     answer = MemoriesRead(summary=summary, slug=slug, claims=claims, what_is_missing=gaps[:5])
-    changed = (cited.node_id for claim in stale for cited in claim.evidence if cited.is_stale and cited.node_id)
-    position = next((node for node in map(context.snapshot.position, changed) if node is not None), None)
-    if position is not None:
-        return answer.then(context.read_call(position), "Read the changed evidence", "proving")
+    if reading := read_evidence(context, [cited for claim in stale for cited in claim.evidence if cited.is_stale]):
+        return answer.then(reading, "Read the changed evidence", "proving")
     return answer.then(call("note"), "See the board")
 
 
 def _row(claim: Remembered, *, in_full: bool) -> Row:
     evidence = sorted(claim.evidence, key=lambda cited: not cited.is_stale)[: None if in_full else _BRIEF_EVIDENCE]
-    places = ", ".join(cited.place + _STANDINGS.get(cited.reason or "", "") for cited in evidence)
+    places = ", ".join(map(evidence_note, evidence))
     text = claim.text if in_full else clipped(claim.text, _BRIEF_CHARACTERS)
-    sender = f" ({claim.source_client})" if claim.source_client not in (None, claim.source_agent) else ""
     facts = [
         "STALE" * claim.stale,
         "shared" * (claim.tier == "medulla"),
         claim.state,
         in_full and claim.confidence is not None and f"confidence {claim.confidence:g}",
-        claim.source_agent and f"by {claim.source_agent}{sender}",
+        f"by {author_of(claim.source_agent, claim.source_client)}",
     ]
     note = f"{', '.join(fact for fact in facts if fact)}: {text} [{places or 'no evidence'}]"
     return Row(f"{claim.slug}: {claim.claim}", note=" ".join(note.split()))
