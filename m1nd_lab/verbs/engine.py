@@ -13,12 +13,14 @@ from m1nd_lab.investigation.anchors import Anchors
 from m1nd_lab.investigation.attention import Attention, Consoles
 from m1nd_lab.investigation.authority import Authority
 from m1nd_lab.investigation.board import Board
+from m1nd_lab.investigation.boot_values import BootValues
 from m1nd_lab.investigation.callers import Agents
 from m1nd_lab.investigation.documents import Documents
 from m1nd_lab.investigation.journal import Journal
 from m1nd_lab.investigation.memories import Memories
 from m1nd_lab.investigation.missions.keeping import Missions
 from m1nd_lab.investigation.perspectives import Perspectives
+from m1nd_lab.investigation.trails import Trails
 from m1nd_lab.retrieval.bias import Priming
 from m1nd_lab.retrieval.feedback import Feedback
 from m1nd_lab.retrieval.lexicon import Lexicon
@@ -61,6 +63,8 @@ class Engine:
         self.seq_at_start = self.journal.last_seq()
         self.board = Board(self.store)
         self.missions = Missions(self.store, self.journal)
+        self.trails = Trails(self.store, self.journal)
+        self.boot_values = BootValues(self.store)
         self.agents = Agents(self.store)
         self.authority = Authority(self.store)
         self.attention = Attention(Consoles(state, self.folder.name))
