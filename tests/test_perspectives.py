@@ -1,5 +1,6 @@
 """Walking the graph: the routes and their evidence, positions that outlast edits, and whose walk is whose."""
 
+import json
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -50,8 +51,8 @@ def test_history_peers_words_and_neighbours_each_give_routes(open_lab):
         {
             "base.py": "def check(): ...\ndef load(): ...\ndef store(): ...\nclass Handler:\n    def run(self): ...\n",
             "good.py": f"from base import Handler, check\n{handlers}",
-            "odd.py": "from base import *\nclass Odd(Handler):\n    def run(self):\n        'The quarterly invoice ledger.'\n"
-            "        load(); store()\n",
+            "odd.py": "from base import *\nclass Odd(Handler):\n    def run(self):\n"
+            "        'The quarterly invoice ledger.'\n        load(); store()\n",
             "twin.py": "from base import load, store\ndef mirror():\n    load(); store()\n",
             "books.py": "def run_books():\n    'An odd run of the quarterly invoice ledger.'\n",
             "odd.cfg": "",
@@ -152,6 +153,21 @@ def test_an_empty_page_tells_a_tight_lens_from_a_dead_end_and_from_no_match(open
 )
 def test_a_bad_lens_is_refused(shop, lens):
     assert next(iter(lens)) in refused(shop, "perspective_start", "tax", lens=lens).reason
+
+
+def test_a_mended_start_keeps_its_agent_id(shop):
+    for bad in ({"anchor_node": "total"}, {"lens": {"node_types": "clas"}}):
+        assert refused(shop, "perspective_start", "tax", agent_id="x", **bad).next_call["arguments"]["agent_id"] == "x"
+
+
+def test_a_json_graph_is_walked_by_its_own_relations_and_tags(shop):
+    nodes = [{"id": "pump", "tags": ["wet"]}, {"id": "tank", "tags": ["wet"]}, {"id": "motor"}]
+    edges = [{"source": source, "target": "pump", "relation": "feeds"} for source in ("tank", "motor")]
+    write(shop.root, {"plant.json": json.dumps({"nodes": nodes, "edges": edges})})
+    shop.ingest("plant.json", adapter="json")
+    walk = shop.perspective_start("pump", anchor_node="pump", lens={"tags": ["wet"]})
+    assert [(route.target_label, route.reason[:18]) for route in walk] == [("tank", "feeds to the focus")]
+    assert shop.perspective_peek(walk.perspective_id, 1, route_index=1).summary
 
 
 def test_a_lens_filters_and_weighs(shop):

@@ -21,7 +21,7 @@ Part = Literal["local_activation", "path_coherence", "novelty", "anchor_relevanc
 
 PARTS: tuple[Part, ...] = get_args(Part)
 FAMILIES: tuple[Family, ...] = get_args(Family)
-PART_WEIGHTS: dict[Part, float] = dict(zip(PARTS, (0.5, 0.2, 0.15, 0.1, 0.05), strict=True))
+PART_WEIGHTS: dict[Part, float] = dict(zip(PARTS, (0.45, 0.2, 0.2, 0.1, 0.05), strict=True))
 DIMENSION_OF: Mapping[Family, Dimension] = {
     "structural": "structural",
     "hole": "structural",

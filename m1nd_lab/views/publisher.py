@@ -74,7 +74,7 @@ class Publisher:
                     for widget in self._following:
                         widget.view = self._state(self._widgets[widget])
             except Exception:  # An error here would be printed into whichever cell ran last.
-                _log.exception("Could not update the console")
+                _log.exception("Could not update a live view")
 
     def _state(self, view: LiveView) -> dict[str, Any]:
         slots = [[name, str(content)] for name, content in view.slots().items()]

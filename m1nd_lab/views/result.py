@@ -13,6 +13,7 @@ from m1nd_lab.text.compact import answer_text
 from m1nd_lab.text.diagrams import to_mermaid
 from m1nd_lab.text.wording import clipped
 from m1nd_lab.views import exports
+from m1nd_lab.views.navigator import navigator_for
 from m1nd_lab.views.page import Page
 from m1nd_lab.views.pane import Pane
 from m1nd_lab.views.publisher import Publisher, display_with_twin, in_kernel
@@ -121,6 +122,8 @@ class Result:
             display({"text/vnd.mermaid": mermaid, "text/plain": ""}, raw=True)
 
     def _new_widget(self, *, mermaid_follows: bool) -> "LabWidget":
+        if navigator := navigator_for(self._publisher.engine, "root", self._answer):
+            return self._publisher.widget(navigator, follows_journal=True)
         pane = Pane(self._publisher.engine, "root", self._verb, self._answer)
         pane.mermaid_follows = mermaid_follows
         return self._publisher.widget(pane)

@@ -1,6 +1,7 @@
 // The widget: it puts the kernel's HTML into slots, and leaves alone the slots that did not change.
 import { enableActions } from "./actions.js";
 import { enableCanvases } from "./canvas.js";
+import { enableNavigators } from "./navigator.js";
 
 function fill(root, slots, filled) {
   for (const [name, html] of slots) {
@@ -11,7 +12,7 @@ function fill(root, slots, filled) {
     if (guest && !html.includes("data-pane=")) slot.after(guest);
     const hadFocus = slot.contains(document.activeElement);
     slot.innerHTML = html;
-    if (hadFocus) slot.querySelector("[data-refocus]")?.focus({ preventScroll: true });
+    if (hadFocus) (slot.querySelector("[data-refocus]") ?? slot.closest(".m1-nav"))?.focus({ preventScroll: true });
     filled.set(slot, html);
     const source = name.endsWith(".detail") && slot.querySelector(".m1-section");
     const marked = source && source.querySelector(".m1-marked");
@@ -25,7 +26,12 @@ function render({ model, el }) {
     <div class="m1 m1-live" data-lm-suppress-shortcuts><div data-slot="root"></div></div>`;
   const root = el.lastElementChild;
   const filled = new WeakMap();
+  const send = (message) => {
+    root.classList.add("m1-waiting");
+    model.send(message);
+  };
   const refreshCanvases = enableCanvases(root);
+  const refreshNavigators = enableNavigators(root, send);
 
   const update = () => {
     const { slots, selected } = model.get("view");
@@ -34,11 +40,9 @@ function render({ model, el }) {
       element.classList.toggle("m1-selected", selected.includes(element.dataset.node));
     }
     refreshCanvases();
+    refreshNavigators();
   };
-  enableActions(root, (message) => {
-    root.classList.add("m1-waiting");
-    model.send(message);
-  });
+  enableActions(root, send);
   model.on("change:view", update);
   model.on("msg:custom", () => root.classList.remove("m1-waiting"));
   update();

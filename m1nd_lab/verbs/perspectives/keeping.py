@@ -1,9 +1,9 @@
 """The verbs that treat walks as wholes: comparing, listing and closing them."""
 
 from statistics import fmean
-from typing import Annotated, ClassVar, get_args
+from typing import Annotated, ClassVar, Self, get_args
 
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from m1nd_lab.investigation.callers import signed
 from m1nd_lab.investigation.perspectives import Mode, Perspective, Stop
@@ -48,6 +48,10 @@ class WalksCompared(Answer, frozen=True, kw_only=True):
     stops: dict[str, Stop]
     dimension_deltas: list[DimensionDelta]
     generation_mismatch_warning: str | None
+
+    def page(self, start: int, stop: int) -> Self:
+        page = super().page(start, stop)
+        return replace(page, stops={row.node_id: self.stops[row.node_id] for row in page.rows()})
 
     def rows(self) -> list[ComparedStop]:
         sides = {"both": self.shared_nodes, "a": self.unique_to_a, "b": self.unique_to_b}

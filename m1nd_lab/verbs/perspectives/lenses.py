@@ -33,7 +33,8 @@ class GivenLens(Fields):
 def checked_lens(context: Context, given: GivenLens) -> Lens:
     def refusal(field: str, reason: str, hint: str) -> Refusal:
         rest = {name: value for name, value in context.given["lens"].items() if name != field}
-        return Refusal("invalid_params", f"lens.{reason}", hint, context.retry(lens=rest or None))
+        mended = context.retry(lens=rest or None, agent_id=context.caller.signature)
+        return Refusal("invalid_params", f"lens.{reason}", hint, mended)
 
     weights = given.ranking_weights or PART_WEIGHTS
     if abs(sum(weights.values()) - 1) > _TOLERANCE:
