@@ -123,6 +123,14 @@ def test_claims_are_nodes_but_sway_no_answer_about_code(shop):
     assert shop._engine.indexer.current.snapshot is snapshot
 
 
+def test_feedback_moves_a_claim_as_it_says(shop):
+    shop.memorize("Pricing", CLAIMS)
+    (taught,) = shop.learn("add tax", "correct", [LATE], strength=1).nodes
+    hit = shop.seek("add tax")[taught.rank_after - 1]
+    assert (hit.node_id, hit.score) == (LATE, taught.score_after)
+    assert taught.rank_after < taught.rank_before
+
+
 def test_a_rewrite_supersedes_unless_it_is_weaker(shop):
     first = shop.memorize("Fee", CLAIMS[1], state="verified")
     for weaker in ({"claims": CLAIMS[1]}, {"claims": CLAIMS[1] | {"confidence": 0.5}, "state": "verified"}):

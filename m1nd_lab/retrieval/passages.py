@@ -9,6 +9,7 @@ import numpy as np
 from m1nd_lab.documents.outline import Outline, Passage
 from m1nd_lab.retrieval.lexical import Term
 from m1nd_lab.retrieval.models import Embedder
+from m1nd_lab.retrieval.ranking import credit_for_meaning
 from m1nd_lab.retrieval.words import count_words, stems_of
 
 _FULL_MATCH = 0.7  # Below a symbol that the query names, and above most other code.
@@ -16,8 +17,6 @@ _TELLING_WORDS = 6
 _SHORT_PASSAGE = 40  # In a longer one, a word counts fully only if it recurs.
 _HEADING_WEIGHT = 0.4  # Of a word that only the document's name or the section's has.
 _NAME_WEIGHT = 0.75  # The same for a claim, whose document is about little else.
-_UNRELATED_COSINE = 0.25
-_MEANING_SHARE = 0.5
 
 
 class PassageHit(NamedTuple):
@@ -71,13 +70,14 @@ def match_passages(
     direction = _direction(embedder, {word.word: word.weight for word in query}) if embedder else None
     for number, words in enumerate(documents):
         cosines = words.vectors(embedder) @ direction if embedder and direction is not None and words.passages else None
+        by_meaning = None if cosines is None else credit_for_meaning(cosines, np.array(list(map(len, words.presence))))
         for position, (passage, presence) in enumerate(zip(words.passages, words.presence, strict=True)):
             share = _telling(word.weight * presence[word.stem] for word in query if word.stem in presence) / perfect
             cosine = None if cosines is None else float(cosines[position])
-            closeness = max(0.0, ((cosine or 0) - _UNRELATED_COSINE) / (1 - _UNRELATED_COSINE))
+            credit = 0.0 if by_meaning is None else float(by_meaning[position])
             # The power keeps one word out of many from making a hit.
             lexical = _FULL_MATCH * share**1.5
-            if relevance := 1 - (1 - lexical) * (1 - _MEANING_SHARE * closeness):
+            if relevance := 1 - (1 - lexical) * (1 - credit):
                 missing = [word.word for word in query if word.stem not in presence]
                 hits.append(PassageHit(number, passage, relevance, lexical, cosine, missing))
     return hits

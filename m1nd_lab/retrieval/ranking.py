@@ -77,17 +77,22 @@ def match(tables: WordTables, meaning: Meaning, asked: Asked, allowed: np.ndarra
     weights = {t.word: t.weight for t in terms if model and (len(t.nodes) or meaning.embedder.knows(t.word))}
     if weights and tables.words:
         cosines = meaning.similarity(tables, weights, np.where(allowed, lexical * prior, -1))
-        # Static cosines are low: 0.25 already means a related text, so the scale is steep at its start.
         measured = np.flatnonzero(cosines > _UNRELATED_COSINE)
-        closeness = np.sqrt(((cosines[measured] - _UNRELATED_COSINE) / (1 - _UNRELATED_COSINE)).clip(max=1))
-        closeness *= np.minimum(1, np.diff(tables.by_node.indptr)[measured] / _FEWEST_WORDS_TO_MEAN)
+        credit = credit_for_meaning(cosines[measured], np.diff(tables.by_node.indptr)[measured])
         relevance = lexical.copy()
-        relevance[measured] += (1 - lexical[measured]) * _MEANING_SHARE * closeness
+        relevance[measured] += (1 - lexical[measured]) * credit
     centrality = _centrality(snapshot) if use_graph else None
     scores = relevance * prior * allowed
     if centrality is not None:
         scores *= 1 - _GRAPH_SHARE + _GRAPH_SHARE * centrality
     return Matches(tables, terms, model, allowed, lexical, cosines, centrality, prior, scores)
+
+
+def credit_for_meaning(cosines: np.ndarray, word_counts: np.ndarray) -> np.ndarray:
+    """Static cosines are low: 0.25 already means a related text, so the scale is steep at its start."""
+    closeness = np.sqrt(((cosines - _UNRELATED_COSINE) / (1 - _UNRELATED_COSINE)).clip(0, 1))
+    credit: np.ndarray = _MEANING_SHARE * closeness * np.minimum(1, word_counts / _FEWEST_WORDS_TO_MEAN)
+    return credit
 
 
 def rank(matches: Matches, recency: np.ndarray | None, bias: Bias) -> Ranking:

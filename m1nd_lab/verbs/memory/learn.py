@@ -8,14 +8,13 @@ from m1nd_lab.analysis.links import linked_pairs
 from m1nd_lab.investigation.authority import Need
 from m1nd_lab.refusal import Refusal, call
 from m1nd_lab.retrieval.feedback import HEAVIEST, LIGHTEST, Verdict
-from m1nd_lab.retrieval.ranking import MIN_SCORE
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Listing, Row
 from m1nd_lab.text.wording import clipped, counted, quoted
 from m1nd_lab.verbs.arguments import ONE_OR_MORE, NodeRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import Approval, verb
-from m1nd_lab.verbs.retrieval.seek import Query, bias_for, ranked, require_words, seek_call
+from m1nd_lab.verbs.retrieval.seek import Query, require_words, seek_call, seek_scores
 from m1nd_lab.verbs.rows import NodeRow, node_fields
 
 _AS_DEFECT: dict[Verdict, str] = {
@@ -123,8 +122,8 @@ def learn(
     pairs = [(snapshot.nodes[one].id, snapshot.nodes[other].id) for one, other in linked_pairs(snapshot, positions)]
     lesson = memory.teach(author, query, feedback, strength, [node.id for node in nodes], pairs)
     after, rows = _places(context, query), []
-    for position, node in zip(positions, nodes, strict=True):
-        (rank, score), (new_rank, new_score) = (places.get(position, (None, None)) for places in (before, after))
+    for node in nodes:
+        (rank, score), (new_rank, new_score) = (places.get(node.id, (None, None)) for places in (before, after))
         rows.append(Taught(*node_fields(node), rank, new_rank, score, new_score, *lesson.weights[node.id]))
     changes = (
         [_move(rows[0])] if len(rows) == 1 else [f"{sum(r.rank_before != r.rank_after for r in rows)} changed rank"]
@@ -160,9 +159,8 @@ def _resolved(context: Context, query: str, references: Sequence[str]) -> tuple[
     return list(nodes), [reference for reference, nodes in found.items() if not nodes]
 
 
-def _places(context: Context, query: str) -> dict[int, tuple[int, float]]:
-    hits = ranked(context, query, list(context.snapshot.files), bias=bias_for(context, query)).hits
-    return {hit.node: (rank, round(hit.score, 4)) for rank, hit in enumerate(hits, 1) if hit.score >= MIN_SCORE}
+def _places(context: Context, query: str) -> dict[str, tuple[int, float]]:
+    return {node_id: (rank, score) for rank, (node_id, score) in enumerate(seek_scores(context, query).items(), 1)}
 
 
 def _move(row: Taught) -> str:

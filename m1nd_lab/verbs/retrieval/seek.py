@@ -32,6 +32,7 @@ from m1nd_lab.verbs.retrieval.recalled import Recalled, recall
 Query = Annotated[str, Field(max_length=100_000)]
 
 _STRONG_SCORE = 0.4
+_MOST_HITS = 500
 _EXCERPT_LINES = 6
 _LONGEST_LINE = 200
 _LONGEST_CLAIM, _SHOWN_OF_CLAIM = 1000, 400
@@ -121,7 +122,7 @@ def seek(
     context: Context,
     query: Query,
     *,
-    top_k: Annotated[int, Field(ge=1, le=500)] = 20,
+    top_k: Annotated[int, Field(ge=1, le=_MOST_HITS)] = 20,
     scope: PathRef | None = None,
     node_types: NodeTypes | None = None,
     min_score: Annotated[float, Field(ge=0, le=1)] = MIN_SCORE,
@@ -147,9 +148,8 @@ def seek(
         conformance_aware: Break ties by architecture state; it has no effect while nodes have none.
     """
     require_words(context, query, "query", "Say what the code does.")
-    ranking, recalled = _ranked_with_passages(context, query, scope, node_types, top_k, use_graph=graph_rerank)
-    found: list[Hit | Recalled] = [*ranking.hits, *recalled]
-    good = sorted((hit for hit in found if hit.score >= min_score), key=lambda hit: -round(hit.score, 6))
+    ranking, found = _ranked_with_passages(context, query, scope, node_types, top_k, use_graph=graph_rerank)
+    good = [hit for hit in found if hit.score >= min_score]
     results = [_hit(context, hit) if isinstance(hit, Hit) else _passage_hit(hit) for hit in good[:top_k]]
     fitting, best = _within(results, token_budget), next(iter(good), None)
     if isinstance(best, Recalled):
@@ -273,9 +273,20 @@ def matched(
     return match(tables, engine.meaning, asked, allowed, use_graph=use_graph)
 
 
+def seek_scores(context: Context, query: str) -> dict[str, float]:
+    """The score of each hit of a plain `seek`, by id and best first."""
+    plain = Context(context.engine, context.caller, context.verb, context.progress)  # It names no document.
+    hits = _ranked_with_passages(plain, query, None, None, _MOST_HITS, use_graph=True)[1]
+    return {
+        plain.snapshot.nodes[hit.node].id if isinstance(hit, Hit) else hit.hit.passage.id: round(hit.score, 4)
+        for hit in hits
+        if hit.score >= MIN_SCORE
+    }
+
+
 def _ranked_with_passages(
     context: Context, query: str, scope: str | None, node_types: list[str] | None, top_k: int, *, use_graph: bool
-) -> tuple[Ranking, list[Recalled]]:
+) -> tuple[Ranking, list[Hit | Recalled]]:
     snapshot, prefix = context.snapshot, context.scope(scope)
     kinds = [name.strip().lower() for name in node_types or ()]
     context.kinds([kind for kind in kinds if kind not in PASSAGE_KINDS])
@@ -285,7 +296,9 @@ def _ranked_with_passages(
     matches = matched(context, query, paths, kinds, use_graph=use_graph)
     ranking = rank(matches, recency(context), bias_for(context, query))
     recalled, passages = recall(context, matches, query, prefix, kinds, top_k)
-    return replace(ranking, candidates=ranking.candidates + passages), recalled
+    found: list[Hit | Recalled] = [*ranking.hits, *recalled]
+    found.sort(key=lambda hit: -round(hit.score, 6))
+    return replace(ranking, candidates=ranking.candidates + passages), found
 
 
 def _lexical(hit: Hit | Recalled) -> float:
