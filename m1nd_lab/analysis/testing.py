@@ -75,6 +75,15 @@ def tests_through(snapshot: Snapshot, sites: Collection[tuple[int, int]], line_a
     return found
 
 
+def holds_tests(snapshot: Snapshot, path: str, line_at: LineAt) -> bool:
+    """Whether a file has tests of its own, and not just their helpers."""
+    nodes = snapshot.files[path].nodes
+    if any(node.kind == "function" and _is_test(node, line_at) for node in nodes):
+        return True
+    lines = () if nodes[0].language in (*_MARKED_ONLY, *_NAMED_ONLY) else range(1, nodes[0].line_end + 1)
+    return any(_CASE.match(line_at(path, number)[:_LONGEST_LINE]) for number in lines)
+
+
 def _may_hold_tests(snapshot: Snapshot, node: Node) -> bool:
     in_test_file = file_roles(snapshot)[node.file_path] == "test" or bool(_CAMEL_CASE_TESTS.search(node.file_path))
     # Rust keeps unit tests beside the code that they test.

@@ -22,6 +22,7 @@ _FAMILIES = {
         "mission_verify",
         "mission_handoff",
         "mission_close",
+        "delegate",
     ),
     "together": ("journal", "attention", "show", "request_status"),
 }

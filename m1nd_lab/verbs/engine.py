@@ -15,6 +15,7 @@ from m1nd_lab.investigation.authority import Authority
 from m1nd_lab.investigation.board import Board
 from m1nd_lab.investigation.boot_values import BootValues
 from m1nd_lab.investigation.callers import Agents
+from m1nd_lab.investigation.delegations import Delegations
 from m1nd_lab.investigation.documents import Documents
 from m1nd_lab.investigation.journal import Journal
 from m1nd_lab.investigation.memories import Memories
@@ -65,6 +66,7 @@ class Engine:
         self.missions = Missions(self.store, self.journal)
         self.trails = Trails(self.store, self.journal)
         self.boot_values = BootValues(self.store)
+        self.delegations = Delegations(self.store, self.folder)
         self.agents = Agents(self.store)
         self.authority = Authority(self.store)
         self.attention = Attention(Consoles(state, self.folder.name))

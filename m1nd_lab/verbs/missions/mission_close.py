@@ -17,7 +17,7 @@ from m1nd_lab.verbs.declaration import Approval, verb
 from m1nd_lab.verbs.memory.recording import memorize_as
 from m1nd_lab.verbs.missions.access import EXAMPLE_ID, MissionId, Sentence, changeable, changing
 from m1nd_lab.verbs.missions.card import ClaimRow
-from m1nd_lab.verbs.missions.packets import Packet, distinct, packet_fields, tally
+from m1nd_lab.verbs.missions.packets import Packet, distinct, label_for, packet_fields, tally
 
 Sentences = Annotated[list[Sentence], Field(max_length=50), ONE_OR_MORE]
 
@@ -121,7 +121,7 @@ def _memorized(context: Context, mission: Mission, verified: Sequence[ClaimRow])
     """The memory's path, or why there is none."""
     claims = [
         Claim(
-            f"{mission.mission_id} {row.claim_id}",
+            label_for(row.claim),
             row.claim,
             confidence=None if row.confidence is None else f"{row.confidence:g}",
             evidence=[str(item.span) for item in row.evidence if item.sha256],

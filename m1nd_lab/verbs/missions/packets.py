@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 
 from m1nd_lab.investigation.missions.events import direct_kind
 from m1nd_lab.investigation.missions.records import Mission
-from m1nd_lab.text.wording import counted
+from m1nd_lab.text.wording import clipped, counted
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.missions.access import grader_for
 from m1nd_lab.verbs.missions.card import ClaimRow, MissionAnswer, card_of, claim_row
@@ -57,6 +57,11 @@ def tally(mission: Mission) -> str:
     rejected = sum(not claim.is_verified for claim in mission.claims)
     verified = counted(len(mission.verified), "verified claim") if mission.verified else "no verified claim"
     return f"{verified}, {rejected} rejected, {counted(len(mission.events), 'event')}"
+
+
+def label_for(text: str) -> str:
+    """The start of a sentence, to name it as a memory's claim."""
+    return clipped(" ".join(text.split()), 80)
 
 
 def distinct(sentences: Iterable[str]) -> list[str]:

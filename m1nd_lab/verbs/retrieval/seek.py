@@ -31,7 +31,7 @@ from m1nd_lab.verbs.retrieval.recalled import Recalled, recall
 
 Query = Annotated[str, Field(max_length=100_000)]
 
-_STRONG_SCORE = 0.4
+STRONG_SCORE = 0.4
 _MOST_HITS = 500
 _EXCERPT_LINES = 6
 _LONGEST_LINE = 200
@@ -154,7 +154,7 @@ def seek(
     fitting, best = _within(results, token_budget), next(iter(good), None)
     if isinstance(best, Recalled):
         ranking = replace(ranking, missing_words=best.hit.missing_words)
-    is_strong = bool(good) and good[0].score >= _STRONG_SCORE and not ranking.missing_words and not results[0].stale
+    is_strong = bool(good) and good[0].score >= STRONG_SCORE and not ranking.missing_words and not results[0].stale
     reason = None if fitting else _why_empty(ranking, min_score, over_budget=bool(results))
     if scores := {hit.node_id: hit.score for hit in fitting if context.snapshot.position(hit.node_id) is not None}:
         context.engine.feedback.record_seek(context.caller.author, query, ranking.model, scores)
