@@ -85,7 +85,8 @@ def shared_company(snapshot: Snapshot, node: int, other: int) -> tuple[list[int]
 
 def company_phrase(snapshot: Snapshot, used: list[int], users: list[int]) -> str:
     def names(nodes: list[int]) -> str:
-        listed = ", ".join(snapshot.nodes[node].qualname for node in nodes[:2])
+        named = (snapshot.nodes[node] for node in nodes[:2])
+        listed = ", ".join(node.file_path if node.parent < 0 else node.qualname for node in named)
         return listed + f" and {len(nodes) - 2} more" * (len(nodes) > 2)
 
     return "; ".join([f"both use {names(used)}"] * bool(used) + [f"both are used by {names(users)}"] * bool(users))
