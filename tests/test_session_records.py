@@ -87,3 +87,14 @@ def test_the_report_holds_what_was_measured(shop, open_lab):
     assert r"\<b\>\*x\*" in report.markdown_summary
     shop.close()
     assert open_lab(shop.root).report().session_queries == 0
+
+
+def test_folders_start_where_the_paths_differ(open_lab):
+    coverage = open_lab({"a/b/one/x.py": "x = 1", "a/b/two/y.py": "y = 1"}).coverage_session()
+    assert [row.folder for row in coverage.folders] == ["a/b/one/", "a/b/two/"]
+
+
+def test_what_needs_no_graph_works_without_one(open_lab):
+    lab = open_lab({".keep": ""})
+    for result in (lab.trail_list(), lab.boot_memory("status"), lab.report()):
+        assert lab.call(result.next_call["tool"], result.next_call["arguments"]).summary

@@ -85,6 +85,16 @@ def test_work_that_the_last_session_left_unsaved_can_still_be_saved(shop, open_l
     assert [step.verb for step in open_lab(shop.root).trail_save("After")] == ["view"]
 
 
+def test_visits_outlast_the_steps_that_are_too_old_to_keep(shop, monkeypatch):
+    monkeypatch.setattr("m1nd_lab.investigation.trail_gathering.MOST_STEPS", 2)
+    shop.view("shop/tax.py")
+    for _ in range(2):
+        shop.view("shop/cart.py", agent_id="other")
+    saved = shop.trail_save("Long")
+    assert (saved.steps_saved, shop.trail_resume(saved).reactivated_node_ids) == (2, [RATE])
+    assert "latest 2 steps" in saved.what_is_missing[0]
+
+
 def test_the_reply_is_short_whatever_the_trail(open_lab):
     names = [f"{'long_name_' * 9}{number}" for number in range(120)]
     path = f"{'deep/' * 12}big.py"

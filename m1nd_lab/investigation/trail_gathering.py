@@ -40,17 +40,16 @@ def steps_and_visits(
 ) -> tuple[list[Step], list[Visit]]:
     """The steps, and the nodes that one author read or found in them: what was read first, and then the latest."""
     read: dict[int, list[int]] = defaultdict(list)
-    kept, mine = events[-MOST_STEPS:], {event.seq for event in events if event.author == author}
+    kept, since = events[-MOST_STEPS:], events[0].seq - 1 if events else journal.last_seq()
+    # Asked of the journal, since the further pages of a reply are no steps, but were read all the same.
+    mine = {event.seq for event in journal.events(since=since, author=author, limit=-1) if event.author == author}
     seen: dict[int, tuple[float, str]] = {}
-    readings = journal.readings(since=kept[0].seq - 1) if kept else []
-    later = {event.seq: event.author for event in journal.events(since=kept[0].seq, limit=-1)} if readings else {}
-    for reading in reversed(readings):
+    for reading in reversed(journal.readings(since=since)):
         nodes = nodes_read(snapshot, reading)
         read[reading.seq] += nodes
-        # The further pages of a reply are no steps, but they were read all the same.
-        for node in nodes if reading.seq in mine or later.get(reading.seq) == author else ():
+        for node in nodes if reading.seq in mine else ():
             seen.setdefault(node, (READ, "read"))
-    for event in reversed(kept):
+    for event in reversed(events):
         for node in nodes_found(snapshot, event) if event.seq in mine else ():
             seen.setdefault(node, (FOUND, f"found by {event.verb}"))
     steps = [step_of(event, [snapshot.nodes[n].id for n in read[event.seq][:_MOST_READ_IN_A_STEP]]) for event in kept]

@@ -29,7 +29,7 @@ from m1nd_lab.verbs.memory.trail_rows import (
 )
 
 LONGEST_REPLY = 1500
-_ADDED_LATER = 70  # The call's number, the labels of lines, and word of a waiting note.
+_ADDED_LATER = 30  # The call's number.
 _LONGEST_CALL = 350
 _LONGEST_LIST = 220
 _ABOUT_THE_PAST = re.compile(
@@ -66,6 +66,7 @@ class TrailResumed(Timeline, frozen=True, kw_only=True):
         lines = [f"question: {_short(self.next_open_question, 300)}"] if self.next_open_question else []
         lines += [_listed("changed", self.changed_nodes), _listed("gone", self.missing_nodes), *self.resume_hints]
         others = [self.summary, call_text(self.next_call) if self.next_call else "", *self.what_is_missing]
+        others += filter(None, [self.note_waiting])
         room, kept = LONGEST_REPLY - _ADDED_LATER - sum(len(one_line(text)) + 10 for text in others), []
         for line in filter(None, map(one_line, lines)):
             if len(line) < room:

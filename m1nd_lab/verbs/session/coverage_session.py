@@ -1,6 +1,7 @@
 import time
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
+from os.path import commonprefix
 from typing import ClassVar
 
 from m1nd_lab.analysis.centrality import file_pairs
@@ -95,8 +96,9 @@ def coverage_session(context: Context) -> Coverage:
     unvisited = _unvisited(snapshot, spans)
     nodes = list(dict.fromkeys(node for found in reversed(readings) for node in nodes_read(snapshot, found)))
     share, changed = 100 * len(visited) / len(snapshot.files), [row for row in visited if row.changed]
+    percent = "under 0.1%" if 0 < share < 0.1 else f"{round(share, 1):g}%"
     whole = sum(row.lines_read >= row.line_count for row in visited)
-    summary = f"{author} has read in {len(visited):,} of {counted(len(snapshot.files), 'file')} ({share:.3g}%)"
+    summary = f"{author} has read in {len(visited):,} of {counted(len(snapshot.files), 'file')} ({percent})"
     summary += f", {whole:,} of them whole" if visited else "; no call has shown it source yet"
     answer = Coverage(
         summary=summary + f"; {len(changed):,} changed since" * bool(changed) + ".",
@@ -144,10 +146,10 @@ def _unvisited(snapshot: Snapshot, read: Collection[str]) -> list[UnvisitedFile]
 
 def _folders(paths: Sequence[str], read: Collection[str]) -> list[FolderCoverage]:
     """The top folders, with those that were read in split into their own while there is room."""
-    groups = _split(paths, "")
+    groups = _split(paths)
     while True:
         entered = [name for name, inside in groups.items() if any(path in read for path in inside)]
-        splits = ((name, _split(groups[name], name)) for name in entered)
+        splits = ((name, _split(groups[name])) for name in entered)
         room = _MOST_FOLDERS + 1 - len(entered)
         fitting = [(name, parts) for name, parts in splits if set(parts) != {name} and len(parts) <= room]
         if not fitting:
@@ -167,7 +169,9 @@ def _folders(paths: Sequence[str], read: Collection[str]) -> list[FolderCoverage
     return rows[:_MOST_FOLDERS] + [others] * bool(rest)
 
 
-def _split(paths: Sequence[str], folder: str) -> dict[str, list[str]]:
+def _split(paths: Sequence[str]) -> dict[str, list[str]]:
+    """By the folders in which they first differ."""
+    folder = "".join(commonprefix(paths).rpartition("/")[:2])
     groups: dict[str, list[str]] = defaultdict(list)
     for path in paths:
         name, slash, _ = path.removeprefix(folder).partition("/")
@@ -176,7 +180,7 @@ def _split(paths: Sequence[str], folder: str) -> dict[str, list[str]]:
 
 
 def _by_folder(paths: Sequence[str]) -> str:
-    counts = Counter({name or "./": len(inside) for name, inside in _split(paths, "").items()})
+    counts = Counter({name or "./": len(inside) for name, inside in _split(paths).items()})
     tally = ", ".join(f"{name} {count:,}" for name, count in counts.most_common(_MOST_FOLDERS))
     tally += ", …" * (len(counts) > _MOST_FOLDERS)
     return one_line(f"Not read, with no known dependent: {counted(len(paths), 'file')} ({tally})") if paths else ""

@@ -22,7 +22,7 @@ def draw(page: "Page", number: int, report: Report, state: "BlockState") -> Mark
         return Markup()
     totals = [
         (f"{report.session_queries:,}", "calls"),
-        (f"{report.session_queries - report.queries_answered:,}", "refused or failed"),
+        (f"{report.session_queries - report.queries_answered:,}", "not answered"),
         (duration(report.session_elapsed_ms / 1000), "open"),
     ]
     if report.characters_returned is not None:
