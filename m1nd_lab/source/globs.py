@@ -50,3 +50,8 @@ def _translate(token: str, *, in_braces: bool) -> str:
     if token == "," and in_braces:
         return "|"
     return {"?": "[^/]", "{": "(?:", "}": ")"}.get(token) or str(re2.escape(token))
+
+
+def escaped(path: str) -> str:
+    """A pattern that matches this path alone."""
+    return re.sub(r"[*?\[\]{}]", r"[\g<0>]", path)

@@ -10,7 +10,7 @@ from m1nd_lab.indexing.update import Progress, no_progress
 from m1nd_lab.investigation.authority import Grant, Need, Request
 from m1nd_lab.investigation.callers import OWNER, Caller
 from m1nd_lab.refusal import Refusal, call
-from m1nd_lab.source.globs import compile_glob
+from m1nd_lab.source.globs import compile_glob, escaped
 from m1nd_lab.store.processes import Process
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.wording import counted, quoted
@@ -55,6 +55,22 @@ def approve(
         raise
     authority.settle(request_id, "approved", seq=answer.seq)
     return request.verb, answer
+
+
+def allow(engine: Engine, request_id: str, minutes: float) -> None:
+    """Approve a call, and grant its agent the same verb on the same paths for a while."""
+    found = engine.authority.find(request_id)
+    if found and (found[0].floor == "sovereign" or not found[1].can_hold_grants):
+        cause = (
+            "This call needs approval each time" if found[1].can_hold_grants else f"{found[0].agent} keeps no secret"
+        )
+        raise _invalid(f"{cause}, so there can be no grant.", "Approve this one call instead.")
+    approve(engine, request_id)
+    if found:
+        request, agent = found
+        with engine.store.transaction():
+            given = engine.authority.grant(agent, [request.verb], [*map(escaped, request.touches)], minutes)
+            _record_grant(engine, given, "console")
 
 
 def deny(engine: Engine, request_id: str, reason: str, *, via: Via = "console") -> None:

@@ -1,28 +1,33 @@
-"""The live view of the investigation: who is here, what they did, and what awaits approval."""
+"""The live view of the investigation: who is here, what they did, what they think, and what awaits approval."""
 
+import json
 import time
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from markupsafe import Markup
 
-from m1nd_lab.investigation.callers import signed
+from m1nd_lab.investigation.callers import OWNER, signed
 from m1nd_lab.investigation.journal import Event
-from m1nd_lab.refusal import Refusal, as_python
+from m1nd_lab.refusal import Refusal
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.verbs import approvals
+from m1nd_lab.verbs.dispatch import dispatch
 from m1nd_lab.verbs.stored import stored_answer
+from m1nd_lab.verbs.together.note import MOST_NODES
 from m1nd_lab.views.assets import render
+from m1nd_lab.views.console_panels import Panels
 from m1nd_lab.views.pane import Pane, journaled
-from m1nd_lab.views.people import clock, colour
-from m1nd_lab.views.publisher import Publisher, display_with_twin, in_kernel
+from m1nd_lab.views.publisher import LiveView, Publisher, display_with_twin, in_kernel
+from m1nd_lab.views.repeating import python_of
 
 if TYPE_CHECKING:
     from m1nd_lab.views.widget import LabWidget
 
 _FEED_STEP = 60
 _TWIN_EVENTS = 15
-_RECHECK_SECONDS = 2  # Agents leave and requests expire without a word in the journal.
+_RECHECK_SECONDS = 2  # Agents leave, requests expire and code changes without a word in the journal.
+_PLACES = ("opened", "opened-result", "shown", "shown-result")
 
 
 class Console:
@@ -30,19 +35,19 @@ class Console:
 
     def __init__(self, publisher: Publisher) -> None:
         self._publisher = publisher
-        self._feed = _Feed(publisher)
+        self._view = _LiveConsole(publisher)
         self._widget: LabWidget | None = None
 
     @property
     def widget(self) -> "LabWidget":
         """The live widget, for use in a layout of your own."""
         if self._widget is None:
-            self._widget = self._publisher.widget(self._feed, follows_journal=True)
+            self._widget = self._publisher.widget(self._view, follows_journal=True)
         return self._widget
 
     def close(self) -> None:
         """Remove the widget, and stop following the journal."""
-        self._feed.mark_open(False)
+        self._view.mark_open(False)
         if self._widget is not None:
             self._publisher.drop(self._widget)
             self._widget = None
@@ -53,18 +58,19 @@ class Console:
 
     def _ipython_display_(self) -> None:
         if in_kernel():
-            display_with_twin(self.widget, self._feed.twin(), repr(self))
+            display_with_twin(self.widget, self._view.twin(), repr(self))
         else:
             print(self)
 
 
-class _Feed:
+class _LiveConsole:
     def __init__(self, publisher: Publisher) -> None:
         self._engine = publisher.engine
-        self._length = _FEED_STEP
+        self._panels = Panels(self._engine, _FEED_STEP)
+        self._tab = "Feed"
         self._views = 0
-        self._panes: dict[str, Pane] = {}
-        self._opened_seq: int | None = None
+        self._panes: dict[str, LiveView] = {}
+        self._copy_opened = Markup()
         self._notice = ""
         self._parts: dict[str, Markup] = {}
         self._rendered: tuple[int, int] | None = None
@@ -81,14 +87,17 @@ class _Feed:
         if not self._engine.is_closed:
             moment = self._engine.journal.last_seq(), int(time.monotonic() / _RECHECK_SECONDS)
             if moment != self._rendered:
-                self._rendered, self._parts = moment, self._render(self._length, live=True)
-        slots = {"root": render("console.html", "console", None), **self._parts}
-        for name in ("shown", "shown-result", "opened", "opened-result"):
+                self._put_latest_shown()
+                self._rendered, self._parts = moment, self._render()
+        slots = {"root": render("console.html", "console"), **self._parts, "opened-copy": self._copy_opened}
+        for name in _PLACES:
             slots |= self._panes[name].slots() if name in self._panes else {name: Markup()}
         return slots
 
     def twin(self) -> Markup:
-        return render("console.html", "console", self._render(_TWIN_EVENTS, live=False))
+        panels = Panels(self._engine, _TWIN_EVENTS, live=False)
+        board = panels.board() if self._engine.board.notes() else ""
+        return render("console.html", "twin", panels.people(), panels.requests(""), panels.feed(), board)
 
     def act(self, message: Mapping[str, Any]) -> None:
         action = message["action"]
@@ -100,27 +109,55 @@ class _Feed:
             self._put(message["name"], None)
         elif message.get("pane") in self._panes:
             self._panes[message["pane"]].act(message)
+        elif action == "tab":
+            self._tab = message["name"]
         elif action == "earlier":
-            self._length += _FEED_STEP
+            self._panels.length += _FEED_STEP
+        elif action == "event":
+            self._put("opened", self._engine.journal.event(int(message["seq"])))
         else:
             try:
-                self._act_on_journal(action, message)
+                self._act_as_owner(action, message)
             except Refusal as refusal:
                 self._notice = str(refusal)
 
-    def _act_on_journal(self, action: str, message: Mapping[str, Any]) -> None:
-        if action == "event":
-            self._put("opened", self._engine.journal.event(int(message["seq"])))
-        elif action == "approve":
-            approvals.approve(self._engine, message["request_id"])
+    def _act_as_owner(self, action: str, message: Mapping[str, Any]) -> None:
+        engine = self._engine
+        if action == "approve":
+            approvals.approve(engine, message["request_id"])
+        elif action == "allow":
+            approvals.allow(engine, message["request_id"], float(message["minutes"]))
         elif action == "deny":
-            approvals.deny(self._engine, message["request_id"], str(message.get("text", "")))
+            approvals.deny(engine, message["request_id"], str(message.get("reason", "")))
+        elif action == "grant":
+            paths = [path.strip() for path in message["paths"].split(",") if path.strip()]
+            approvals.grant(engine, message["agent"], [message["verb"]], paths or None, float(message["minutes"]))
+        elif action == "revoke":
+            approvals.revoke(engine, message["agent"])
+        elif action == "write":
+            # What is selected in any widget goes with the note, so that "this" means something.
+            snapshot = engine.indexer.current.snapshot
+            about = [item.node_id for item in engine.attention.selection if snapshot.position(item.node_id) is not None]
+            note = {"text": message["text"], "kind": message["kind"], "to": message["to"] or None}
+            self._call("note", note | {"node_ids": about[:MOST_NODES] or None})
+        elif action == "select":
+            self._call("select", {"node_id": message["node_id"], "add": message.get("add")})
+        elif action == "call":
+            step = json.loads(message["step"])
+            self._call(step["tool"], step["arguments"])
+
+    def _call(self, verb: str, arguments: Mapping[str, Any]) -> None:
+        answer = dispatch(self._engine, OWNER, verb, arguments)
+        if verb != "note":  # The board is in view already.
+            self._put("opened", self._engine.journal.event(answer.seq or 0))
 
     def _put(self, name: str, event: Event | None) -> None:
         """Open an event's result in a place of the console, or empty that place."""
         self._panes = {known: pane for known, pane in self._panes.items() if not known.startswith(name)}
         if name == "opened":
-            self._opened_seq = event.seq if event else None
+            self._panels.opened_seq = event.seq if event else None
+            python = python_of(self._engine.journal, event) if event and event.verb != "select" else None
+            self._copy_opened = render("console.html", "copy", python, "Copy as Python")
         for place in (name, f"{name}-result"):
             if event is None:
                 return
@@ -129,21 +166,20 @@ class _Feed:
             shown = outcome.shown_seq() if isinstance(outcome, Answer) else None
             event = self._engine.journal.event(shown) if shown else None
 
-    def _render(self, length: int, *, live: bool) -> dict[str, Markup]:
-        engine = self._engine
-        events = engine.journal.events(limit=length)
-        shown = [e for e in events if e.verb == "show" and e.outcome == "ok" and e.seq > self._last_show]
-        if live and shown:
+    def _put_latest_shown(self) -> None:
+        recent = self._engine.journal.events(limit=_FEED_STEP)
+        if shown := [e for e in recent if e.verb == "show" and e.outcome == "ok" and e.seq > self._last_show]:
             self._last_show = shown[-1].seq
             self._put("shown", shown[-1])
-        rows = [(e, signed(e), colour(e.client), clock(e.time)) for e in reversed(events) if e.verb != "select"]
-        agents = [(name, colour(name)) for name in engine.agents.present()]
-        requests = [(r, as_python({"tool": r.verb, "arguments": r.arguments})) for r in engine.authority.pending()]
-        project = engine.project.name if engine.project else "No project"
+
+    def _render(self) -> dict[str, Markup]:
+        panels, tabs = self._panels, self._panels.tabs()
         return {
-            "people": render("console.html", "people", project, agents, live),
-            "requests": render("console.html", "requests", requests, self._notice, live),
-            "feed": render("console.html", "feed", rows, self._opened_seq, live, live and len(events) == length),
+            "people": panels.people(),
+            "requests": panels.requests(self._notice),
+            "tabs": render("console.html", "tabs", {name: count for name, (count, _) in tabs.items()}, self._tab),
+            "panel": tabs[self._tab][1](),
+            "recipients": panels.recipients(),
         }
 
     def _was_delivered(self, event: Event) -> bool:

@@ -1,4 +1,5 @@
 // Turns clicks, keys and typing into messages for the kernel.
+import { enableForms, fieldsAround } from "./forms.js";
 
 const TYPING_PAUSE_MS = 200;
 
@@ -42,21 +43,22 @@ function pickLines(root, gutter, event, send) {
 function act(element, send) {
   const snakeCase = (name) => name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
   const fields = Object.fromEntries(Object.entries(element.dataset).map(([name, value]) => [snakeCase(name), value]));
-  send(messageFor(element, { ...fields, text: element.closest("[data-form]")?.querySelector("input").value }));
+  send(messageFor(element, { ...fields, ...fieldsAround(element) }));
 }
 
 export function enableActions(root, send) {
   const activate = (event) => {
-    const element = event.target.closest(".m1-gutter, [data-action], [data-node]");
-    if (!element || event.detail > 1) return;
+    const element = event.target.closest(".m1-gutter, [data-action], [data-node], [data-copy]");
+    if (!element || element.dataset.copy || event.detail > 1) return;
     if (element.matches(".m1-gutter")) pickLines(root, element, event, send);
     else if (element.dataset.action) act(element, send);
     else select(element, event, send);
   };
   root.addEventListener("click", activate);
+  enableForms(root); // After `activate`, which reads a field before it is cleared.
   root.addEventListener("keydown", (event) => {
     if (event.key === "Escape") event.target.closest("[data-block]")?.querySelector("[data-escape]")?.click();
-    if ((event.key !== "Enter" && event.key !== " ") || event.target.matches("button, input, summary")) return;
+    if ((event.key !== "Enter" && event.key !== " ") || event.target.matches("button, input, select, summary")) return;
     event.preventDefault();
     activate(event);
   });

@@ -16,6 +16,7 @@ from m1nd_lab.verbs.arguments import ONE_OR_MORE, Name, NodeRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
 
+MOST_NODES = 20
 _MOST_REMARKS = 100
 _MOST_NODES_IN_TEXT = 4
 
@@ -68,7 +69,7 @@ def note(
     text: Annotated[str, Field(max_length=2000)] | None = None,
     *,
     kind: NoteKind = "finding",
-    node_ids: Annotated[list[NodeRef], Field(max_length=20), ONE_OR_MORE] | None = None,
+    node_ids: Annotated[list[NodeRef], Field(max_length=MOST_NODES), ONE_OR_MORE] | None = None,
     to: Name | None = None,
     note_id: Annotated[str, Field(max_length=40)] | None = None,
     state: NoteState | None = None,

@@ -1,0 +1,26 @@
+"""A step of the journal as the Python that repeats it."""
+
+from datetime import datetime
+
+from m1nd_lab.investigation.journal import Event, Journal
+from m1nd_lab.refusal import as_python, call
+from m1nd_lab.verbs.catalog import VERBS
+
+
+def python_of(journal: Journal, event: Event) -> str | None:
+    """None if no call makes that step, or its arguments are no longer retained."""
+    arguments = journal.arguments(event)
+    if arguments is None:
+        return None
+    if event.outcome == "ok" and set(arguments) == {"cursor"}:  # It was its caller's alone, so repeat the first call.
+        first = journal.event(int(arguments["cursor"].partition(".")[0]))
+        return python_of(journal, first) if first else None
+    if event.verb not in VERBS:  # The owner's decisions also say how they were made.
+        arguments = {name: value for name, value in arguments.items() if name != "via"}
+    if event.verb == "grant" and arguments.get("expires"):
+        lasting = datetime.fromisoformat(arguments["expires"]) - datetime.fromisoformat(event.time)
+        given = {name: arguments[name] or None for name in ("agent", "verbs", "paths")}
+        return as_python(call("grant", **given, minutes=max(1, round(lasting.total_seconds() / 60))))
+    if event.verb not in (*VERBS, "approve", "deny", "revoke"):
+        return None
+    return as_python({"tool": event.verb, "arguments": arguments})
