@@ -131,6 +131,11 @@ class Journal:
     def event(self, seq: int) -> Event | None:
         return next(map(_event, self._store.query("SELECT * FROM events WHERE seq = ?", seq)), None)
 
+    def latest_with(self, argument: str, value: str) -> Event | None:
+        """The last call that was answered, and had this value for an argument."""
+        sql = "SELECT * FROM events WHERE outcome = 'ok' AND json_extract(arguments, ?) = ? ORDER BY seq DESC LIMIT 1"
+        return next(map(_event, self._store.query(sql, f"$.{argument}", value)), None)
+
     def was_made_by(self, seq: int, caller: Caller) -> bool:
         return bool(self._store.query("SELECT 1 FROM events WHERE seq = ? AND principal = ?", seq, caller.principal))
 

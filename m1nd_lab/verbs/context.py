@@ -73,7 +73,7 @@ class Context:
 
     def retry(self, **changes: Any) -> Call:
         """This call again, with some arguments changed, or dropped by None."""
-        return call(self.verb.name, **{**self.given, **changes})
+        return call(self.verb.name, **{**self.given, "agent_id": self.caller.signature, **changes})
 
     def node(self, reference: str, argument: str, preferred_kinds: Collection[str] = ()) -> int:
         """The one node that a reference means. Otherwise refuse, with this call mended at `argument`."""

@@ -16,7 +16,8 @@ from m1nd_lab.verbs.dispatch import dispatch
 from m1nd_lab.verbs.stored import stored_answer
 from m1nd_lab.verbs.together.note import MOST_NODES
 from m1nd_lab.views.assets import render
-from m1nd_lab.views.console_panels import Panels
+from m1nd_lab.views.console_panels import WALKS, Panels
+from m1nd_lab.views.navigator import Navigator
 from m1nd_lab.views.pane import Pane, journaled
 from m1nd_lab.views.publisher import LiveView, Publisher, display_with_twin, in_kernel
 from m1nd_lab.views.repeating import python_of
@@ -69,7 +70,7 @@ class _LiveConsole:
         self._panels = Panels(self._engine, _FEED_STEP)
         self._tab = "Feed"
         self._views = 0
-        self._panes: dict[str, LiveView] = {}
+        self._panes: dict[str, LiveView] = {WALKS: Navigator(self._engine, WALKS, None)}
         self._copy_opened = Markup()
         self._notice = ""
         self._parts: dict[str, Markup] = {}
@@ -90,7 +91,7 @@ class _LiveConsole:
                 self._put_latest_shown()
                 self._rendered, self._parts = moment, self._render()
         slots = {"root": render("console.html", "console"), **self._parts, "opened-copy": self._copy_opened}
-        for name in _PLACES:
+        for name in (*_PLACES, *[WALKS] * (self._tab == WALKS)):
             slots |= self._panes[name].slots() if name in self._panes else {name: Markup()}
         return slots
 
@@ -115,6 +116,10 @@ class _LiveConsole:
             self._panels.length += _FEED_STEP
         elif action == "event":
             self._put("opened", self._engine.journal.event(int(message["seq"])))
+        elif action == "mission":
+            journal = self._engine.journal
+            latest = journal.latest_with("mission_id", message["id"]) or journal.latest_with("task", message["task"])
+            self._put("opened", latest)
         else:
             try:
                 self._act_as_owner(action, message)

@@ -19,6 +19,7 @@ from m1nd_lab.views.people import badge, clock
 from m1nd_lab.views.pictures.board import cards
 from m1nd_lab.views.repeating import python_of
 
+WALKS = "Walks"  # A tab, and the slot of the navigator in it.
 _LONGEST_COPIED_FROM_A_ROW = 2000  # A longer call is copied from its opened result, so that the feed stays small.
 _LONGEST_ASKED = 300
 
@@ -52,6 +53,8 @@ class Panels:
         return {
             "Feed": (0, self.feed),
             "Board": (sum(note.state == "open" for note in engine.board.notes()), self.board),
+            "Missions": (len(engine.missions.open()), self.missions),
+            WALKS: (len(engine.perspectives.all()), partial(render, "card.html", "slot", WALKS)),
             "Grants": (len(engine.authority.grants()), self.grants),
         }
 
@@ -70,6 +73,13 @@ class Panels:
         latest = sorted(notes, key=lambda note: note.state == "open")[-self.length :]
         entries = board_entries(latest, Anchors(index.snapshot, partial(self.engine.text, index)))
         return render("console.html", "board", entries and cards(entries, live=self.live), len(notes) > self.length)
+
+    def missions(self) -> Markup:
+        missions = self.engine.missions
+        glances = [missions.glance(mission) for mission in reversed(missions.open()[-self.length :])]
+        return render(
+            "console.html", "missions", [(glance, badge(glance.client, signed(glance))) for glance in glances]
+        )
 
     def grants(self) -> Markup:
         rows = [(g, badge(g.agent), g.expires and clock(g.expires)) for g in self.engine.authority.grants()]

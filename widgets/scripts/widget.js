@@ -1,6 +1,7 @@
 // The widget: it puts the kernel's HTML into slots, and leaves alone the slots that did not change.
 import { enableActions } from "./actions.js";
 import { enableCanvases } from "./canvas.js";
+import { typingIn } from "./forms.js";
 import { enableNavigators } from "./navigator.js";
 
 function fill(root, slots, filled) {
@@ -11,8 +12,10 @@ function fill(root, slots, filled) {
     const guest = slot.querySelector(`.m1-row > [data-slot$=".detail"]`);
     if (guest && !html.includes("data-pane=")) slot.after(guest);
     const hadFocus = slot.contains(document.activeElement);
+    const restoreTyping = typingIn(slot);
     slot.innerHTML = html;
     if (hadFocus) (slot.querySelector("[data-refocus]") ?? slot.closest(".m1-nav"))?.focus({ preventScroll: true });
+    restoreTyping();
     filled.set(slot, html);
     const source = name.endsWith(".detail") && slot.querySelector(".m1-section");
     const marked = source && source.querySelector(".m1-marked");

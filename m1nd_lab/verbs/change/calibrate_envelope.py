@@ -32,7 +32,6 @@ class EnvelopeCalibration(Calibrated, frozen=True, kw_only=True):
     stages=("operate",),
     cues="calibrate envelope seek verdict threshold conformal reliable act reverify",
     writes="store",
-    reach="all",
     approval=Approval("every call", lambda *_: Need("scoped", "Replacing the threshold from which seek says act")),
 )
 def calibrate_envelope(

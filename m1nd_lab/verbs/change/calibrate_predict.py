@@ -53,7 +53,6 @@ class Calibration(Calibrated, frozen=True, kw_only=True):
     stages=("operate",),
     cues="calibrate accuracy precision trust predictions threshold how often right",
     writes="store",
-    reach="all",
     approval=Approval("every call", lambda *_: Need("scoped", "Replacing the threshold from which predict says act")),
 )
 def calibrate_predict(context: Context, *, alpha: Annotated[float, Field(gt=0, lt=1)] = 0.1) -> Calibration:

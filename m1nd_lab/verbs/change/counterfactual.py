@@ -122,7 +122,6 @@ class Counterfactual(Answer, frozen=True, kw_only=True):
     example={"node_ids": ["{node}"]},
     stages=("plan", "review"),
     cues="remove removal vanish without drop orphan orphaned simulate what if gone",
-    reach="all",
 )
 def counterfactual(
     context: Context,

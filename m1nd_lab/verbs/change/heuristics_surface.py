@@ -25,7 +25,7 @@ class Surface(Answer, frozen=True, kw_only=True):
         return [term_table(found.terms), Listing([Row("", path) for path in found.top_affected], title)]
 
 
-@verb(example={"file_path": "{file}"}, stages=("review",), cues="risky risk score explain ranked hotspot", reach="all")
+@verb(example={"file_path": "{file}"}, stages=("review",), cues="risky risk score explain ranked hotspot")
 def heuristics_surface(
     context: Context, *, node_id: NodeRef | None = None, file_path: PathRef | None = None
 ) -> Surface:

@@ -88,7 +88,6 @@ class Hypothesis(Answer, frozen=True, kw_only=True):
     example={"claim": "there are no circular imports"},
     stages=("diagnose", "review"),
     cues="claim true false verify hypothesis assumption never always before cycle circular isolated gateway prove",
-    reach="all",
 )
 def hypothesize(
     context: Context,

@@ -81,7 +81,6 @@ class Predictions(Answer, frozen=True, kw_only=True):
     example={"changed_node": "{file}"},
     stages=("plan", "edit", "review"),
     cues="co-change usually changes together with forgot also update coupled companion files",
-    reach="all",
 )
 def predict(
     context: Context,

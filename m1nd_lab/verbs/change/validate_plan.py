@@ -115,7 +115,7 @@ class ValidatedPlan(Answer, frozen=True, kw_only=True):
         return [*blocks, Prose(f"Checked: {'; '.join(self.checks_made)}.")]
 
 
-@verb(example={"actions": ["{file}"]}, stages=("plan",), cues="plan overlook forgot gaps checklist", reach="all")
+@verb(example={"actions": ["{file}"]}, stages=("plan",), cues="plan overlook forgot gaps checklist")
 def validate_plan(
     context: Context,
     actions: Annotated[list[Action], ONE_OR_MORE, Field(min_length=1, max_length=100)],

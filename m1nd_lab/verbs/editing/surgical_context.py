@@ -161,7 +161,6 @@ IGNORED_FILE = Approval("a git-ignored file", _need)
     example={"file_path": "{file}"},
     stages=("ground", "plan"),
     cues="prepare context before editing modify surroundings neighbours",
-    reach="all",
     approval=IGNORED_FILE,
 )
 def surgical_context(

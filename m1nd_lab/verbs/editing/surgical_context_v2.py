@@ -63,7 +63,6 @@ class ConnectedContext(SurgicalContext, frozen=True, kw_only=True):
     example={"file_path": "{file}"},
     stages=("plan",),
     cues="prepare context before editing connected files excerpts sites",
-    reach="all",
     approval=IGNORED_FILE,
 )
 def surgical_context_v2(

@@ -107,7 +107,6 @@ def _is_open(context: Context, file: Path) -> bool:
     example={"snapshot_a": CURRENT, "snapshot_b": CURRENT},
     stages=("review",),
     cues="compare snapshots saved graphs difference before after added removed edges",
-    reach="all",
     approval=Approval("a snapshot that is ignored, or outside the project and its state", _need),
 )
 def differential(

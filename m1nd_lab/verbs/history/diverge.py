@@ -105,7 +105,6 @@ class Divergence(Answer, frozen=True, kw_only=True):
     example={"baseline": "HEAD"},
     stages=("orient", "review", "handoff"),
     cues="structure moved drift since release tag commit date baseline last session grown new coupling",
-    reach="all",
 )
 def diverge(
     context: Context,

@@ -97,7 +97,6 @@ class Drift(Answer, frozen=True, kw_only=True):
     example={"since": "HEAD"},
     stages=("orient", "handoff"),
     cues="catch up away resume what changed since last session yesterday learned weights moved",
-    reach="all",
 )
 def drift(
     context: Context,

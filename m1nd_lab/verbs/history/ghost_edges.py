@@ -82,7 +82,6 @@ def stored_ghost_edges(store: Store) -> list[GhostEdge]:
     stages=("diagnose", "review"),
     cues="hidden coupling temporal implicit dependencies change together without import link",
     writes="store",
-    reach="all",
     approval=Approval("every call", lambda *_: Need("scoped", "Storing the pairs of files that change together")),
 )
 def ghost_edges(

@@ -111,7 +111,6 @@ class _Past:
     example={"node": "{file}"},
     stages=("diagnose", "review", "orient"),
     cues="history log commits blame who changed when author churn evolved past git",
-    reach="all",
 )
 def timeline(
     context: Context,

@@ -67,7 +67,6 @@ class Tremors(Answer, frozen=True, kw_only=True):
     example={},
     stages=("diagnose", "review", "orient"),
     cues="accelerating speeding up hot spots hotspots unstable volatile recent activity change rate",
-    reach="all",
 )
 def tremor(
     context: Context,

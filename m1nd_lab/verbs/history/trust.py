@@ -73,7 +73,7 @@ class Trusted(Answer, frozen=True, kw_only=True):
         return [Listing([_row(score) for score in self.trust_scores])]
 
 
-@verb(example={}, stages=("review", "diagnose"), cues="defects buggy record ledger unreliable confirmed", reach="all")
+@verb(example={}, stages=("review", "diagnose"), cues="defects buggy record ledger unreliable confirmed")
 def trust(
     context: Context,
     *,

@@ -84,7 +84,6 @@ def _need(context: Context, arguments: Mapping[str, Any]) -> Need | None:
     stages=("orient", "handoff"),
     cues="key value setting remember startup convention small persistent store",
     writes="store",
-    reach="all",
     needs_graph=False,
     approval=Approval("set and delete", _need),
 )

@@ -77,7 +77,6 @@ def _need(context: Context, arguments: Mapping[str, Any]) -> Need | None:
     stages=("review", "handoff"),
     cues="feedback teach correct wrong irrelevant ranking rerank confirm false alarm",
     writes="store",
-    reach="all",
     approval=Approval("every call", _need),
 )
 def learn(

@@ -96,7 +96,6 @@ class Memorized(Answer, frozen=True, kw_only=True):
     stages=("handoff", "ground"),
     cues="remember memory memorize record finding fact durable knowledge tomorrow",
     writes="store",
-    reach="all",
     needs_graph=False,
 )
 def memorize(

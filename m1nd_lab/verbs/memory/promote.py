@@ -75,7 +75,6 @@ def _need(context: Context, arguments: Mapping[str, Any]) -> Need:
     stages=("handoff",),
     cues="share memory every other projects global medulla promote",
     writes="store",
-    reach="all",
     needs_graph=False,
     approval=Approval("every call", _need),
 )

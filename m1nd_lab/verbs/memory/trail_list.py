@@ -30,7 +30,6 @@ class Trails(Answer, frozen=True, kw_only=True):
     example={},
     stages=("orient", "handoff"),
     cues="saved investigations trails earlier previous unfinished",
-    reach="all",
     needs_graph=False,
 )
 def trail_list(

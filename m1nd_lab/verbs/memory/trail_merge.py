@@ -57,7 +57,6 @@ class TrailsMerged(Timeline, frozen=True, kw_only=True):
     stages=("handoff", "review"),
     cues="merge combine join investigations trails disagree conflict",
     writes="store",
-    reach="all",
 )
 def trail_merge(
     context: Context,

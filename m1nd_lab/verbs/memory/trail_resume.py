@@ -81,7 +81,6 @@ class TrailResumed(Timeline, frozen=True, kw_only=True):
     stages=("orient", "handoff"),
     cues="resume continue pick up yesterday investigation left off restore reopen",
     writes="session",
-    reach="all",
 )
 def trail_resume(
     context: Context,

@@ -92,7 +92,6 @@ class TrailSaved(Timeline, frozen=True, kw_only=True):
     stages=("handoff",),
     cues="save keep investigation pause stop tomorrow later checkpoint hand over",
     writes="store",
-    reach="all",
 )
 def trail_save(
     context: Context,

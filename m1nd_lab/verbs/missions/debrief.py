@@ -122,7 +122,6 @@ def _need(context: Context, arguments: Mapping[str, Any]) -> Need:
     stages=("handoff", "review"),
     cues="debrief subagent returned delegated work deviations findings outcome",
     writes="store",
-    reach="all",
     approval=Approval("every call", _need),
 )
 def debrief(

@@ -132,7 +132,6 @@ class Delegated(Answer, frozen=True, kw_only=True):
     stages=("handoff", "plan"),
     cues="delegate subagent brief packet hand task another agent spawn context",
     writes="store",
-    reach="all",
     needs_graph=False,
 )
 def delegate(

@@ -60,7 +60,6 @@ def _need(context: Context, arguments: Mapping[str, Any]) -> Need | None:
     stages=("handoff",),
     cues="mission close finish end proof packet conclude",
     writes="store",
-    reach="all",
     needs_graph=False,
     approval=Approval("write_light_memory", _need),
 )

@@ -56,7 +56,6 @@ class EventLogged(MissionAnswer, frozen=True, kw_only=True):
     stages=("diagnose",),
     cues="mission log event action ran test sweep dissent",
     writes="store",
-    reach="all",
     needs_graph=False,
 )
 def mission_event(

@@ -62,7 +62,6 @@ class HandedOff(Packet, frozen=True, kw_only=True):
     stages=("handoff",),
     cues="mission handoff hand over pass continue resume another agent",
     writes="store",
-    reach="all",
     needs_graph=False,
 )
 def mission_handoff(

@@ -38,7 +38,6 @@ class NextMove(MissionAnswer, frozen=True, kw_only=True):
     stages=("diagnose", "plan"),
     cues="mission next move step advice status progress",
     writes="store",
-    reach="all",
     needs_graph=False,
 )
 def mission_next(context: Context, mission_id: MissionId, *, last_event: EventData | None = None) -> NextMove:

@@ -65,7 +65,6 @@ class MissionStarted(MissionAnswer, frozen=True, kw_only=True):
     stages=("orient", "plan", "diagnose"),
     cues="mission start investigation bounded budget audit bug hunt prove",
     writes="store",
-    reach="all",
     needs_graph=False,
 )
 def mission_start(

@@ -47,7 +47,6 @@ class Verified(MissionAnswer, frozen=True, kw_only=True):
     stages=("diagnose", "review"),
     cues="mission verify claim evidence proof backed citation",
     writes="store",
-    reach="all",
     needs_graph=False,
 )
 def mission_verify(

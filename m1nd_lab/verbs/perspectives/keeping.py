@@ -114,7 +114,7 @@ class WalkClosed(Answer, frozen=True, kw_only=True):
         return []
 
 
-@verb(example={"perspective_id_a": "p_1a2b3c", "perspective_id_b": "p_4d5e6f"}, after="perspective_start", reach="all")
+@verb(example={"perspective_id_a": "p_1a2b3c", "perspective_id_b": "p_4d5e6f"}, after="perspective_start")
 def perspective_compare(
     context: Context,
     perspective_id_a: Id,
@@ -156,7 +156,7 @@ def perspective_compare(
     return answer.then(step(context, "perspective_routes", older), f"Go on in {older.perspective_id}", "triaging")
 
 
-@verb(example={}, cues="open walks perspectives", reach="all", needs_graph=False)
+@verb(example={}, cues="open walks perspectives", needs_graph=False)
 def perspective_list(context: Context) -> WalksListed:
     """Which walks do I have open?
 
@@ -179,7 +179,7 @@ def perspective_list(context: Context) -> WalksListed:
     return answer.then(step(context, "perspective_start", **example), "Start one", "blocked")
 
 
-@verb(example=AN_ID, after="perspective_start", writes="session", reach="all", needs_graph=False)
+@verb(example=AN_ID, after="perspective_start", writes="session", needs_graph=False)
 def perspective_close(context: Context, perspective_id: Id) -> WalkClosed:
     """How do I discard a walk?
 

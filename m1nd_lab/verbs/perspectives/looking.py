@@ -110,7 +110,7 @@ def code_of(excerpt: Excerpt) -> Code:
     return Code(excerpt.file_path, excerpt.line_start, excerpt.text.split("\n"), dict.fromkeys(excerpt.marked, ()))
 
 
-@verb(example=A_ROUTE, after="perspective_start", reach="all")
+@verb(example=A_ROUTE, after="perspective_start")
 def perspective_inspect(
     context: Context,
     perspective_id: Id,
@@ -157,7 +157,7 @@ def perspective_inspect(
     return answer.then(route_step(context, "perspective_peek", walk, route), "Read its source", "proving")
 
 
-@verb(example=A_ROUTE, after="perspective_start", reach="all")
+@verb(example=A_ROUTE, after="perspective_start")
 def perspective_peek(
     context: Context,
     perspective_id: Id,
@@ -203,7 +203,7 @@ def perspective_peek(
     return answer.then(*move)
 
 
-@verb(example=A_VERSION, after="perspective_start", reach="all")
+@verb(example=A_VERSION, after="perspective_start")
 def perspective_suggest(context: Context, perspective_id: Id, route_set_version: Number) -> Suggested:
     """Which move is best now?
 
@@ -233,7 +233,7 @@ def perspective_suggest(context: Context, perspective_id: Id, route_set_version:
     ).then(*move)
 
 
-@verb(example=A_ROUTE, after="perspective_start", reach="all")
+@verb(example=A_ROUTE, after="perspective_start")
 def perspective_affinity(
     context: Context,
     perspective_id: Id,

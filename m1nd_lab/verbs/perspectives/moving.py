@@ -70,7 +70,6 @@ class Branched(RoutePage, frozen=True, kw_only=True):
     stages=("find", "orient"),
     cues="walk navigate explore step by step routes perspective tour",
     writes="session",
-    reach="all",
 )
 def perspective_start(
     context: Context, query: Query, *, anchor_node: NodeRef | None = None, lens: GivenLens | None = None
@@ -117,7 +116,7 @@ def perspective_start(
     return route_page(context, walk, Started, opening, anchor_node=walk.anchor_node, focus_node=walk.focus_id)
 
 
-@verb(example=AN_ID, after="perspective_start", writes="session", reach="all")
+@verb(example=AN_ID, after="perspective_start", writes="session")
 def perspective_routes(
     context: Context,
     perspective_id: Id,
@@ -149,7 +148,7 @@ def perspective_routes(
     return route_page(context, walk, Routes, opening, page_size=size, page_size_clamped=size != page_size)
 
 
-@verb(example=A_ROUTE, after="perspective_start", writes="session", reach="all")
+@verb(example=A_ROUTE, after="perspective_start", writes="session")
 def perspective_follow(
     context: Context,
     perspective_id: Id,
@@ -181,7 +180,7 @@ def perspective_follow(
     return route_page(context, walk, Followed, "Moved to", previous_focus=before.node_id, new_focus=after.node_id)
 
 
-@verb(example=AN_ID, after="perspective_follow", writes="session", reach="all")
+@verb(example=AN_ID, after="perspective_follow", writes="session")
 def perspective_back(context: Context, perspective_id: Id) -> Restored:
     """Where was I before the last move?
 
@@ -203,7 +202,7 @@ def perspective_back(context: Context, perspective_id: Id) -> Restored:
     return route_page(context, walk, Restored, "Back at", restored_focus=focus_id, restored_mode=mode)
 
 
-@verb(example=AN_ID, after="perspective_start", writes="session", reach="all")
+@verb(example=AN_ID, after="perspective_start", writes="session")
 def perspective_branch(context: Context, perspective_id: Id, *, branch_name: Name | None = None) -> Branched:
     """Can I try another way, and keep this position?
 

@@ -59,7 +59,6 @@ class Drawn(Answer, frozen=True, kw_only=True):
     example={"center": "{node}", "max_nodes": 12},
     stages=("orient", "handoff"),
     cues="draw picture visualise visualize mermaid dot chart map overview architecture neighbours",
-    reach="all",
 )
 def diagram(
     context: Context,

@@ -68,7 +68,6 @@ class Metrics(Answer, frozen=True, kw_only=True):
     example={"top_k": 10},
     stages=("orient", "review"),
     cues="biggest largest longest size complexity hotspots count lines",
-    reach="all",
 )
 def metrics(
     context: Context,

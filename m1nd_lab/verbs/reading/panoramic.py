@@ -69,7 +69,6 @@ class Panorama(Answer, frozen=True, kw_only=True):
     example={"top_n": 20},
     stages=("orient", "plan", "review"),
     cues="riskiest risky files hotspots overview panorama treemap critical fragile",
-    reach="all",
 )
 def panoramic(
     context: Context, *, scope: PathRef | None = None, top_n: Annotated[int, Field(ge=1, le=1000)] = 50

@@ -100,7 +100,6 @@ class TypeTraced(Answer, frozen=True, kw_only=True):
     example={"target": "{type}"},
     stages=("ground", "plan"),
     cues="type class struct interface enum annotation field parameter instantiated constructed subclass implements",
-    reach="all",
 )
 def type_trace(
     context: Context,

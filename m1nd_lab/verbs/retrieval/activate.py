@@ -121,7 +121,6 @@ class Neighbourhood(Answer, frozen=True, kw_only=True):
     example={"query": "{name}"},
     stages=("find", "orient"),
     cues="neighbourhood neighborhood surrounds topic area related spreading activation",
-    reach="all",
 )
 def activate(
     context: Context,

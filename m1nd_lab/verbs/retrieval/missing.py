@@ -50,7 +50,6 @@ class Missing(Answer, frozen=True, kw_only=True):
     example={"query": "{name}"},
     stages=("find", "review"),
     cues="missing lacks forgot absent omitted gap hole inconsistent peers siblings unguarded",
-    reach="all",
 )
 def missing(
     context: Context, query: Query, *, min_sibling_activation: Annotated[float, Field(ge=0, le=1)] = 0.3

@@ -114,7 +114,6 @@ class Resonance(Answer, frozen=True, kw_only=True):
     example={"node_id": "{node}"},
     stages=("orient",),
     cues="cluster clusters community cohesive cohesion tight reinforce",
-    reach="all",
 )
 def resonate(
     context: Context,

@@ -47,7 +47,6 @@ class WarmedUp(Answer, frozen=True, kw_only=True):
     stages=("orient", "plan"),
     cues="prime priming bias boost warm focus upcoming",
     writes="session",
-    reach="all",
 )
 def warmup(
     context: Context, task_description: Query, *, boost_strength: Annotated[float, Field(ge=0, le=1)] = 0.15

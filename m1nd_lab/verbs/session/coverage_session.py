@@ -79,7 +79,6 @@ class Coverage(Answer, frozen=True, kw_only=True):
     example={},
     stages=("review", "handoff"),
     cues="coverage visited unvisited read unread looked seen overlooked blind spots",
-    reach="all",
 )
 def coverage_session(context: Context) -> Coverage:
     """Which files have I read in this session, and which not?

@@ -81,7 +81,6 @@ class CrossVerified(Answer, frozen=True, kw_only=True):
     stages=("operate", "review"),
     cues="verify drift disk outdated stale hash compare match deleted memories evidence",
     writes="store",
-    reach="all",
     refreshes=False,
 )
 def cross_verify(

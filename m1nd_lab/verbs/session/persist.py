@@ -70,7 +70,6 @@ def _need(context: Context, arguments: Mapping[str, Any]) -> Need | None:
     stages=("operate", "handoff"),
     cues="save restore snapshot checkpoint baseline freeze pin backup",
     writes="store",
-    reach="all",
     needs_graph=False,
     approval=Approval("load, or a path", _need),
 )

@@ -84,7 +84,6 @@ class Report(Answer, frozen=True, kw_only=True):
     example={},
     stages=("handoff", "review"),
     cues="session summary recap usage statistics calls made cost tokens characters",
-    reach="all",
     needs_graph=False,
 )
 def report(context: Context) -> Report:

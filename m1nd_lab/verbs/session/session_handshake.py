@@ -112,7 +112,6 @@ class Handshake(Answer, frozen=True, kw_only=True):
     example={"scope": "{root}"},
     stages=("orient", "operate"),
     cues="handshake bound binding connection workspace right wrong",
-    reach="all",
     needs_graph=False,
     refreshes=False,
 )

@@ -69,7 +69,6 @@ class SelfTested(Answer, frozen=True, kw_only=True):
     example={"scope": "{root}"},
     stages=("orient", "operate"),
     cues="trust selftest suspicious unreliable binding outdated empty",
-    reach="all",
     needs_graph=False,
     refreshes=False,
 )

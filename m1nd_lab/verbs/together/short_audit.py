@@ -40,7 +40,6 @@ class ShortAudit(Answer, frozen=True, kw_only=True):
     example={"query": "{name}"},
     stages=("orient",),
     cues="quick brief cheap orientation short audit",
-    reach="all",
     needs_graph=False,
 )
 def short_audit(context: Context, query: Query, *, scope: PathRef | None = None) -> ShortAudit:
