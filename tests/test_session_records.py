@@ -95,6 +95,7 @@ def test_folders_start_where_the_paths_differ(open_lab):
 
 
 def test_what_needs_no_graph_works_without_one(open_lab):
-    lab = open_lab({".keep": ""})
+    with pytest.warns(UserWarning, match="nothing to index"):
+        lab = open_lab({".keep": ""})
     for result in (lab.trail_list(), lab.boot_memory("status"), lab.report()):
         assert lab.call(result.next_call["tool"], result.next_call["arguments"]).summary

@@ -1,7 +1,7 @@
+import posixpath
 import time
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
-from os.path import commonprefix
 from typing import ClassVar
 
 from m1nd_lab.analysis.centrality import file_pairs
@@ -170,7 +170,9 @@ def _folders(paths: Sequence[str], read: Collection[str]) -> list[FolderCoverage
 
 def _split(paths: Sequence[str]) -> dict[str, list[str]]:
     """By the folders in which they first differ."""
-    folder = "".join(commonprefix(paths).rpartition("/")[:2])
+    # A file outside the roots has an absolute path, which commonpath would not mix with the others.
+    shared = posixpath.commonpath([f"./{posixpath.dirname(path)}" for path in paths] or ["."])
+    folder = f"{shared}/" if all(path.startswith(f"{shared}/") for path in paths) else ""
     groups: dict[str, list[str]] = defaultdict(list)
     for path in paths:
         name, slash, _ = path.removeprefix(folder).partition("/")
