@@ -160,6 +160,10 @@ class Lab(VerbMethods):
         """End all of an agent's grants, and return how many there were."""
         return approvals.revoke(self._open_engine, agent, via="python")
 
+    def undo(self, batch_id: str) -> Result:
+        """Put back the files of a batch as they were, unless any has changed since. This is itself a batch."""
+        return self.call("undo", {"batch_id": batch_id})
+
     def close(self) -> None:
         """Stop serving and release the files. The journal stays."""
         if self._server:
@@ -197,7 +201,7 @@ class Lab(VerbMethods):
     def _snapshot(self) -> Snapshot:
         with ProgressBar() as progress:
             engine = self._open_engine
-            return engine.with_documents(engine.indexer.refresh(progress)).snapshot
+            return engine.with_documents(engine.refresh(progress)).snapshot
 
 
 class Agent(VerbMethods):

@@ -124,6 +124,15 @@ class Indexer:
             self._adopt(*self._build(roots, disk, progress))
             return self.current
 
+    def take_in(self, places: Sequence[Place], progress: Progress) -> None:
+        """Bring these files up to date, also in a graph that does not refresh by itself."""
+        if self.auto_refresh:
+            self.refresh(progress)
+            return
+        with self._lock:
+            roots = self.current.roots
+            self._adopt(*self._build(roots, self._pinned_but_for(places, self._tracker.sweep(roots)), progress))
+
     def state(self, change: Callable[[Index], StatedFiles | None], progress: Progress) -> Index:
         """Change the stated graphs, given the index with the code as it is now. None changes nothing."""
         with self._lock:

@@ -4,7 +4,7 @@ import json
 import secrets
 import sqlite3
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -24,6 +24,7 @@ RequestState = Literal["pending", "approved", "denied", "expired", "stale"]
 
 REQUEST_MINUTES = 60
 MOST_PENDING_PER_AGENT = 20
+_KEPT_SHOWN = 500
 INTERRUPTED = "the process that ran it ended midway, so check whether it had its effect"
 
 
@@ -32,12 +33,13 @@ class Need:
     """Why a call is beyond an agent's ordinary authority.
 
     `touches` maps each path to a fingerprint of it now. A grant must cover the paths, and an approval holds only
-    while the fingerprints do.
+    while the fingerprints do. `on_request` gives what the owner is shown, and runs only if the owner is asked.
     """
 
     floor: Floor
     effect: str
     touches: Mapping[str, str] = field(default_factory=dict)
+    on_request: Callable[[], Record] | None = None
 
 
 class Request(Record, frozen=True):
@@ -79,10 +81,15 @@ class _Allowance(Record, frozen=True):
         return not self.is_revoked and self.bridge.is_alive()
 
 
+class _Shown(Record, frozen=True):
+    data: dict[str, Any]
+
+
 class Authority:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._allowances = Shelf(store, "allowance", _Allowance)
+        self._shown = Shelf(store, "shown with request", _Shown)
 
     def allows(self, caller: Caller, verb: str, need: Need) -> bool:
         if caller.is_owner:
@@ -98,7 +105,9 @@ class Authority:
             for verbs, paths in self._store.query(sql, caller.principal, time.time())
         )
 
-    def ask(self, caller: Caller, verb: str, arguments: Mapping[str, Any], need: Need) -> str | None:
+    def ask(
+        self, caller: Caller, verb: str, arguments: Mapping[str, Any], need: Need, shown: Record | None
+    ) -> str | None:
         """File a request, or find the same one waiting. None if the agent has too many waiting already."""
         now = time.time()
         asked = verb, json.dumps(arguments, sort_keys=True), json.dumps(need.touches, sort_keys=True)
@@ -121,7 +130,15 @@ class Authority:
                     need.effect, asked[2], now, now + 60 * REQUEST_MINUTES,
                 ),
             )  # fmt: skip
+            if shown is not None:
+                self._shown.put(request_id, _Shown(shown.to_dict()))
+                self._shown.trim(_KEPT_SHOWN)
         return request_id
+
+    def shown_with(self, request_id: str) -> dict[str, Any] | None:
+        """What a request would do, in more than a sentence."""
+        shown = self._shown.get(request_id)
+        return shown.data if shown else None
 
     def pending(self) -> list[Request]:
         sql = "SELECT * FROM requests WHERE state = 'pending' AND expires > ? ORDER BY created"

@@ -8,6 +8,7 @@ from m1nd_lab.source.notebooks import Cells, code_of
 
 MAX_TEXT_BYTES = 10 * 1024**2
 MAX_NOTEBOOK_BYTES = 100 * 1024**2  # Outputs make up most of a notebook.
+DOS_END = "\x1a"  # DOS tools end a file with Ctrl-Z.
 
 
 class Unreadable(Exception):
@@ -52,21 +53,21 @@ def decode(data: bytes, *, notebook: bool = False) -> Text:
     characters = characters_of(data)
     if characters is None:
         raise Unreadable("binary content")
-    content = characters.content.removesuffix("\x1a")  # DOS tools end a file with Ctrl-Z.
+    content = characters.content.removesuffix(DOS_END)
     if not notebook:
-        return Text(_with_plain_line_ends(content), doubt=characters.doubt)
+        return Text(with_plain_line_ends(content), doubt=characters.doubt)
     try:
         sources, language, doubt = code_of(content)
     except ValueError as error:
         raise Unreadable(f"not a valid notebook: {error}") from None
     cells, parts, line = [], [], 1
     for number, source in sources:
-        part = _with_plain_line_ends(source).encode(errors="replace").decode().removesuffix("\n") + "\n"
+        part = with_plain_line_ends(source).encode(errors="replace").decode().removesuffix("\n") + "\n"
         cells.append((number, line))
         parts.append(part)
         line += part.count("\n")
     return Text("".join(parts), tuple(cells), language, doubt or characters.doubt)
 
 
-def _with_plain_line_ends(content: str) -> str:
+def with_plain_line_ends(content: str) -> str:
     return content.replace("\r\n", "\n").replace("\r", "\n") if "\r" in content else content

@@ -28,16 +28,17 @@ def write_durably(file: Path, data: bytes) -> None:
         stream.flush()
         os.fsync(stream.fileno())
     os.replace(staged, file)
-    _sync(file.parent)
+    flush_folder(file.parent)
 
 
 def make_folder(folder: Path) -> None:
     if not folder.is_dir():
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        _sync(folder.parent)
+        flush_folder(folder.parent)
 
 
-def _sync(folder: Path) -> None:
+def flush_folder(folder: Path) -> None:
+    """Make the renames in a folder outlast a power cut."""
     if os.name == "posix":
         descriptor = os.open(folder, os.O_RDONLY)
         try:

@@ -52,6 +52,12 @@ class Shelf(Generic[_Kept]):
         with self.locked() as database:
             return database.execute("DELETE FROM records WHERE kind = ? AND key = ?", (self._kind, key)).rowcount == 1
 
+    def trim(self, latest: int) -> None:
+        """Delete all but the latest records."""
+        with self.locked() as database:
+            older = "SELECT id FROM records WHERE kind = ? ORDER BY id DESC LIMIT -1 OFFSET ?"
+            database.execute(f"DELETE FROM records WHERE id IN ({older})", (self._kind, latest))
+
     def get(self, key: str) -> _Kept | None:
         rows = self._store.query("SELECT data FROM records WHERE kind = ? AND key = ?", self._kind, key)
         return self._decoder.decode(rows[0][0]) if rows else None

@@ -13,7 +13,7 @@ from m1nd_lab.refusal import Refusal, call
 from m1nd_lab.source.globs import compile_glob, escaped
 from m1nd_lab.store.processes import Process
 from m1nd_lab.text.answer import Answer
-from m1nd_lab.text.wording import counted, quoted
+from m1nd_lab.text.wording import clipped, counted, quoted
 from m1nd_lab.verbs.catalog import PUBLIC_VERBS
 from m1nd_lab.verbs.dispatch import StaleApproval, dispatch
 from m1nd_lab.verbs.engine import Engine
@@ -40,13 +40,13 @@ def approve(
         _record(engine, "approve", via, about, f"Approved for {request.agent} {_HOW[via]}: {request.effect}.")
         arguments = {**request.arguments, "agent_id": None if request.author == request.agent else request.author}
         answer = dispatch(engine, agent, request.verb, arguments, progress=progress, approved=need)
-    except StaleApproval:
-        reason = f"{', '.join(request.touches)} changed after the request was made"
+    except StaleApproval as stale:
+        reason = f"{clipped(', '.join(stale.paths), 500)} changed after the request was made"
         authority.settle(request_id, "stale", reason)
         _record(engine, "approve", via, about, f"Not run: {reason}.")
-        raise Refusal(
-            "source_modified", f"Nothing ran: {reason}.", "Have the agent ask again.", call("journal")
-        ) from None
+        hint = "Your version is untouched, and the request keeps the agent's. Have the agent ask again."
+        step = call("request_status", request_id=request_id)
+        raise Refusal("source_modified", f"Nothing ran: {reason}.", hint, step) from None
     except Refusal as refusal:
         authority.settle(request_id, "approved", seq=refusal.details.get("seq"))
         raise

@@ -148,12 +148,14 @@ def explain(verb: Verb, given: Mapping[str, Any], invalid: InvalidArguments, exa
     """Say what is wrong, and mend the call: rename, clamp or drop what is bad, and add what is missing."""
     names = list(model_of(verb.name).model_fields)
     mended, problems = {name: value for name, value in given.items() if value is not None}, []
+    loses_content = False
     for error in invalid.errors:
         name, limits = error["loc"][0] if error["loc"] else "", error.get("ctx", {})
         value = mended.pop(name, None)  # type: ignore[arg-type]
         shown = clipped(repr(error["input"]), 60)
         if any(isinstance(part, str) for part in error["loc"][1:]):
             problems.append(_nested_problem(error))
+            loses_content = True
         elif error["type"] == "missing":
             problems.append(f"{name} is required")
         elif str(name).startswith(POSITIONAL):
@@ -183,7 +185,7 @@ def explain(verb: Verb, given: Mapping[str, Any], invalid: InvalidArguments, exa
     with suppress(InvalidArguments):
         needed = {name: value for name, value in example["arguments"].items() if name in verb.required or not mended}
         arguments = validate(verb, (needed if may_borrow else {}) | mended).model_dump(mode="json", exclude_unset=True)
-        if len(json.dumps(arguments)) < 1000 and (may_borrow or arguments):
+        if len(json.dumps(arguments)) < 1000 and (may_borrow or (arguments and not loses_content)):
             step = {"tool": verb.name, "arguments": arguments}
     return Refusal(
         "invalid_params",

@@ -2,10 +2,10 @@
 
 import os
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from m1nd_lab.analysis.centrality import most_central
 from m1nd_lab.analysis.impact import spread
@@ -16,6 +16,7 @@ from m1nd_lab.graph.stated import NO_LINE
 from m1nd_lab.indexing.indexer import Index
 from m1nd_lab.indexing.update import Progress
 from m1nd_lab.investigation.anchors import Anchors
+from m1nd_lab.investigation.authority import Need
 from m1nd_lab.investigation.callers import Caller
 from m1nd_lab.refusal import Call, Refusal, call
 from m1nd_lab.source.decoding import Text, Unreadable
@@ -30,6 +31,7 @@ from m1nd_lab.verbs.unknown import cause_of
 
 _MOST_CANDIDATES = 10
 _LONGEST_READ = 120  # Lines of one node that a suggested `view` shows.
+_Made = TypeVar("_Made")
 
 
 class Context:
@@ -39,6 +41,9 @@ class Context:
         self.verb = verb
         self.progress = progress
         self.given: Mapping[str, Any] = {}  # The verb's own arguments, as far as the caller set them.
+        self.arguments: Mapping[str, Any] = {}  # The same, checked and with their defaults.
+        self.approved: Need | None = None  # What the owner approved, if that is why this call runs.
+        self._made: dict[Hashable, Any] = {}
         self._lines: dict[str, list[str]] = {}
 
     @cached_property
@@ -50,7 +55,7 @@ class Context:
 
     @cached_property
     def _code(self) -> Index:
-        return self.engine.indexer.refresh(self.progress) if self.verb.refreshes else self.engine.indexer.current
+        return self.engine.refresh(self.progress) if self.verb.refreshes else self.engine.indexer.current
 
     def with_documents(self) -> Index:
         return self.engine.with_documents(self._code)
@@ -70,6 +75,13 @@ class Context:
     @cached_property
     def anchors(self) -> Anchors:
         return Anchors(self.snapshot, self.text)
+
+    def once(self, key: Hashable, make: Callable[[], _Made]) -> _Made:
+        """Share some work between a call's authorisation and its run."""
+        if key not in self._made:
+            self._made[key] = make()
+        made: _Made = self._made[key]
+        return made
 
     def retry(self, **changes: Any) -> Call:
         """This call again, with some arguments changed, or dropped by None."""

@@ -34,6 +34,9 @@ _LONGEST_REPEATED_ARGUMENTS = 150
 class StaleApproval(Exception):
     """What a call would touch is no longer what the owner approved."""
 
+    def __init__(self, was: Mapping[str, str], now: Mapping[str, str]) -> None:
+        self.paths = [path for path in {**was, **now} if was.get(path) != now.get(path)]
+
 
 def dispatch(
     engine: Engine,
@@ -70,8 +73,9 @@ def dispatch(
             arguments = {"cursor": checked.cursor}
             seq = record(f"Continued the reply to call {answer.seq}.", "ok")
         else:
-            _authorise(context, own_arguments(checked), approved)
-            answer, node_ids = _run(context, own_arguments(checked))
+            context.arguments, context.approved = own_arguments(checked), approved
+            _authorise(context)
+            answer, node_ids = _run(context)
             seq, start = record(answer.summary, "ok", answer, node_ids), 0
             answer = replace(answer, seq=seq, elapsed_ms=round(1000 * (time.perf_counter() - started), 1))
     except Refusal as refusal:
@@ -144,14 +148,14 @@ def _validate(context: Context, arguments: Mapping[str, Any]) -> Common:
     return checked
 
 
-def _authorise(context: Context, arguments: Mapping[str, Any], approved: Need | None) -> None:
-    verb, caller, authority = context.verb, context.caller, context.engine.authority
-    need = verb.approval.need(context, arguments) if verb.approval and not caller.is_owner else None
+def _authorise(context: Context) -> None:
+    verb, caller, authority, approved = context.verb, context.caller, context.engine.authority, context.approved
+    need = verb.approval.need(context, context.arguments) if verb.approval and not caller.is_owner else None
     if approved and need and need.touches != approved.touches:
-        raise StaleApproval
+        raise StaleApproval(approved.touches, need.touches)
     if need is None or approved or authority.allows(caller, verb.name, need):
         return
-    request_id = authority.ask(caller, verb.name, context.given, need)
+    request_id = authority.ask(caller, verb.name, context.given, need, need.on_request() if need.on_request else None)
     if request_id is None:
         raise Refusal(
             AUTHORITY_REQUIRED,
@@ -169,10 +173,10 @@ def _authorise(context: Context, arguments: Mapping[str, Any], approved: Need | 
     )
 
 
-def _run(context: Context, arguments: Mapping[str, Any]) -> tuple[Answer, list[str]]:
+def _run(context: Context) -> tuple[Answer, list[str]]:
     if context.verb.needs_graph and not context.snapshot.files:
         raise needs_ingest(context.index)
-    answer = context.verb.run(context, **arguments)
+    answer = context.verb.run(context, **context.arguments)
     shown = list(mentions(answer.blocks()))
     index = context.engine.indexer.current
     if index.restored_from and context.verb.needs_graph and context.verb.refreshes:

@@ -4,8 +4,11 @@ import os
 import time
 from collections.abc import Sequence
 from concurrent.futures import Executor
+from contextlib import suppress
 from pathlib import Path
 
+from m1nd_lab.editing.previews import Previews
+from m1nd_lab.editing.writer import Writer
 from m1nd_lab.indexing.generations import Generations
 from m1nd_lab.indexing.indexer import Index, Indexer
 from m1nd_lab.indexing.update import Progress, no_progress
@@ -22,6 +25,7 @@ from m1nd_lab.investigation.memories import Memories
 from m1nd_lab.investigation.missions.keeping import Missions
 from m1nd_lab.investigation.perspectives import Perspectives
 from m1nd_lab.investigation.trails import Trails
+from m1nd_lab.refusal import Refusal
 from m1nd_lab.retrieval.bias import Priming
 from m1nd_lab.retrieval.feedback import Feedback
 from m1nd_lab.retrieval.lexicon import Lexicon
@@ -67,6 +71,8 @@ class Engine:
         self.trails = Trails(self.store, self.journal)
         self.boot_values = BootValues(self.store)
         self.delegations = Delegations(self.store, self.folder)
+        self.writer = Writer(self.store, self.journal, state.run)
+        self.previews = Previews(self.store)
         self.agents = Agents(self.store)
         self.authority = Authority(self.store)
         self.attention = Attention(Consoles(state, self.folder.name))
@@ -86,6 +92,8 @@ class Engine:
         self.is_closed = False
         if project is not None:
             try:
+                with suppress(Refusal):  # The lab must open, so that the cause can be seen. Each call tries again.
+                    self.writer.settled()
                 self.indexer.load(lambda _: Root(project, exclude=self.exclude), progress)
             except BaseException:
                 self.close()
@@ -95,6 +103,14 @@ class Engine:
     def project(self) -> Path | None:
         """The first root."""
         return next((root.path for root in self.indexer.current.roots.loaded), None)
+
+    def refresh(self, progress: Progress) -> Index:
+        """The graph of the files as they are, and never of a batch that is half written."""
+        while True:
+            before = self.writer.settled()
+            index = self.indexer.refresh(progress)
+            if self.writer.settled() == before:
+                return index
 
     def text(self, index: Index, path: str) -> Text:
         """A file of a graph, as it is on disk now. Raises `Unreadable`."""

@@ -13,6 +13,7 @@ from m1nd_lab.refusal import Refusal
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.verbs import approvals
 from m1nd_lab.verbs.dispatch import dispatch
+from m1nd_lab.verbs.editing.effects import proposal_of
 from m1nd_lab.verbs.stored import stored_answer
 from m1nd_lab.verbs.together.note import MOST_NODES
 from m1nd_lab.views.assets import render
@@ -89,9 +90,10 @@ class _LiveConsole:
             moment = self._engine.journal.last_seq(), int(time.monotonic() / _RECHECK_SECONDS)
             if moment != self._rendered:
                 self._put_latest_shown()
+                self._put_proposals()
                 self._rendered, self._parts = moment, self._render()
         slots = {"root": render("console.html", "console"), **self._parts, "opened-copy": self._copy_opened}
-        for name in (*_PLACES, *[WALKS] * (self._tab == WALKS)):
+        for name in dict.fromkeys([*_PLACES, *(name for name in self._panes if name != WALKS or self._tab == WALKS)]):
             slots |= self._panes[name].slots() if name in self._panes else {name: Markup()}
         return slots
 
@@ -176,6 +178,14 @@ class _LiveConsole:
         if shown := [e for e in recent if e.verb == "show" and e.outcome == "ok" and e.seq > self._last_show]:
             self._last_show = shown[-1].seq
             self._put("shown", shown[-1])
+
+    def _put_proposals(self) -> None:
+        """A pane for each waiting edit, named as its request is."""
+        waiting = {request.request_id: request for request in self._engine.authority.pending()}
+        self._panes = {name: pane for name, pane in self._panes.items() if name in (*_PLACES, WALKS, *waiting)}
+        for name in waiting.keys() - self._panes.keys():
+            if proposal := proposal_of(self._engine.authority, name):
+                self._panes[name] = Pane(self._engine, name, waiting[name].verb, proposal)
 
     def _render(self) -> dict[str, Markup]:
         panels, tabs = self._panels, self._panels.tabs()

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from posixpath import basename, splitext
 from typing import Any, NamedTuple
 
@@ -12,6 +12,7 @@ from pygments import token
 from pygments.lexers import get_lexer_for_filename
 from pygments.util import ClassNotFound
 
+from m1nd_lab.source.line_changes import changed_regions
 from m1nd_lab.source.notebooks import Cells, cell_and_line
 from m1nd_lab.text.blocks import Code
 from m1nd_lab.text.wording import clipped, one_line
@@ -39,15 +40,17 @@ class Line(NamedTuple):
     starts_cell: int | None
 
 
-def highlighted(code: Code, cells: Cells, limit: int) -> list[Line]:
-    """The first `limit` lines. An excerpt loses the indentation that all its lines share."""
-    lines = [clipped(line, _LONGEST_LINE) for line in code.lines[:limit]]
-    margin = min((len(line) - len(line.lstrip()) for line in lines if line.strip()), default=0)
+def highlighted(code: Code, cells: Cells, limit: int, *, is_whole: bool = False) -> list[Line]:
+    """The first `limit` lines. Unless they must be whole, they lose their shared indentation and very long ends."""
+    lines = [line if is_whole else clipped(line, _LONGEST_LINE) for line in code.lines[:limit]]
+    margin = 0 if is_whole else min((len(line) - len(line.lstrip()) for line in lines if line.strip()), default=0)
     runs: list[list[tuple[int, int, str]]] = [[] for _ in lines]
     lexer = _lexer(splitext(code.path)[1] or basename(code.path))
     opening = _open_quotes(lines) if lexer.name == "Python" and code.first_line > 1 else ""
     row, column = -1, 0
-    for _, kind, text in lexer.get_tokens_unprocessed("\n".join([opening, *lines, ""])):
+    for _, kind, text in lexer.get_tokens_unprocessed(
+        "\n".join([opening, *(line[:_LONGEST_LINE] for line in lines), ""])
+    ):
         for position, piece in enumerate(text.split("\n")):
             row, column = (row + 1, 0) if position else (row, column)
             if piece and 0 <= row < len(lines) and (style := _style(kind)):
@@ -59,6 +62,17 @@ def highlighted(code: Code, cells: Cells, limit: int) -> list[Line]:
         markup = _paint(line, margin, styled, code.marked.get(number, ()))
         result.append(Line(number, label, markup, number in code.marked, cell if label == 1 else None))
     return result
+
+
+def differing_words(before: str, after: str) -> tuple[list[tuple[int, int]], list[tuple[int, int]]]:
+    """The spans that went from one line, and those that came in the other."""
+    old, new = (re.findall(r"\w+|\W", text) for text in (before, after))
+    old_at, new_at = ([0, *accumulate(map(len, words))] for words in (old, new))
+    regions = changed_regions(old, new)
+    return (
+        [(old_at[gone.start], old_at[gone.stop]) for gone, _ in regions],
+        [(new_at[come.start], new_at[come.stop]) for _, come in regions],
+    )
 
 
 def _open_quotes(lines: list[str]) -> str:

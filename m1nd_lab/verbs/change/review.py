@@ -33,7 +33,7 @@ _REFS = "Give a branch, a tag or a commit, such as main or HEAD~3."
 _NAMED_TESTS = 3
 
 
-class _Ends(NamedTuple):
+class Ends(NamedTuple):
     before: Version
     after: Version
     names: list[str]
@@ -59,6 +59,10 @@ def review(context: Context, *, base: Ref = "HEAD", head: Ref | None = None, dif
         diff: A unified diff instead, applied already or not. With `base`, it is laid on that commit.
     """
     ends = _ends(context, base, head, diff)
+    return _with_next_step(context, review_between(context, ends), ends)
+
+
+def review_between(context: Context, ends: Ends) -> Review:
     found, after = compare(ends.before, ends.after), ends.after.snapshot
     changes, variables = ranked(found, aftermath.with_moves(found)), lost_variables(found)
     broken = broken_uses(found, uses_of_lost(found, variables) if variables else ())
@@ -106,7 +110,7 @@ def review(context: Context, *, base: Ref = "HEAD", head: Ref | None = None, dif
         text = clipped(found.after.line(node.file_path, line).strip(), 160)
         return Use(node.id, node.qualname, node.kind, node.file_path, line, target, certainty, reason, text)
 
-    answer = Review(
+    return Review(
         summary=_summary(found, ends, changes, level, certain, totals, sum(row.test_count for row in tests)),
         base=ends.base,
         head=ends.head,
@@ -138,10 +142,9 @@ def review(context: Context, *, base: Ref = "HEAD", head: Ref | None = None, dif
         coverage=coverage_rows(after, start),
         what_is_missing=gaps,
     ).capped(*caps(totals))
-    return _with_next_step(context, answer, ends)
 
 
-def _ends(context: Context, base: str, head: str | None, diff: str | None) -> _Ends:
+def _ends(context: Context, base: str, head: str | None, diff: str | None) -> Ends:
     if diff is not None and head is not None:
         reason, hint = "diff and head both say what the change is.", "Give one of them."
         raise Refusal("invalid_params", reason, hint, context.retry(head=None))
@@ -154,7 +157,7 @@ def _ends(context: Context, base: str, head: str | None, diff: str | None) -> _E
         names = (
             ["work tree without the diff", "work tree"] if laid.was_applied else ["work tree", "work tree plus diff"]
         )
-        return _Ends(laid.before, laid.after, names, None, None, _left_out(laid.left_out))
+        return Ends(laid.before, laid.after, names, None, None, _left_out(laid.left_out))
     first_commit = named_revision(context, base, "base", _REFS)
     last_commit = None if head is None else named_revision(context, head, "head", _REFS)
     work_tree = context.engine.indexer.work_tree(context.progress)
@@ -164,14 +167,14 @@ def _ends(context: Context, base: str, head: str | None, diff: str | None) -> _E
     if diff is not None:
         laid = lay_diff(context, diff, before, may_be_applied=False)
         gaps = [*before.gaps, *_left_out(laid.left_out)]
-        return _Ends(before, laid.after, [name, f"{name} plus diff"], first_commit.id, None, gaps)
+        return Ends(before, laid.after, [name, f"{name} plus diff"], first_commit.id, None, gaps)
     gaps, last_id = list(before.gaps), last_commit.id if last_commit else None
     fork = commits.fork_point(repository(context), first_commit.id, last_id or "HEAD")
     if fork and fork != first_commit.id:
         gaps.append(
             f"base has commits that the other side lacks, and they show as undone. Both start from {fork[:10]}."
         )
-    return _Ends(before, after, [name, last_id[:10] if last_id else "work tree"], first_commit.id, last_id, gaps)
+    return Ends(before, after, [name, last_id[:10] if last_id else "work tree"], first_commit.id, last_id, gaps)
 
 
 def _left_out(paths: Sequence[str]) -> list[str]:
@@ -238,7 +241,7 @@ def _newly_faulty(found: Comparison) -> int:
 
 def _summary(
     found: Comparison,
-    ends: _Ends,
+    ends: Ends,
     changes: Sequence[Changed],
     level: str,
     certain: int,
@@ -259,7 +262,7 @@ def _summary(
     return f"{level.capitalize()} risk: {what}{'; ' * bool(around)}{around}."
 
 
-def _with_next_step(context: Context, answer: Review, ends: _Ends) -> Review:
+def _with_next_step(context: Context, answer: Review, ends: Ends) -> Review:
     leads = [
         *((use.file_path, use.line, "Read the broken reference") for use in answer.broken_references),
         *((use.file_path, use.line, "Check this caller") for use in answer.callers),

@@ -36,6 +36,11 @@ class TestsToRun(Record, frozen=True):
     test_count: int
     nearest: list[str]
 
+    def row(self) -> Row:
+        how = {None: "through an unresolved use", 0: "edited"}.get(self.hop_distance, f"from hop {self.hop_distance}")
+        names = ", ".join(clipped(name, 60) for name in self.nearest) + ", …" * (self.test_count > len(self.nearest))
+        return Row("", self.file_path, note=f"{counted(self.test_count, 'test')}, {how}: {names}")
+
 
 class MissingPartner(Record, frozen=True):
     """It was in `together` of the `commits` earlier commits of `changed_file`."""
@@ -44,6 +49,9 @@ class MissingPartner(Record, frozen=True):
     changed_file: str
     together: int
     commits: int
+
+    def row(self) -> Row:
+        return Row("", self.file_path, note=f"in {self.together} of the {self.commits} commits of {self.changed_file}")
 
 
 class StaleDocument(Record, frozen=True):
@@ -89,11 +97,6 @@ class Review(Answer, frozen=True, kw_only=True):
             return Listing(rows, f"{title} ({self.totals.get(name) or 0:,})", folded)
 
         terms = ", ".join(f"{term.term}: {term.count:,} (+{term.points})" for term in self.risk_terms)
-        tests = [Row("", row.file_path, note=_tests_note(row)) for row in self.tests]
-        partners = [
-            Row("", row.file_path, note=f"in {row.together} of the {row.commits} commits of {row.changed_file}")
-            for row in self.missing_partners
-        ]
         documents = [
             Row("", row.file_path, row.line, note=f"{label_of(row.target)} ({row.change})", quote=clipped(row.text, 80))
             for row in self.stale_documents
@@ -105,14 +108,8 @@ class Review(Answer, frozen=True, kw_only=True):
             changed_listing(self.changed_symbols, "Changes", self.totals["changed_symbols"] or 0),
             listing("callers", "Callers outside the change", [use.row() for use in self.callers]),
             listing("possible_callers", "Possible callers", [use.row() for use in self.possible_callers], folded=True),
-            listing("tests", "Test files to run", tests),
-            listing("missing_partners", "Usually changed too", partners),
+            listing("tests", "Test files to run", [tests.row() for tests in self.tests]),
+            listing("missing_partners", "Usually changed too", [partner.row() for partner in self.missing_partners]),
             listing("stale_documents", "Documents to check", documents),
             listing("stale_memories", "Claims made stale", [row.row() for row in self.stale_memories]),
         ]
-
-
-def _tests_note(row: TestsToRun) -> str:
-    how = {None: "through an unresolved use", 0: "edited"}.get(row.hop_distance, f"from hop {row.hop_distance}")
-    names = ", ".join(clipped(name, 60) for name in row.nearest) + ", …" * (row.test_count > len(row.nearest))
-    return f"{counted(row.test_count, 'test')}, {how}: {names}"

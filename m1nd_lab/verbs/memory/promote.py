@@ -2,7 +2,6 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, ClassVar
-from weakref import WeakKeyDictionary
 
 from pydantic import Field
 from rapidfuzz import process
@@ -29,8 +28,6 @@ from m1nd_lab.verbs.memory.recording import signature_of, unwritable
 from m1nd_lab.verbs.memory.remembered import ClaimCard, author_of, card_of
 
 _LISTED_SLUGS, _QUOTED_CLAIMS = 20, 3
-# The version that a call's approval was checked against, which is the only one that it may copy.
-_approved: WeakKeyDictionary[Context, tuple[Path, LightFile]] = WeakKeyDictionary()
 
 
 class Provenance(Record, frozen=True):
@@ -59,8 +56,13 @@ class Promoted(Answer, frozen=True, kw_only=True):
         return [Facts(facts), Picture("claims", self.claims)]
 
 
-def _need(context: Context, arguments: Mapping[str, Any]) -> Need:
-    _, file = _approved[context] = _shareable(context, arguments["brain"], arguments["claim"], arguments["reason"])
+def _chosen(context: Context) -> tuple[Path, LightFile]:
+    """Read once, since the version that an approval was checked against is the only one that may be copied."""
+    return context.once(_chosen, lambda: _shareable(context, **context.arguments))
+
+
+def _need(context: Context, _arguments: Mapping[str, Any]) -> Need:
+    _, file = _chosen(context)
     fields, claims = file.light.fields, file.light.claims
     said = "; ".join(quoted(claim.text or claim.label, 120) for claim in claims[:_QUOTED_CLAIMS])
     said += f"; {len(claims) - _QUOTED_CLAIMS} more" * (len(claims) > _QUOTED_CLAIMS)
@@ -94,7 +96,7 @@ def promote(
         claim: The memory's slug, or its name.
         reason: Why it matters beyond this project, in one line.
     """
-    root, original = _approved.get(context) or _shareable(context, brain, claim, reason)
+    root, original = _chosen(context)
     memories, promoter = context.engine.memories, signature_of(context, context.caller.author)
     try:
         shared = share(memories, root, original, promoter, reason)

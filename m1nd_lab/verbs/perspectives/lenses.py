@@ -33,7 +33,7 @@ class GivenLens(Fields):
 def checked_lens(context: Context, given: GivenLens) -> Lens:
     def refusal(field: str, reason: str, hint: str) -> Refusal:
         rest = {name: value for name, value in context.given["lens"].items() if name != field}
-        mended = context.retry(lens=rest or None, agent_id=context.caller.signature)
+        mended = context.retry(lens=rest or None)
         return Refusal("invalid_params", f"lens.{reason}", hint, mended)
 
     weights = given.ranking_weights or PART_WEIGHTS

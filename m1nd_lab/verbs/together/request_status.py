@@ -4,6 +4,7 @@ from typing import Annotated, Any, Self
 from msgspec.structs import replace
 from pydantic import Field
 
+from m1nd_lab.editing.plans import FileDiff
 from m1nd_lab.investigation.authority import Request, RequestState
 from m1nd_lab.refusal import Refusal, call
 from m1nd_lab.text.answer import Answer
@@ -12,6 +13,7 @@ from m1nd_lab.text.compact import refusal_text
 from m1nd_lab.text.wording import quoted
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
+from m1nd_lab.verbs.editing.effects import diff_blocks, proposal_of
 from m1nd_lab.verbs.stored import revived, stored_answer
 
 _POLL_SECONDS = 0.1  # Another kernel may be the one that decides, so the store is polled.
@@ -23,12 +25,13 @@ class RequestStatus(Answer, frozen=True, kw_only=True):
     state: RequestState
     reason: str | None
     result: dict[str, Any] | None
+    unwritten: list[FileDiff] = []  # The edit of a request that went stale or expired, so that it is not lost.
 
     def blocks(self) -> list[Block]:
         outcome = self._outcome()
         if isinstance(outcome, Answer):
             return [Prose(outcome.summary), *outcome.blocks()]
-        return [Prose(refusal_text(outcome))] if outcome else []
+        return [Prose(refusal_text(outcome))] if outcome else diff_blocks(self.unwritten, in_text=True)
 
     def row_fields(self) -> tuple[str, ...]:
         return ("result",)
@@ -84,6 +87,12 @@ def request_status(
         return replace(answer, what_is_missing=gaps).then(
             context.retry(wait_seconds=30), "Wait for the owner", "blocked"
         )
+    if request.state in ("expired", "stale") and (proposed := proposal_of(context.engine.authority, request_id)):
+        # Sending the same text again would undo whatever changed meanwhile. An ignored file's lines are not shown.
+        indexed = [file for file in proposed.files if file.file_path in context.snapshot.files]
+        answer = replace(answer, unwritten=proposed.files if context.caller.is_owner else indexed)
+        step = call("view", file_path=indexed[0].file_path) if indexed else call("attention")
+        return answer.then(step, "Redo the edit on the file as it is now", "blocked")
     if request.state in ("expired", "stale"):
         return answer.then(call(request.verb, **request.arguments), "Ask again", "blocked")
     if outcome and outcome.next_call:

@@ -1,16 +1,13 @@
 """Changed symbols in two columns, as they were and as they are."""
 
-import re
 from collections import Counter
-from difflib import SequenceMatcher
-from itertools import accumulate
 from typing import TYPE_CHECKING, Any
 
 from markupsafe import Markup
 
 from m1nd_lab.text.blocks import Code
 from m1nd_lab.views.assets import render
-from m1nd_lab.views.highlighting import highlighted
+from m1nd_lab.views.highlighting import differing_words, highlighted
 
 if TYPE_CHECKING:
     from m1nd_lab.views.page import BlockState, Page
@@ -43,14 +40,7 @@ def _fairly(rows: list[Any], limit: int) -> list[Any]:
 
 def _sides(path: str, before: str | None, after: str | None) -> tuple[Markup, Markup]:
     """Both headings as coloured code, with the words that differ marked."""
-    gone, come = [], []
-    if before and after:
-        old, new = (re.findall(r"\w+|\W", text) for text in (before, after))
-        old_at, new_at = ([0, *accumulate(map(len, words))] for words in (old, new))
-        for step, old_first, old_stop, first, stop in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
-            if step != "equal":
-                gone.append((old_at[old_first], old_at[old_stop]))
-                come.append((new_at[first], new_at[stop]))
+    gone, come = differing_words(before, after) if before and after else ([], [])
     return _coloured(path, before, gone, "del"), _coloured(path, after, come, "ins")
 
 

@@ -1,0 +1,150 @@
+"""What a plan would do to the code around it, and the view that a person approves it by."""
+
+from collections.abc import Sequence
+from typing import ClassVar
+
+import msgspec
+
+from m1nd_lab.editing.plans import FileDiff, Plan, diff_of
+from m1nd_lab.indexing.versions import Version
+from m1nd_lab.investigation.authority import Authority
+from m1nd_lab.store.record import Record
+from m1nd_lab.text.answer import Answer
+from m1nd_lab.text.blocks import Block, Listing, Picture, Prose, Row
+from m1nd_lab.text.wording import counted
+from m1nd_lab.verbs.change.review import Ends, review_between
+from m1nd_lab.verbs.change.reviewed import MissingPartner, Review, RiskLevel, TestsToRun, Use
+from m1nd_lab.verbs.compared import ChangedNode, tally
+from m1nd_lab.verbs.context import Context
+
+_MOST_ROWS = 12
+
+
+class SyntaxFault(Record, frozen=True):
+    file_path: str
+    problem: str
+
+
+class Effects(Record, frozen=True):
+    """The first rows of a review. `totals` has the true lengths. `syntax_errors` are those that the change adds."""
+
+    risk_level: RiskLevel
+    syntax_errors: list[SyntaxFault]
+    broken_references: list[Use]
+    changed_symbols: list[ChangedNode]
+    callers: list[Use]
+    possible_callers: list[Use]
+    tests: list[TestsToRun]
+    missing_partners: list[MissingPartner]
+    totals: dict[str, int | None]
+
+    @property
+    def is_broken(self) -> bool:
+        return bool(self.syntax_errors) or any(use.certainty == "certain" for use in self.broken_references)
+
+    def in_words(self) -> str:
+        """Such as `1 syntax error, 3 callers affected`, or nothing."""
+        return tally(
+            (len(self.syntax_errors), "syntax error", ""),
+            (self.totals["broken_references"] or 0, "reference", "broken or in doubt"),
+            (self.totals["callers"] or 0, "caller", "affected"),
+            (self.totals["tests"] or 0, "test file", "to run"),
+        )
+
+    def blocks(self) -> list[Block]:
+        def listing(name: str, title: str, rows: list[Row], *, folded: bool = False) -> Listing:
+            return Listing(rows, f"{title} ({self.totals[name] or 0:,})", folded)
+
+        return [
+            Listing([Row("", fault.file_path, note=fault.problem) for fault in self.syntax_errors], "Syntax errors"),
+            listing("broken_references", "Broken references", [u.row(shows_code=True) for u in self.broken_references]),
+            listing("callers", "Callers affected", [use.row() for use in self.callers]),
+            listing("possible_callers", "Possible callers", [use.row() for use in self.possible_callers], folded=True),
+            listing("tests", "Test files to run", [tests.row() for tests in self.tests]),
+            listing("missing_partners", "Usually changed too", [partner.row() for partner in self.missing_partners]),
+        ]
+
+
+class Foreseen:
+    """A plan laid on the work tree. Make it before the write, while the old lines can still be read."""
+
+    def __init__(self, context: Context, plan: Plan) -> None:
+        self.files = [diff_of(edit) for edit in plan.edits]
+        self.before = context.engine.indexer.work_tree(context.progress)
+        indexed = {edit.path: edit.new for edit in plan.edits if self.before.would_index(edit.path)}
+        self.after = self.before.with_files(indexed, context.progress)
+        self.review = review_between(context, Ends(self.before, self.after, ["before", "after"], None, None, []))
+        self.effects = _effects(self.review, _new_faults(self.before, self.after, list(indexed)))
+        left_out = [edit.path for edit in plan.edits if edit.path not in indexed]
+        self.gaps = [gap for gap in self.review.what_is_missing if gap not in context.history.gaps]
+        self.gaps += [f"Not analysed, being left out of the graph: {', '.join(left_out[:5])}."] * bool(left_out)
+        self.gaps += _read_too_early(context, plan)
+
+
+class Proposal(Answer, frozen=True, kw_only=True):
+    """What a waiting request would do."""
+
+    paged: ClassVar = {"files": 1}
+
+    description: str | None
+    files: list[FileDiff]
+    effects: Effects
+
+    def blocks(self) -> list[Block]:
+        return [Prose(self.description or ""), *diff_blocks(self.files, in_text=True), *self.effects.blocks()]
+
+
+def proposal(plan: Plan, foreseen: Foreseen) -> Proposal:
+    return Proposal(
+        summary=summary_of("Would change", foreseen),
+        description=plan.description,
+        files=foreseen.files,
+        effects=foreseen.effects,
+        what_is_missing=foreseen.gaps,
+    )
+
+
+def proposal_of(authority: Authority, request_id: str) -> Proposal | None:
+    shown = authority.shown_with(request_id)
+    return None if shown is None else msgspec.convert(shown, Proposal)
+
+
+def summary_of(opening: str, foreseen: Foreseen) -> str:
+    files, around = foreseen.files, foreseen.effects.in_words()
+    what = files[0].file_path if len(files) == 1 else counted(len(files), "file")
+    added, removed = sum(file.lines_added for file in files), sum(file.lines_removed for file in files)
+    return f"{opening} {what} (+{added:,} -{removed:,}){'; ' * bool(around)}{around}."
+
+
+def diff_blocks(files: Sequence[FileDiff], *, in_text: bool) -> list[Block]:
+    """An agent that sent the new text has no need to read its diff."""
+    text = "".join(file.diff for file in files).removesuffix("\n") * in_text
+    return [Picture("diff", files), Prose(text, in_views=False)]
+
+
+def _effects(review: Review, faults: list[SyntaxFault]) -> Effects:
+    return Effects(
+        review.risk_level, faults, review.broken_references[:_MOST_ROWS], review.changed_symbols[:_MOST_ROWS],
+        review.callers[:_MOST_ROWS], review.possible_callers[:_MOST_ROWS], review.tests[:_MOST_ROWS],
+        review.missing_partners[:_MOST_ROWS], review.totals,
+    )  # fmt: skip
+
+
+def _new_faults(before: Version, after: Version, paths: Sequence[str]) -> list[SyntaxFault]:
+    def fault(version: Version, path: str) -> str:
+        problem = version.snapshot.files[path].problem if path in version.snapshot.files else None
+        return problem if problem and problem.startswith("syntax error") else ""
+
+    return [SyntaxFault(path, fault(after, path)) for path in paths if fault(after, path) and not fault(before, path)]
+
+
+def _read_too_early(context: Context, plan: Plan) -> list[str]:
+    """A whole file that was written from an old reading quietly undoes what someone else did since."""
+    engine, caller = context.engine, context.caller
+    seen = {reading.file_path: reading.digest for reading in engine.journal.readings(author=caller.author)}
+    changed = [
+        edit.path
+        for edit in plan.edits
+        if seen.get(edit.path, edit.base_hash) != edit.base_hash and not engine.writer.last_wrote(caller, edit)
+    ]
+    return [f"Changed since {caller.author} last read it here: {', '.join(changed[:5])}."] * bool(changed)
