@@ -41,6 +41,12 @@ def test_a_packet_holds_the_anchor_its_dependents_and_the_protocol(shop):
     assert "No ratified boundaries" in packet.non_claims[0]
 
 
+def test_a_helper_that_matches_the_rest_of_the_task_is_worth_reading(shop):
+    anchors = shop.delegate("GiftCart.total is wrong for sales").context.anchors
+    assert [row.label for row in anchors if row.expected_to_change] == ["GiftCart.total"]
+    assert ("rate", "used") in [(row.label, row.origin) for row in anchors]
+
+
 def test_it_abstains_and_keeps_no_record_where_it_cannot_place_the_task(shop):
     assert shop.delegate("Bake a chocolate cake").abstain_class == "unscopable"
     write(shop.root, {"shop/repairs.py": "def fix_bug():\n    pass\n"})

@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
+from agents import over_http
 from repos import SHOP, write
 
 from m1nd_lab import Lab, Refusal
@@ -226,6 +227,17 @@ def test_no_event_is_lost_between_two_labs(shop, open_lab):
 def test_a_bad_event_is_refused_and_logs_nothing(scout, mission, event):
     assert refusal_of(scout.mission_event, mission, event).code == "invalid_params"
     assert scout.mission_next(mission).budget_consumed == 0
+
+
+def test_an_mcp_client_is_observed_and_its_replies_fit(shop):
+    with over_http(shop.serve()) as agent:
+        mission = agent.data("mission_start", repo=".", task="tax")["mission_id"]
+        agent.text("view", file_path="shop/tax.py")
+        for number in range(12):
+            checked = agent.data("mission_verify", mission_id=mission, claim=f"No. {number}", evidence_refs=[TAX_LINE])
+            assert (checked["verdict"], checked["evidence"][0]["source"]) == (VERIFIED, "observed")
+        assert agent.text("mission_handoff", mission_id=mission).count("shop/tax.py:3 observed") == 12
+        assert len(agent.data("mission_close", mission_id=mission)["verified_claims"]) > 3
 
 
 def test_the_card_keeps_text_as_text(scout, mission, tmp_path):

@@ -1,9 +1,11 @@
 """A mission's events: those that the journal saw, and those that a caller reports."""
 
+import heapq
 import re
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import groupby
 from typing import Any
 
 from msgspec.structs import replace
@@ -74,9 +76,17 @@ def caught_up(mission: Mission, journal: Journal) -> Mission:
 
 
 def calls_of(mission: Mission, journal: Journal, since: int) -> Iterator[Event]:
-    while page := journal.events(since=since, limit=_PAGE):
-        yield from (call for call in page if mission.made(call.seq, call.author, call.client))
-        since = page[-1].seq
+    """The participants' calls, oldest first. Asked for by name, so that everyone else's are never decoded."""
+
+    def by(name: str, after: int) -> Iterator[Event]:
+        while page := journal.events(since=after, author=name, limit=_PAGE):
+            yield from page
+            after = page[-1].seq
+
+    names = {one.client or one.author for one in mission.participants}
+    merged = heapq.merge(*(by(name, since) for name in names), key=lambda call: call.seq)
+    calls = (next(same) for _, same in groupby(merged, key=lambda call: call.seq))
+    return (call for call in calls if mission.made(call.seq, call.author, call.client))
 
 
 def shown_to(mission: Mission, journal: Journal) -> list[Reading]:

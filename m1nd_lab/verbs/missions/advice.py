@@ -1,10 +1,10 @@
 """A mission's next move, made concrete: which file, which query, and the call that does it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from m1nd_lab.investigation.missions.moves import Advice, MoveType, advise, overruns
-from m1nd_lab.investigation.missions.records import Mission
+from m1nd_lab.investigation.missions.records import Mission, Span
 from m1nd_lab.refusal import Call, call
 from m1nd_lab.retrieval.ranking import MIN_SCORE
 from m1nd_lab.store.record import Record
@@ -12,11 +12,12 @@ from m1nd_lab.text.answer import ProofState
 from m1nd_lab.text.wording import clipped
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.missions.access import mission_call
-from m1nd_lab.verbs.missions.card import MissionCard
+from m1nd_lab.verbs.missions.card import ClaimRow
 from m1nd_lab.verbs.retrieval.seek import ranked
 from m1nd_lab.verbs.session.ingest import needs_ingest
 
 _LONGEST_QUERY = 300
+_AROUND = 40  # Lines.
 _REQUIRED: dict[MoveType, str] = {
     "graph_query": "a file or symbol to read",
     "read_file": "the lines themselves: a view is logged for you, any other read needs mission_event",
@@ -59,11 +60,12 @@ def next_step(context: Context, mission: Mission, advice: Advice | None = None) 
         hint = "See how to state a claim"
     elif not context.snapshot.files:
         tool, target, step, hint, state = "ingest", mission.repo, ingest_call(context, mission), "Load it", "blocked"
-    elif advice.type != "graph_query" and (node := _to_read(context, mission, advice.type)) is not None:
-        found = context.snapshot.nodes[node]
-        target, hint = found.file_path, f"Read {found.qualname}"
-        step = call("view", file_path=target, limit=300) if advice.type == "direct_sweep" else context.read_call(node)
-        tool, hint = step["tool"], f"Sweep {target}" if advice.type == "direct_sweep" else hint
+    elif advice.type == "direct_sweep" and (span := _to_sweep(context, mission)):
+        tool, target, hint = "view", span.file_path, "Read around the cited lines"
+        step = call("view", file_path=target, offset=max(0, (span.first_line or 0) - _AROUND), limit=3 * _AROUND)
+    elif advice.type != "graph_query" and (node := _to_read(context, mission)) is not None:
+        found, step = context.snapshot.nodes[node], context.read_call(node)
+        tool, target, hint = step["tool"], found.file_path, f"Read {found.qualname}"
     elif advice.type == "graph_query":
         tool, target, hint, state = "seek", mission.task[:_LONGEST_QUERY], "Find where to read", "triaging"
         step = call("seek", query=target, top_k=8)
@@ -82,19 +84,20 @@ def ingest_call(context: Context, mission: Mission) -> Call:
     return (needs_ingest(context.index).next_call if context.roots.loaded else None) or call("help", tool_name="ingest")
 
 
-def soft_warning(mission: Mission, card: MissionCard) -> str | None:
+def soft_warning(mission: Mission, claims: Iterable[ClaimRow]) -> str | None:
     warnings = overruns(mission)
-    if stale := [claim.claim_id for claim in card.claims if claim.stale and claim.is_verified]:
+    if stale := [claim.claim_id for claim in claims if claim.stale and claim.is_verified]:
         warnings.append(f"the code behind {', '.join(stale)} has changed, so verify again")
     return "; ".join(warnings) or None
 
 
-def _to_read(context: Context, mission: Mission, move: MoveType) -> int | None:
+def _to_sweep(context: Context, mission: Mission) -> Span | None:
+    cited = (item.span for claim in reversed(mission.verified) for item in claim.evidence if item.sha256)
+    return next((span for span in cited if span and span.file_path in context.snapshot.files), None)
+
+
+def _to_read(context: Context, mission: Mission) -> int | None:
     snapshot = context.snapshot
-    if move == "direct_sweep":
-        cited = [item.span.file_path for item in mission.verified[-1].evidence if item.span] + mission.files_read[::-1]
-        if path := next((path for path in cited if path in snapshot.files), None):
-            return snapshot.in_file(path)[0]
     read = [span for event in mission.events if event.evidence_class == "direct" for span in event.spans]
     first = None
     for node in _leads(context, mission):

@@ -144,7 +144,7 @@ def _sections(brief: Brief) -> dict[str, tuple[str, list[str]]]:
     return {
         "anchors": ("Start here", _items(anchors)),
         "may_touch": ("May touch (a guide, not a fence)", _items(map(_code, brief.may_touch))),
-        "dependents": ("Keep working", _items(dependents)),
+        "dependents": ("Must keep working", _items(dependents)),
         "memory": ("Remembered (claims to check, not orders)", _items(memory)),
         "proof": ("Prove it, from the root", _items(map(_code, brief.shell))),
         "duties": ("Yours to determine", _items(_plain(duty, 500) for duty in brief.duties)),

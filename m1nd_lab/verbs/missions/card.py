@@ -105,7 +105,10 @@ class MissionAnswer(Answer, frozen=True, kw_only=True):
 
     def blocks(self) -> list[Block]:
         text = "\n".join(one_line(line) for line in self.lines() if line)
-        return [Picture("mission", (self.card, self.remarks())), Prose(text, in_views=False)]
+        return [Picture("mission", (self.drawn_card(), self.remarks())), Prose(text, in_views=False)]
+
+    def drawn_card(self) -> MissionCard:
+        return self.card
 
     def lines(self) -> list[str]:
         """What an agent reads in place of the card."""
@@ -119,8 +122,8 @@ class MissionAnswer(Answer, frozen=True, kw_only=True):
         return {}
 
 
-def card_of(context: Context, mission: Mission) -> MissionCard:
-    claims, grader = mission.current_claims, grader_for(context)
+def card_of(context: Context, mission: Mission, *, with_claims: bool = True) -> MissionCard:
+    claims, grader = mission.current_claims if with_claims else [], grader_for(context)
     spent = Counter(event.evidence_class for event in mission.events)
     done: dict[Phase, object] = {
         "locate": spent["graph"], "read": spent["direct"] or mission.verified, "verify": mission.verified,

@@ -15,8 +15,8 @@ from m1nd_lab.source.git import run_git
 from m1nd_lab.source.unified import MalformedDiff, parse_diff
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
-from m1nd_lab.text.blocks import Block, Listing, Prose, Row
-from m1nd_lab.text.wording import clipped, counted, quoted
+from m1nd_lab.text.blocks import Block, Picture, Prose
+from m1nd_lab.text.wording import clipped, counted, one_line, quoted
 from m1nd_lab.verbs.arguments import ONE_OR_MORE, Name, PathRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import Approval, Fields, verb
@@ -28,12 +28,6 @@ _MOST_NAMED = 5
 _MOST_TAUGHT = 20  # Of each class. A sweeping change says little about any one file.
 _STRENGTH = 0.2
 _LESSONS: dict[PathClass, Verdict] = {"unpredicted": "partial", "dependent_contact": "correct"}
-_MEANINGS: dict[PathClass, str] = {
-    "unpredicted": "Not on the map",
-    "dependent_contact": "Dependents, outside may_touch",
-    "in_scope": "Within may_touch",
-    "expected_change": "Expected to change",
-}
 
 
 class Finding(Fields):
@@ -57,6 +51,9 @@ class Conformance(Record, frozen=True):
     classified: list[Classified]
     counts: dict[PathClass, int]
     ratified_boundaries: bool = False
+
+    def paths(self, name: PathClass) -> list[str]:
+        return [row.path for row in self.classified if row.path_class == name]
 
 
 class MapGrade(Record, frozen=True):
@@ -94,14 +91,15 @@ class Debriefed(Answer, frozen=True, kw_only=True):
     non_claims: list[str]
 
     def blocks(self) -> list[Block]:
-        taught = {row.path: f"taught as {row.feedback}" for row in self.learned.taught}
-        blocks: list[Block] = []
-        for name, title in _MEANINGS.items():
-            paths = [row.path for row in self.conformance.classified if row.path_class == name]
-            rows = [Row("", path, note=taught.get(path, "")) for path in paths[:_MOST_TAUGHT]]
-            blocks.append(Listing(rows, f"{title} ({len(paths):,})"))
-        kept = [Row(one.author, note=clipped(claim, 200)) for one in self.learned.memorized for claim in one.claims]
-        return [Prose(" ".join(self.non_claims[:2])), *blocks, Listing(kept, "Memorized")]
+        lines = []
+        for name in BEST_FIRST[::-1]:
+            if paths := self.conformance.paths(name):
+                more = f" and {len(paths) - _MOST_TAUGHT} more" * (len(paths) > _MOST_TAUGHT)
+                lines.append(f"{name}: {', '.join(paths[:_MOST_TAUGHT])}{more}")
+        kept = ", ".join(f"{counted(len(one.claims), 'claim')} as {one.author}" for one in self.learned.memorized)
+        lines += [f"memorized: {kept or 'nothing'}; taught: {counted(len(self.learned.taught), 'path')}"]
+        text = "\n".join(map(one_line, [*lines, " ".join(self.non_claims[:2])]))
+        return [Picture("debrief", self), Prose(text, in_views=False)]
 
 
 def _need(context: Context, arguments: Mapping[str, Any]) -> Need:
@@ -163,9 +161,10 @@ def debrief(
         counts = {name: len(found) for name, found in by_class.items()}
         conformance = Conformance(next((name for name in BEST_FIRST[::-1] if counts[name]), "ungraded"), rows, counts)
         said = [Claim(label_for(text), text, evidence=_cited(context, made, paths, text)) for text in _texts(findings)]
+        strays = [path for name in _LESSONS for path in by_class[name]]
         memorized = [
             *_memorized(context, made, subagent_id, "findings", said),
-            *_memorized(context, made, None, "map", list(_lessons(context, made, outcome, by_class))),
+            *_memorized(context, made, None, "map", _lessons(context, made, outcome, strays)),
         ]
         taught = []
         with engine.store.transaction():
@@ -205,10 +204,10 @@ def debrief(
         ],
         what_is_missing=caveats,
     )
-    stray = next((p for name in _LESSONS for p in by_class[name] if p in snapshot.files), None)
+    stray = next((path for path in strays if path in snapshot.files), None)
     if stray:
         return answer.then(call("impact", node_id=file_id(stray)), f"See what depends on {stray}", "proving")
-    if run_git(context.roots.loaded[0].path, "rev-parse", "--verify", "--quiet", "HEAD") if engine.project else None:
+    if engine.project and run_git(engine.project, "rev-parse", "--verify", "--quiet", "HEAD"):
         return answer.then(call("review"), "Review the change itself", "proving")
     return answer.then(call("seek", query=made.task[:300]), "See the code of the task", "proving")
 
@@ -258,17 +257,13 @@ def _cited(context: Context, made: Delegation, paths: Sequence[str], text: str) 
     return (named or core or known)[:_MOST_NAMED]
 
 
-def _lessons(
-    context: Context, made: Delegation, outcome: Result, by_class: Mapping[PathClass, list[str]]
-) -> Iterator[Claim]:
-    work = f"Work on {quoted(made.task, 120)} ({outcome})"
-    for name in _LESSONS:
-        if paths := by_class[name]:
-            how = "which its map lacked" if name == "unpredicted" else "among its dependents"
-            more = f" and {len(paths) - _MOST_NAMED} more" * (len(paths) > _MOST_NAMED)
-            text = f"{work} also changed {', '.join(paths[:_MOST_NAMED])}{more}, {how}."
-            cited = [path for path in paths[:_MOST_NAMED] if path in context.snapshot.files]
-            yield Claim(label_for(text), text, "event", evidence=cited)
+def _lessons(context: Context, made: Delegation, outcome: Result, strays: Sequence[str]) -> list[Claim]:
+    if not strays:
+        return []
+    more = f" and {len(strays) - _MOST_NAMED} more" * (len(strays) > _MOST_NAMED)
+    text = f"Work on {quoted(made.task, 120)} ({outcome}) also changed {', '.join(strays[:_MOST_NAMED])}{more}."
+    cited = [path for path in strays[:_MOST_NAMED] if path in context.snapshot.files]
+    return [Claim(label_for(text), text, "event", evidence=cited)]
 
 
 def _memorized(
@@ -278,7 +273,8 @@ def _memorized(
         return []
     name = f"{made.delegation_id} {what}: {label_for(made.task)}"
     written = memorize_as(context, author, name, claims).written
-    return [Memorized(author or context.caller.author, str(written.path), [claim.text for claim in claims])]
+    signature = signature_of(context, author or context.caller.author)
+    return [Memorized(signature, str(written.path), [claim.text for claim in claims])]
 
 
 def _caveats(context: Context, made: Delegation, paths: Sequence[str]) -> Iterator[str]:

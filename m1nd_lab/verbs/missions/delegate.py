@@ -238,7 +238,7 @@ def _packet(
     calls = [call("impact", node_id=context.shortest_reference(a.node)) for a in found.anchors[:3] if a.is_core]
     answer = Delegated(
         summary=f"Packet {made.delegation_id}: {counted(len(anchors), 'anchor')}, {counted(total, 'dependent')}, "
-        f"{counted(len(memory), 'memory', 'memories')}. Append it to your brief, and debrief afterwards.",
+        f"{counted(len(memory), 'memory', 'memories')}. Append it to your brief.",
         verdict="packet",
         mission=mission,
         delegation_id=made.delegation_id,

@@ -12,15 +12,15 @@ from m1nd_lab.graph.roles import file_roles, outside_product
 from m1nd_lab.graph.stated import is_stated
 from m1nd_lab.investigation.delegations import is_under
 from m1nd_lab.retrieval.bias import by_position
-from m1nd_lab.retrieval.ranking import Hit, Ranking
+from m1nd_lab.retrieval.ranking import MIN_SCORE, Hit, Ranking
 from m1nd_lab.text.wording import counted
 from m1nd_lab.verbs.context import Context
-from m1nd_lab.verbs.retrieval.seek import bias_for, ranked
+from m1nd_lab.verbs.retrieval.seek import bias_for, matched, ranked
 
 Origin = Literal["seed", "path", "named", "retrieved", "used", "feedback"]
 
 LEAST_SCORE = 0.25  # Of the best hit, for words alone to scope a task.
-_CORE_SHARE, _RELATED_SHARE, _USED_SHARE = 0.85, 0.7, 0.5  # Of the best hit's score.
+_CORE_SHARE, _RELATED_SHARE, _USED_SHARE = 0.85, 0.7, 0.65  # Of the best hit's score.
 _MOST_CORE, _MOST_RETRIEVED, _MOST_TAUGHT, _MOST_TESTS = 3, 6, 5, 4
 _MOST_NAMES, _MOST_USED = 30, 2
 _WORD = re.compile(r"`([^`\s]{1,200})`|([\w/.-]{1,200})(\(\))?")
@@ -81,7 +81,7 @@ def _anchors(context: Context, task: str, seeds: Sequence[int], paths: Sequence[
             found.append(Placed(hit.node, "retrieved", is_core and may_change(hit.node), round(hit.score, 3)))
     held = {snapshot.nodes[anchor.node].file_path for anchor in found if anchor.is_core}
     found += [Placed(snapshot.in_file(p)[0], "path", True) for p in paths if p in snapshot.files and p not in held]
-    found += _used(context, [anchor.node for anchor in found if anchor.is_core], ranking)
+    found += _used(context, [anchor.node for anchor in found if anchor.is_core], _CHORES.sub(" ", task))
     weights = by_position(snapshot, context.engine.feedback.weights_for(task))
     taught = sorted((node for node in weights if weights[node] > 1), key=lambda node: (-weights[node], node))
     found += [Placed(node, "feedback", False) for node in taught[:_MOST_TAUGHT] if found]
@@ -91,16 +91,19 @@ def _anchors(context: Context, task: str, seeds: Sequence[int], paths: Sequence[
     return _narrowed(context, list(anchors.values()))
 
 
-def _used(context: Context, core: Sequence[int], ranking: Ranking) -> list[Placed]:
-    """The functions that core functions call and that match the task too. The fix often belongs in one."""
-    snapshot = context.snapshot
+def _used(context: Context, core: Sequence[int], task: str) -> list[Placed]:
+    """The functions that core functions call and that match the rest of the task. The fix often belongs in one."""
+    snapshot, outside = context.snapshot, outside_product(context.snapshot)
     start = [node for node in core if snapshot.nodes[node].kind == "function"]
-    reached = spread(snapshot, start, reverse=False, max_hops=2).reached if start else []
-    called = {one.node for one in reached if snapshot.nodes[one.node].kind == "function"}
-    least = _USED_SHARE * max((hit.lexical for hit in ranking.hits[:20]), default=0.0)
-    hits = [hit for hit in ranking.hits if hit.node in called and hit.lexical >= least]
-    hits.sort(key=lambda hit: -hit.lexical)
-    return [Placed(hit.node, "used", False) for hit in hits if not outside_product(snapshot)[hit.node]][:_MOST_USED]
+    if not start:
+        return []
+    reached = spread(snapshot, start, reverse=False, max_hops=2).reached
+    called = [one.node for one in reached if snapshot.nodes[one.node].kind == "function" and not outside[one.node]]
+    names = {name for node in start for name in snapshot.nodes[node].qualname.split(".")}
+    lexical = matched(context, re.sub(r"\w+", lambda word: word[0] * (word[0] not in names), task)).lexical
+    least = max(MIN_SCORE, _USED_SHARE * float(lexical[~outside].max(initial=0.0)))
+    fitting = sorted((node for node in called if lexical[node] >= least), key=lambda node: -lexical[node])
+    return [Placed(node, "used", False) for node in fitting[:_MOST_USED]]
 
 
 def _narrowed(context: Context, anchors: list[Placed]) -> list[Placed]:

@@ -88,7 +88,7 @@ def mission_close(
     fields = packet_fields(context, mission, non_claims or ())
     verified: list[ClaimRow] = fields["verified_claims"]
     memory, error = _memorized(context, mission, verified) if write_light_memory else (None, None)
-    cited = (item.node_id for claim in verified for item in claim.evidence if item.node_id)
+    cited = (item.node_id for claim in verified for item in claim.evidence if item.node_id and not item.is_stale)
     node = next((node for node in map(context.snapshot.position, cited) if node is not None), None)
     if node is None:
         step, action = call("journal", author=mission.author), "Look back over the calls"

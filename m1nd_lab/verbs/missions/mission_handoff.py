@@ -104,7 +104,7 @@ def mission_handoff(
         dead_paths=distinct(_dead_paths(mission)),
         files_read=mission.files_read,
         graph_anchors=list(dict.fromkeys(anchors))[:_MOST_ANCHORS],
-        next_required_move=RequiredMove(step.move, step.do_not, soft_warning(mission, fields["card"])),
+        next_required_move=RequiredMove(step.move, step.do_not, soft_warning(mission, fields["verified_claims"])),
         resume_hint=f"As {recipient}, call mission_next with mission_id {mission_id}."
         if recipient
         else f"Hand it to a named recipient, or call mission_start with parent_mission_id {mission_id}.",

@@ -74,7 +74,7 @@ def _answer(context: Context, mission: Mission, step_id: str | None) -> NextMove
         phase=card.phase,
         move=step.move if step else None,
         do_not=step.do_not if step else [],
-        soft_warning=soft_warning(mission, card),
+        soft_warning=soft_warning(mission, card.claims),
         budget_consumed=mission.budget_consumed,
         dissent_allowed=step is not None,
     )

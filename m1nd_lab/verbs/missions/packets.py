@@ -3,12 +3,14 @@
 from collections.abc import Iterable
 from typing import Any, ClassVar
 
+from msgspec.structs import replace
+
 from m1nd_lab.investigation.missions.events import direct_kind
 from m1nd_lab.investigation.missions.records import Mission
 from m1nd_lab.text.wording import clipped, counted
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.missions.access import grader_for
-from m1nd_lab.verbs.missions.card import ClaimRow, MissionAnswer, card_of, claim_row
+from m1nd_lab.verbs.missions.card import ClaimRow, MissionAnswer, MissionCard, card_of, claim_row
 
 
 class Packet(MissionAnswer, frozen=True, kw_only=True):
@@ -26,6 +28,11 @@ class Packet(MissionAnswer, frozen=True, kw_only=True):
     event_digest: str
     non_claims: list[str]
 
+    def drawn_card(self) -> MissionCard:
+        """The packet holds the claims, and they are too large to send twice. The card draws the last first."""
+        claims = [*self.rejected_claims, *self.verified_claims]
+        return replace(self.card, claims=claims, claim_count=len(claims))
+
     def claim_lines(self) -> list[str]:
         lines = []
         for claim in self.verified_claims:
@@ -38,7 +45,7 @@ def packet_fields(context: Context, mission: Mission, non_claims: Iterable[str] 
     grader = grader_for(context)
     return {
         "mission_id": mission.mission_id,
-        "card": card_of(context, mission),
+        "card": card_of(context, mission, with_claims=False),
         "agent_id": mission.author,
         "repo": mission.repo,
         "task": mission.task,
