@@ -216,6 +216,18 @@ def test_a_mission_survives_a_kill_and_exactly_the_claims_on_edited_code_are_sta
     assert ([claim.stale for claim in proof.verified_claims], proof.event_count) == ([False, False, True], 1)
 
 
+def test_a_glance_keeps_up_with_calls_and_writes(shop):
+    missions, mission = shop._engine.missions, shop.mission_start(".", "tax", budget="deep").mission_id
+    for count in range(1, 31):
+        shop.mission_event(mission, "grep") if count == 26 else shop.view("shop/tax.py")
+        assert [missions.glance(one).budget_consumed for one in missions.open()] == [round(count / 32, 4)]
+
+
+def test_a_name_too_long_for_the_disk_is_only_a_path_that_is_not_there(shop):
+    assert not shop.mission_start("a" * 4000, "tax").trust.repo_loaded
+    assert "Not there yet" in shop.delegate("tax", scope={"paths": ["a" * 4000]}).prompt_markdown
+
+
 def test_no_event_is_lost_between_two_labs(shop, open_lab):
     labs, mission = [shop, open_lab(shop.root)], shop.mission_start(".", "tax").mission_id
     with ThreadPoolExecutor(4) as pool:

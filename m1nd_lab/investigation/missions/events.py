@@ -59,11 +59,11 @@ def span_of(text: str) -> Span:
     return Span(lines[1], int(lines[2]), int(lines[3] or lines[2])) if lines else Span(text.strip())
 
 
-def caught_up(mission: Mission, journal: Journal) -> Mission:
-    """The mission with the calls that its participants have made since it last looked."""
+def caught_up(mission: Mission, journal: Journal, seen: int) -> Mission:
+    """The mission with the calls that its participants have made since it last looked, up to call `seen`."""
     calls: list[Event] = []
-    seen, room = journal.last_seq(), MOST_EVENTS - len(mission.events)
-    for call in calls_of(mission, journal, mission.seen_seq):
+    room = MOST_EVENTS - len(mission.events)
+    for call in calls_of(mission, journal, mission.seen_seq) if room > 0 else ():
         if call.seq > seen or len(calls) >= room:
             break
         if call.outcome == "ok" and "cursor" not in call.arguments and not _FREE_VERBS.fullmatch(call.verb):
@@ -72,7 +72,7 @@ def caught_up(mission: Mission, journal: Journal) -> Mission:
     for reading in journal.readings(since=calls[0].seq - 1) if calls else ():
         shown[reading.seq].append(reading)
     new = [_observed(f"evt_{n}", call, shown[call.seq]) for n, call in enumerate(calls, len(mission.events) + 1)]
-    return replace(mission, events=[*mission.events, *new], seen_seq=seen)
+    return replace(mission, events=[*mission.events, *new], seen_seq=max(seen, mission.seen_seq))
 
 
 def calls_of(mission: Mission, journal: Journal, since: int) -> Iterator[Event]:

@@ -16,6 +16,8 @@ from m1nd_lab.store.database import Store
 from m1nd_lab.store.record import Record
 from m1nd_lab.store.shelves import Shelf
 
+_UNSETTLED_CALLS = 20  # A call is journaled just before the lines that it showed, so the latest are read again.
+
 
 class Glance(Record, frozen=True):
     """A mission as a list of them shows it. `author` and `client` name its holder."""
@@ -36,6 +38,7 @@ class Missions:
         # Apart, so that listing the open ones costs nothing for each one that was ever closed.
         self._open = Shelf(store, "open mission", Mission)
         self._closed = Shelf(store, "closed mission", Mission)
+        self._glanced: dict[str, tuple[Mission, Mission]] = {}  # As stored, and with the calls counted so far.
 
     def start(
         self, caller: Caller, repo: str, task: str, plan: tuple[Mode, Budget, Risk], parent: str | None,
@@ -57,7 +60,12 @@ class Missions:
 
     def glance(self, mission: Mission) -> Glance:
         """Counts the calls made since the mission was last written. It reads no source file and writes nothing."""
-        mission = self.current(mission)
+        stored, counted = self._glanced.get(mission.mission_id, (None, mission))
+        if not mission.closed:
+            settled = self._journal.last_seq() - _UNSETTLED_CALLS
+            counted = caught_up(counted if stored == mission else mission, self._journal, settled)
+            self._glanced[mission.mission_id] = mission, counted
+            mission = self.current(counted)
         return Glance(
             mission.mission_id, mission.task, mission.author, mission.client, mission.recipients, phase_of(mission),
             mission.budget_consumed, mission.current_claims,
@@ -67,7 +75,7 @@ class Missions:
         return self._open.get(mission_id) or self._closed.get(mission_id)
 
     def current(self, mission: Mission) -> Mission:
-        return mission if mission.closed else caught_up(mission, self._journal)
+        return mission if mission.closed else caught_up(mission, self._journal, self._journal.last_seq())
 
     def joined(self, mission: Mission, caller: Caller) -> Mission:
         """The current mission, in which the calls of this client count under the caller's name."""
@@ -88,4 +96,5 @@ class Missions:
         with self.locked():
             if mission.closed:
                 self._open.delete(mission.mission_id)
+                self._glanced.pop(mission.mission_id, None)
             return (self._closed if mission.closed else self._open).put(mission.mission_id, mission)

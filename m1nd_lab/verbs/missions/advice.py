@@ -1,5 +1,6 @@
 """A mission's next move, made concrete: which file, which query, and the call that does it."""
 
+import os
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -79,7 +80,7 @@ def next_step(context: Context, mission: Mission, advice: Advice | None = None) 
 
 def ingest_call(context: Context, mission: Mission) -> Call:
     folder = context.roots.resolve(mission.repo)
-    if folder.is_dir() and not context.roots.find(folder):
+    if os.path.isdir(folder) and not context.roots.find(folder):
         return call("ingest", path=str(folder))
     return (needs_ingest(context.index).next_call if context.roots.loaded else None) or call("help", tool_name="ingest")
 

@@ -1,3 +1,4 @@
+import os
 from collections.abc import Sequence
 from typing import Annotated, Literal
 
@@ -11,7 +12,6 @@ from m1nd_lab.investigation.memory_files import now_ms
 from m1nd_lab.refusal import Call, Refusal, call
 from m1nd_lab.retrieval.ranking import MIN_SCORE
 from m1nd_lab.source.git import head_of
-from m1nd_lab.source.globs import is_glob
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Picture, Prose
@@ -185,7 +185,7 @@ def delegate(
 
 def _path(context: Context, given: str) -> str:
     place = context.locate(given.strip().removeprefix("file::"))
-    if is_glob(given) and "*" in given and not place.absolute.exists():
+    if "*" in given and not os.path.exists(place.absolute):
         reason, hint = f"scope.paths: {quoted(given)} is a pattern.", "Give files and folders."
         raise Refusal("invalid_params", reason, hint, context.retry(scope=None))
     return place.path or "."
@@ -265,7 +265,7 @@ def _packet(
 
 
 def _scope_gaps(context: Context, given: Sequence[str], may_touch: Sequence[str]) -> list[str]:
-    absent = [path for path in given if not context.roots.absolute(path).exists()]
+    absent = [path for path in given if not os.path.exists(context.roots.absolute(path))]
     gaps = [f"Not there yet: {', '.join(absent[:5])}. Create it, or report a wrong path."] * bool(absent)
     for other in context.engine.delegations.live(now_ms())[::-1]:
         if shared := [path for path in other.expected_change if any(is_under(path, own) for own in may_touch)]:
