@@ -3,9 +3,9 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from itertools import takewhile
 
 from m1nd_lab.graph.slice import Slice, SliceEdge, SliceNode
+from m1nd_lab.source.spelling import shared_parts
 
 MOST_LABELLED = 40
 _MOST_GROUPS = 3
@@ -81,8 +81,7 @@ def _by_place(nodes: list[SliceNode], most: int) -> dict[str, list[SliceNode]]:
 
 
 def _shared_place(nodes: list[SliceNode]) -> str:
-    parts = zip(*(node.file_path.split("/") for node in nodes), strict=False)
-    return "/".join(names[0] for names in takewhile(lambda names: len(set(names)) == 1, parts))
+    return "/".join(shared_parts(node.file_path for node in nodes))
 
 
 def _edges(graph: Slice, groups: list[Group]) -> list[SliceEdge]:

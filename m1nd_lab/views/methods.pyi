@@ -16,6 +16,9 @@ from m1nd_lab.verbs.change.predict import Predictions
 from m1nd_lab.verbs.change.reviewed import Review
 from m1nd_lab.verbs.change.trace import Trace
 from m1nd_lab.verbs.change.validate_plan import ValidatedPlan
+from m1nd_lab.verbs.editing.apply import Applied
+from m1nd_lab.verbs.editing.apply import Committed
+from m1nd_lab.verbs.editing.apply import EditPreviewed
 from m1nd_lab.verbs.editing.surgical_context import SurgicalContext
 from m1nd_lab.verbs.editing.surgical_context_v2 import ConnectedContext
 from m1nd_lab.verbs.history.differential import Differential
@@ -25,7 +28,34 @@ from m1nd_lab.verbs.history.ghost_edges import GhostEdges
 from m1nd_lab.verbs.history.timeline import Timeline
 from m1nd_lab.verbs.history.tremor import Tremors
 from m1nd_lab.verbs.history.trust import Trusted
+from m1nd_lab.verbs.memory.boot_memory import BootMemory
 from m1nd_lab.verbs.memory.learn import Learned
+from m1nd_lab.verbs.memory.memorize import Memorized
+from m1nd_lab.verbs.memory.promote import Promoted
+from m1nd_lab.verbs.memory.trail_list import Trails
+from m1nd_lab.verbs.memory.trail_merge import TrailsMerged
+from m1nd_lab.verbs.memory.trail_resume import TrailResumed
+from m1nd_lab.verbs.memory.trail_save import TrailSaved
+from m1nd_lab.verbs.missions.debrief import Debriefed
+from m1nd_lab.verbs.missions.delegate import Delegated
+from m1nd_lab.verbs.missions.mission_close import Closed
+from m1nd_lab.verbs.missions.mission_event import EventLogged
+from m1nd_lab.verbs.missions.mission_handoff import HandedOff
+from m1nd_lab.verbs.missions.mission_next import NextMove
+from m1nd_lab.verbs.missions.mission_start import MissionStarted
+from m1nd_lab.verbs.missions.mission_verify import Verified
+from m1nd_lab.verbs.perspectives.keeping import WalkClosed
+from m1nd_lab.verbs.perspectives.keeping import WalksCompared
+from m1nd_lab.verbs.perspectives.keeping import WalksListed
+from m1nd_lab.verbs.perspectives.looking import Affine
+from m1nd_lab.verbs.perspectives.looking import Peeked
+from m1nd_lab.verbs.perspectives.looking import RouteInspected
+from m1nd_lab.verbs.perspectives.looking import Suggested
+from m1nd_lab.verbs.perspectives.moving import Branched
+from m1nd_lab.verbs.perspectives.moving import Followed
+from m1nd_lab.verbs.perspectives.moving import Restored
+from m1nd_lab.verbs.perspectives.moving import Routes
+from m1nd_lab.verbs.perspectives.moving import Started
 from m1nd_lab.verbs.reading.diagram import Drawn
 from m1nd_lab.verbs.reading.glob import Files
 from m1nd_lab.verbs.reading.metrics import Metrics
@@ -40,15 +70,18 @@ from m1nd_lab.verbs.retrieval.resonate import Resonance
 from m1nd_lab.verbs.retrieval.seek import Sought
 from m1nd_lab.verbs.retrieval.warmup import WarmedUp
 from m1nd_lab.verbs.retrieval.why import Why
+from m1nd_lab.verbs.session.coverage_session import Coverage
 from m1nd_lab.verbs.session.cross_verify import CrossVerified
 from m1nd_lab.verbs.session.health import Health
 from m1nd_lab.verbs.session.help import Help
 from m1nd_lab.verbs.session.ingested import Ingested
 from m1nd_lab.verbs.session.persist import Persisted
+from m1nd_lab.verbs.session.report import Report
 from m1nd_lab.verbs.session.session_handshake import Handshake
 from m1nd_lab.verbs.session.trust_selftest import SelfTested
 from m1nd_lab.verbs.together.attention import Attending
 from m1nd_lab.verbs.together.journal import Events
+from m1nd_lab.verbs.together.note import Noted
 from m1nd_lab.verbs.together.request_status import RequestStatus
 from m1nd_lab.verbs.together.short_audit import ShortAudit
 from m1nd_lab.verbs.together.show import Shown
@@ -57,9 +90,11 @@ _Reference = str | PathLike[str] | Record | Mapping[str, Any]
 
 class _Ingested(Result, Ingested): ...
 class _Health(Result, Health): ...
+class _Coverage(Result, Coverage): ...
 class _CrossVerified(Result, CrossVerified): ...
 class _Help(Result, Help): ...
 class _Persisted(Result, Persisted): ...
+class _Report(Result, Report): ...
 class _Handshake(Result, Handshake): ...
 class _SelfTested(Result, SelfTested): ...
 class _Matches(Result, Matches): ...
@@ -93,13 +128,44 @@ class _GhostEdges(Result, GhostEdges): ...
 class _Timeline(Result, Timeline): ...
 class _Tremors(Result, Tremors): ...
 class _Trusted(Result, Trusted): ...
+class _Applied(Result, Applied): ...
+class _EditPreviewed(Result, EditPreviewed): ...
+class _Committed(Result, Committed): ...
 class _SurgicalContext(Result, SurgicalContext): ...
 class _ConnectedContext(Result, ConnectedContext): ...
+class _Started(Result, Started): ...
+class _Routes(Result, Routes): ...
+class _Followed(Result, Followed): ...
+class _Restored(Result, Restored): ...
+class _Branched(Result, Branched): ...
+class _RouteInspected(Result, RouteInspected): ...
+class _Peeked(Result, Peeked): ...
+class _Suggested(Result, Suggested): ...
+class _Affine(Result, Affine): ...
+class _WalksCompared(Result, WalksCompared): ...
+class _WalksListed(Result, WalksListed): ...
+class _WalkClosed(Result, WalkClosed): ...
+class _BootMemory(Result, BootMemory): ...
 class _Learned(Result, Learned): ...
+class _Memorized(Result, Memorized): ...
+class _Promoted(Result, Promoted): ...
+class _Trails(Result, Trails): ...
+class _TrailsMerged(Result, TrailsMerged): ...
+class _TrailResumed(Result, TrailResumed): ...
+class _TrailSaved(Result, TrailSaved): ...
+class _MissionStarted(Result, MissionStarted): ...
+class _EventLogged(Result, EventLogged): ...
+class _NextMove(Result, NextMove): ...
+class _Verified(Result, Verified): ...
+class _HandedOff(Result, HandedOff): ...
+class _Closed(Result, Closed): ...
+class _Delegated(Result, Delegated): ...
+class _Debriefed(Result, Debriefed): ...
 class _Events(Result, Events): ...
 class _Attending(Result, Attending): ...
 class _Shown(Result, Shown): ...
 class _RequestStatus(Result, RequestStatus): ...
+class _Noted(Result, Noted): ...
 class _ShortAudit(Result, ShortAudit): ...
 
 class VerbMethods:
@@ -108,7 +174,7 @@ class VerbMethods:
         self,
         path: _Reference,
         *,
-        adapter: Literal["code", "json"] = "code",
+        adapter: Literal["code", "json", "light", "memory"] = "code",
         mode: Literal["replace", "merge", "refresh"] = "replace",
         incremental: bool = False,
         namespace: str | None = None,
@@ -119,17 +185,17 @@ class VerbMethods:
         max_output_chars: int | None = None,
         cursor: str | None = None,
     ) -> _Ingested:
-        r"""Build or refresh the graph from a folder, or add a graph from a JSON file.
+        r"""Build or refresh the graph from a folder, or add a JSON graph or Markdown notes.
 
-        Loaded roots follow the disk by themselves, so this is for a further root, dotfiles or a JSON graph. The paths of a
-        further root start with its folder's name. A folder inside a loaded root means that root.
+        Loaded roots follow the disk by themselves, so this is for a further root, dotfiles, a JSON graph or notes. The
+        paths of a further root start with its folder's name. For code, a folder inside a root means that root.
 
         Args:
-            path: The folder, or the JSON file.
-            adapter: `json` reads one object with `nodes` (id, label, type, tags) and `edges` (source, target, relation, weight).
+            path: The folder, or the JSON or Markdown file.
+            adapter: `json` reads one object with `nodes` (id, label, type, tags) and `edges` (source, target, relation, weight). `light` reads the claims of Markdown with L1GHT markers, and `memory` plain Markdown notes.
             mode: `replace` reads the root with these options, `merge` adds them to its earlier ones, and `refresh` keeps those and refuses a new root. For a JSON graph, `merge` keeps what the file no longer states.
             incremental: Parse only files whose content is new to the cache.
-            namespace: Goes before each id of a JSON graph, as `namespace::id`. It has no effect on code.
+            namespace: Goes before each id of a JSON graph, and second in those of notes. It has no effect on code.
             include_dotfiles: Index files and folders whose names start with a dot. Git-ignored ones stay out.
             dotfile_patterns: Index only the dotfiles that match these globs.
             agent_id: A name to sign the call with. It confers no authority.
@@ -161,6 +227,28 @@ class VerbMethods:
         Example:
             >>> lab.health()
         """
+    def coverage_session(
+        self,
+        *,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _Coverage:
+        r"""Which files have I read in this session, and which not?
+
+        A file counts once a call has shown you lines of its source as code. A name in a list or a one-line match does
+        not. Each `agent_id` has its own coverage.
+
+        Args:
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.coverage_session()
+        """
     def cross_verify(
         self,
         *,
@@ -173,10 +261,10 @@ class VerbMethods:
         max_output_chars: int | None = None,
         cursor: str | None = None,
     ) -> _CrossVerified:
-        r"""Does the graph still match the disk?
+        r"""Does the graph still match the disk, and do memories still match the code?
 
-        Hashes every file and compares it with the graph as the last call left it, without refreshing that. There are no
-        stored claims yet, so `evidence_freshness` checks nothing and its fields are null.
+        Hashes every file and compares it with the graph as the last call left it, without refreshing that.
+        `evidence_freshness` compares the code that claims cite with its hash from when they were written.
 
         Args:
             scope: A path prefix to stay within.
@@ -212,10 +300,10 @@ class VerbMethods:
     ) -> _Help:
         r"""Which verb do I use, how, and how do I recover?
 
-        With no arguments it lists every verb.
+        With no arguments it lists every verb, by family.
 
         Args:
-            tool_name: A verb to explain.
+            tool_name: A verb to explain, or a family to list with the question of each verb.
             mode: What kind of help; inferred from the other arguments when absent.
             intent: What you want to do, in plain words.
             stage: The stage of your work, for a sequence of verbs.
@@ -243,10 +331,10 @@ class VerbMethods:
         max_output_chars: int | None = None,
         cursor: str | None = None,
     ) -> _Persisted:
-        r"""Save the graph to a file, or restore it.
+        r"""Save the graph and its learned weights to a file, or restore them.
 
-        A snapshot holds names, signatures and docstrings, and opens in every later release. A loaded one pins the graph
-        until the next ingest.
+        A snapshot holds names, signatures and docstrings, and opens in every later release. Loading one replaces the
+        weights that `learn` taught, and pins the graph until the next ingest.
 
         Args:
             action: `checkpoint` saves, and also flushes the index cache and the journal. `status` describes the snapshot.
@@ -259,6 +347,28 @@ class VerbMethods:
 
         Example:
             >>> lab.persist(action='status')
+        """
+    def report(
+        self,
+        *,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _Report:
+        r"""What has happened in this session?
+
+        Counts everyone's calls since the lab was opened, and the characters that went to agents over MCP. Every figure
+        is measured, and `markdown_summary` has them ready to paste.
+
+        Args:
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.report()
         """
     def session_handshake(
         self,
@@ -274,7 +384,7 @@ class VerbMethods:
     ) -> _Handshake:
         r"""Is this connection bound to the project I mean?
 
-        It reads no file and repairs nothing. To compare the graph with the disk as well, use trust_selftest.
+        It reads no source file and repairs nothing. To compare the graph with the disk as well, use trust_selftest.
 
         Args:
             scope: The folder or file that you mean to work on, best as an absolute path.
@@ -608,13 +718,14 @@ class VerbMethods:
         r"""Where is the code that does this?
 
         Ranks symbols and files by their words and, where a model is loaded, by meaning, so a match needs no shared word.
-        Tests, examples, built copies and further hits in one file rank lower. `learn` and `warmup` shift the ranking.
+        Tests, examples, built copies and further hits in one file rank lower, and recently committed files a little higher.
+        `learn` and `warmup` shift the ranking. Memories and ingested notes rank among the code.
 
         Args:
-            query: A name, a phrase or a whole question.
+            query: A name, a phrase, a question or a whole bug report.
             top_k: The most results to return.
             scope: A path prefix to stay within.
-            node_types: The kinds to return: file, function, class, struct, enum, interface, type (an alias), module, or a JSON graph's own.
+            node_types: The kinds to return: file, function, class, struct, enum, interface, type (an alias), module, claim, note, or a JSON graph's own.
             min_score: The lowest score to return.
             graph_rerank: Let centrality reorder hits of similar relevance.
             token_budget: Keep the best results whose data fit, at four characters a token.
@@ -680,7 +791,7 @@ class VerbMethods:
             top_k: The most nodes to return.
             dimensions: The evidence to use, all by default: every edge (`structural`), the text (`semantic`), git history (`temporal`), and chains of calls (`causal`).
             xlr: Discount hubs, which nearly any query would reach.
-            include_ghost_edges: List the files that change with the seeds' files, and have no edge to them.
+            include_ghost_edges: List the files that change with the seeds' files and have no edge to them, and follow the pairs that `ghost_edges` stored.
             include_structural_holes: List what a result's peers have and it lacks, as `missing` does.
             agent_id: A name to sign the call with. It confers no authority.
             reply: Over MCP: compact text, or the result's data as structured content.
@@ -972,8 +1083,8 @@ class VerbMethods:
     ) -> _Review:
         r"""What does this change touch, and what did it forget?
 
-        Gives the changed symbols, the references that they broke, their callers and tests, and the files and documents
-        that may need to follow. It runs and writes nothing, and does not check types.
+        Gives the changed symbols, the references that they broke, their callers and tests, and the files, documents and
+        memories that may need to follow. It runs and writes nothing, and does not check types.
 
         Args:
             base: The git ref before the change.
@@ -1001,7 +1112,7 @@ class VerbMethods:
     ) -> _Trace:
         r"""Which code is behind this error?
 
-        Maps a traceback from any machine to today's functions, even if they have moved in their file. The innermost
+        Maps a traceback from any machine to today's functions, even if they moved or their file was renamed. The innermost
         project function of the root cause comes first; library frames are never suspects.
 
         Args:
@@ -1263,6 +1374,90 @@ class VerbMethods:
         Example:
             >>> lab.trust()
         """
+    def apply(
+        self,
+        file_path: _Reference,
+        new_content: str,
+        *,
+        description: str | None = None,
+        reingest: bool = True,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _Applied:
+        r"""Replace one file's content.
+
+        The file keeps its permissions, encoding and line ends. The owner can take it back with `lab.undo(batch_id)`.
+
+        Args:
+            file_path: The file. It is created if it does not exist.
+            new_content: Its whole new text.
+            description: Why, for the person who approves it.
+            reingest: Whether a pinned graph takes the file in. Any other graph always does.
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.apply(file_path='NOTES.md', new_content='# Notes\n')
+        """
+    def edit_preview(
+        self,
+        file_path: _Reference,
+        new_content: str,
+        *,
+        description: str | None = None,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _EditPreviewed:
+        r"""What would this replacement do?
+
+        Gives the diff, the callers that it affects and the tests to run. It writes nothing, and `edit_commit` takes its id
+        once, within five minutes.
+
+        Args:
+            file_path: The file. It need not exist.
+            new_content: Its whole new text.
+            description: Why, for the person who approves it.
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.edit_preview(file_path='NOTES.md', new_content='# Notes\n')
+        """
+    def edit_commit(
+        self,
+        preview_id: str,
+        *,
+        confirm: bool = False,
+        reingest: bool = True,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _Committed:
+        r"""Write a previewed edit.
+
+        Takes a preview of `edit_preview` or `rename`. Nothing is written if any of its files has changed since.
+
+        Args:
+            preview_id: The preview's id.
+            confirm: Must be true.
+            reingest: Whether a pinned graph takes the files in. Any other graph always does.
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.edit_commit(preview_id='pre_0123456789ab', confirm=True)
+        """
     def surgical_context(
         self,
         file_path: _Reference,
@@ -1329,6 +1524,361 @@ class VerbMethods:
         Example:
             >>> lab.surgical_context_v2(file_path='shop/cart.py')
         """
+    def perspective_start(
+        self,
+        query: str,
+        *,
+        anchor_node: _Reference | None = None,
+        lens: dict[str, Any] | None = None,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _Started:
+        r"""Where can I go from this question?
+
+        Opens a walk at the anchor, or else at the best `seek` hit, and ranks the routes from there. Each route gives its
+        evidence: calls, other edges, shared words, shared neighbours, commits, or what the focus's peers have. You may keep
+        five walks open.
+
+        Args:
+            query: What you want to find out. Routes that fit it rank higher at every step.
+            anchor_node: Where to start. Routes near it rank higher at every step.
+            lens: `top_k` routes (8) of these `route_families` (structural, semantic, temporal, causal, ghost, hole, resonant) and `dimensions`, to these `node_types`, `namespaces` (folders, or a JSON graph's) and `tags` (language, role such as product or test, or a JSON node's). Switches: `xlr` (discount hubs), `include_ghost_edges`, `include_structural_holes`. `ranking_weights` shares 1 among local_activation, path_coherence, novelty, anchor_relevance and continuity.
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.perspective_start(query='total')
+        """
+    def perspective_routes(
+        self,
+        perspective_id: str,
+        *,
+        page: int = 1,
+        page_size: int = 6,
+        route_set_version: int | None = None,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _Routes:
+        r"""Which routes lead on from the focus?
+
+        From now on, your `route_index` counts within this page.
+
+        Args:
+            perspective_id: The walk.
+            page: The page. One past the end gives the last.
+            page_size: Routes on a page; it is brought within 1 to 10.
+            route_set_version: The version that you know. An old one is not refused.
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.perspective_routes(perspective_id='p_1a2b3c')
+        """
+    def perspective_follow(
+        self,
+        perspective_id: str,
+        route_set_version: int,
+        *,
+        route_id: str | None = None,
+        route_index: int | None = None,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _Followed:
+        r"""What lies along this route?
+
+        Moves the focus to the route's target, and ranks the routes from there. `perspective_back` undoes it.
+
+        Args:
+            perspective_id: The walk.
+            route_set_version: The version of the routes that you chose from.
+            route_id: The route, by its id.
+            route_index: The route, by its number on the page that you saw last.
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.perspective_follow(perspective_id='p_1a2b3c', route_set_version=1, route_index=1)
+        """
+    def perspective_back(
+        self,
+        perspective_id: str,
+        *,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _Restored:
+        r"""Where was I before the last move?
+
+        Returns there. The node that you leave stays visited, so other routes now rank above it.
+
+        Args:
+            perspective_id: The walk.
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.perspective_back(perspective_id='p_1a2b3c')
+        """
+    def perspective_branch(
+        self,
+        perspective_id: str,
+        *,
+        branch_name: str | None = None,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _Branched:
+        r"""Can I try another way, and keep this position?
+
+        Copies the walk with its history, and the two then move apart. The person may branch from any agent's walk. You may
+        keep ten branches open.
+
+        Args:
+            perspective_id: The walk.
+            branch_name: What to call the branch.
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.perspective_branch(perspective_id='p_1a2b3c')
+        """
+    def perspective_inspect(
+        self,
+        perspective_id: str,
+        route_set_version: int,
+        *,
+        route_id: str | None = None,
+        route_index: int | None = None,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _RouteInspected:
+        r"""Why is this route offered?
+
+        Gives all the evidence for it, and the parts of its score: the strength of that evidence (`local_activation`), the
+        target's fit to the query (`path_coherence`), whether it is unvisited (`novelty`), its closeness to the anchor, and
+        whether it goes the way of the last move (`continuity`).
+
+        Args:
+            perspective_id: The walk.
+            route_set_version: The version of the routes that you chose from.
+            route_id: The route, by its id.
+            route_index: The route, by its number on the page that you saw last.
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.perspective_inspect(perspective_id='p_1a2b3c', route_set_version=1, route_index=1)
+        """
+    def perspective_peek(
+        self,
+        perspective_id: str,
+        route_set_version: int,
+        *,
+        route_id: str | None = None,
+        route_index: int | None = None,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _Peeked:
+        r"""What is the code at the end of this route?
+
+        Shows up to 40 lines without moving. In a long caller, they are those around the call.
+
+        Args:
+            perspective_id: The walk.
+            route_set_version: The version of the routes that you chose from.
+            route_id: The route, by its id.
+            route_index: The route, by its number on the page that you saw last.
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.perspective_peek(perspective_id='p_1a2b3c', route_set_version=1, route_index=1)
+        """
+    def perspective_suggest(
+        self,
+        perspective_id: str,
+        route_set_version: int,
+        *,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _Suggested:
+        r"""Which move is best now?
+
+        The best route to a node that this walk has not visited. Without one, going back, or closing at the start.
+
+        Args:
+            perspective_id: The walk.
+            route_set_version: The version of the routes that you know.
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.perspective_suggest(perspective_id='p_1a2b3c', route_set_version=1)
+        """
+    def perspective_affinity(
+        self,
+        perspective_id: str,
+        route_set_version: int,
+        *,
+        route_id: str | None = None,
+        route_index: int | None = None,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _Affine:
+        r"""What is this route's target probably related to, with no edge to show it?
+
+        Up to eight guesses. `confidence` is the geometric mean of shared neighbours, co-change and shared words, as far as
+        each has data. It ranks the guesses, and is no probability.
+
+        Args:
+            perspective_id: The walk.
+            route_set_version: The version of the routes that you chose from.
+            route_id: The route, by its id.
+            route_index: The route, by its number on the page that you saw last.
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.perspective_affinity(perspective_id='p_1a2b3c', route_set_version=1, route_index=1)
+        """
+    def perspective_compare(
+        self,
+        perspective_id_a: str,
+        perspective_id_b: str,
+        *,
+        dimensions: Iterable[Literal["structural", "semantic", "temporal", "causal"]] | None = None,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _WalksCompared:
+        r"""How do two walks differ?
+
+        Compares the nodes that they visited, and the mean score of the routes that each has now. The person may compare
+        anyone's walks.
+
+        Args:
+            perspective_id_a: One walk.
+            perspective_id_b: The other.
+            dimensions: The kinds of route whose scores to compare; all by default.
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.perspective_compare(perspective_id_a='p_1a2b3c', perspective_id_b='p_4d5e6f')
+        """
+    def perspective_list(
+        self,
+        *,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _WalksListed:
+        r"""Which walks do I have open?
+
+        The one that moved last comes first. The person also sees those of the agents.
+
+        Args:
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.perspective_list()
+        """
+    def perspective_close(
+        self,
+        perspective_id: str,
+        *,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _WalkClosed:
+        r"""How do I discard a walk?
+
+        Closes it for good. Its branches stay open.
+
+        Args:
+            perspective_id: The walk.
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.perspective_close(perspective_id='p_1a2b3c')
+        """
+    def boot_memory(
+        self,
+        action: Literal["set", "get", "list", "delete", "status"],
+        *,
+        key: str | None = None,
+        value: Any = None,
+        tags: Iterable[str] | None = None,
+        source_refs: Iterable[str] | None = None,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _BootMemory:
+        r"""Keep a small value by key, for every later session.
+
+        For such things as the test command or a house rule. It holds 200 entries of up to 4,096 bytes, shared by everyone
+        on the project. A finding about code belongs in `memorize`, which notices when that code changes.
+
+        Args:
+            action: `status` counts the entries without listing them.
+            key: For `set`, `get` and `delete`.
+            value: For `set`: any JSON but null.
+            tags: For `set`, words to file it under. For `list`, only the entries with any of them.
+            source_refs: For `set`, where the value comes from.
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.boot_memory(action='list')
+        """
     def learn(
         self,
         query: str,
@@ -1360,6 +1910,439 @@ class VerbMethods:
 
         Example:
             >>> lab.learn(query='total', feedback='correct', node_ids=['Cart.total'])
+        """
+    def memorize(
+        self,
+        node_label: str,
+        claims: Iterable[dict[str, Any]],
+        *,
+        title: str | None = None,
+        state: str = "authored",
+        namespace: str = "light",
+        ingest_after: bool = True,
+        mode: Literal["merge", "replace"] = "merge",
+        soul_source: str | None = None,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _Memorized:
+        r"""Record a finding for later sessions, tied to the code that backs it.
+
+        It becomes a Markdown file that people can edit, and shows in seek. A claim is flagged as stale once the code that
+        it cites changes.
+
+        Args:
+            node_label: The memory's name. Using one again replaces that memory, unless state or confidence would drop.
+            claims: Each has a `label` and may have `text`, `kind`, `confidence` (0 to 1, low, medium or high), `ambiguity`, `depends_on` (labels) and `evidence`. Cite a symbol or `path:line`: a bare path goes stale with any edit of the file.
+            title: A heading for the claims.
+            state: `verified` ranks above `authored`, and that above `outdated`, which is never recalled.
+            namespace: The part of its nodes' ids after `light::`.
+            ingest_after: If false, this session leaves the file out until it is ingested.
+            mode: Either one writes the whole memory anew, and touches no other.
+            soul_source: The `path#section` of the hand-off document that it comes from.
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.memorize(node_label='First finding', claims=[{'label': 'Entry', 'text': 'Start reading here.', 'evidence': ['Cart.total']}])
+        """
+    def promote(
+        self,
+        brain: _Reference,
+        claim: str,
+        reason: str,
+        *,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _Promoted:
+        r"""Share one of a project's memories with every project.
+
+        It is copied to the common store, the medulla. The memory must be `verified` or be the owner's, and hold no
+        credential and no conflict marker. An approval lapses if the memory's file changes.
+
+        Args:
+            brain: The root of the project that holds the memory. For an agent, that is the loaded project.
+            claim: The memory's slug, or its name.
+            reason: Why it matters beyond this project, in one line.
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.promote(brain='.', claim='first-finding', reason='It holds in every project.')
+        """
+    def trail_list(
+        self,
+        *,
+        filter_agent_id: str | None = None,
+        filter_status: Optional[Literal["active", "saved", "archived", "stale", "merged"]] = None,
+        filter_tags: Iterable[str] | None = None,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _Trails:
+        r"""Which investigations are saved?
+
+        Lists everyone's trails, newest first, each checked against the code as it is now.
+
+        Args:
+            filter_agent_id: Only those that this agent saved. The person is `owner`.
+            filter_status: `active` is resumed in this session, `merged` is part of a merged trail, and `archived` is carried on by a later one. `stale` lists every trail with a node that has changed or gone.
+            filter_tags: Only those with any of these tags.
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.trail_list()
+        """
+    def trail_merge(
+        self,
+        trail_ids: Iterable[str],
+        *,
+        label: str | None = None,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _TrailsMerged:
+        r"""Combine investigations, and see where they disagree.
+
+        Two hypotheses conflict when a node supports one and contradicts the other. Both are kept. A verdict on the board
+        settles it, or that only one cites the code as it is now; confidence never does. The sources stay as they are.
+
+        Args:
+            trail_ids: From 2 to 20 trails.
+            label: Of the new trail. By default, the sources' labels.
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.trail_merge(trail_ids=['trail_1', 'trail_2'])
+        """
+    def trail_resume(
+        self,
+        trail_id: str,
+        *,
+        force: bool = False,
+        max_reactivated_nodes: int = 5,
+        max_resume_hints: int = 4,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _TrailResumed:
+        r"""Where did this investigation stop, and what has changed since?
+
+        Checks each of the trail's nodes against its hash, downgrades the hypotheses that rest on changed code, and primes
+        your `seek` and `activate` with its nodes, in place of any `warmup`. The text reply is at most 1,500 characters.
+
+        Args:
+            trail_id: From `trail_save` or `trail_list`.
+            force: Resume what is left, although more than half of its nodes are gone.
+            max_reactivated_nodes: The most primed nodes to list. All are primed.
+            max_resume_hints: The most hints to give.
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.trail_resume(trail_id='trail_1')
+        """
+    def trail_save(
+        self,
+        label: str,
+        *,
+        hypotheses: Iterable[dict[str, Any]] | None = None,
+        conclusions: Iterable[dict[str, Any]] | None = None,
+        open_questions: Iterable[str] | None = None,
+        tags: Iterable[str] | None = None,
+        summary: str | None = None,
+        visited_nodes: Iterable[dict[str, Any]] | None = None,
+        activation_boosts: dict[str, float] | None = None,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _TrailSaved:
+        r"""Keep this investigation, to go on with it later.
+
+        A label is enough: the trail takes everyone's calls in this session, the board, and the code that you read, each
+        node with a hash of its source. Under the label of the trail that you resumed, it carries that trail on.
+
+        Args:
+            label: What the investigation is about.
+            hypotheses: Each is {statement, confidence, supporting_nodes, contradicting_nodes}. By default, the board's.
+            conclusions: Each is {statement, confidence, from_hypotheses, supporting_nodes}, and names a hypothesis by its statement or its note's id. By default, the board's findings.
+            open_questions: What is left to find out, the most pressing first. By default, the board's.
+            tags: Words to find it by in `trail_list`.
+            summary: Where it stands. By default, its latest conclusion or else its leading hypothesis.
+            visited_nodes: Each is {node_external_id, annotation, relevance}. By default, what your calls showed you.
+            activation_boosts: Priming by node, from 0 to 1, in place of what would be derived for those nodes.
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.trail_save(label='First look')
+        """
+    def mission_start(
+        self,
+        repo: _Reference,
+        task: str,
+        *,
+        mode: Literal["bug_hunt", "review", "refactor", "docs_drift", "architecture", "release"] = "review",
+        budget: Literal["short", "normal", "deep"] = "normal",
+        risk: Literal["low", "medium", "high"] = "medium",
+        parent_mission_id: str | None = None,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _MissionStarted:
+        r"""Open a mission with a route and a budget.
+
+        From now on your calls count as its events, without being logged by hand. The budget warns and never blocks.
+
+        Args:
+            repo: The project's folder.
+            task: What the mission should find out.
+            mode: The kind of work. A bug hunt needs a sweep before it closes.
+            budget: 8, 16 or 32 calls.
+            risk: How much a mistake would cost. It decides the route of a refactoring.
+            parent_mission_id: The mission that this one follows.
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.mission_start(repo='.', task='total')
+        """
+    def mission_event(
+        self,
+        mission_id: str,
+        event: str | dict[str, Any],
+        *,
+        payload: str | dict[str, Any] | None = None,
+        outcome: str | None = None,
+        agent_confidence: float | None = None,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _EventLogged:
+        r"""Log one action that was taken with another tool.
+
+        It is marked as reported. Calls of this lab are observed, and need no logging.
+
+        Args:
+            mission_id: The mission.
+            event: A kind, or an object that names it under `event`, `type` or `tool`. Direct evidence: file_read, grep, test_run, compiler, runtime_probe. Others: graph_query, coverage_sweep, boundary_sweep, edge_case_sweep, dissent. Any other kind counts as inferred.
+            payload: Its details, such as `path` and `lines`, or `command`. For dissent: `why`, `chosen_tool` and `evidence_required`.
+            outcome: What came of it.
+            agent_confidence: How sure you are. It changes no verdict.
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.mission_event(mission_id='msn_1_example', event='file_read', payload={'path': 'shop/cart.py'})
+        """
+    def mission_next(
+        self,
+        mission_id: str,
+        *,
+        last_event: str | dict[str, Any] | None = None,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _NextMove:
+        r"""What is the one next move?
+
+        It steers from the graph to source, to a claim and to the close. To do otherwise, log a `dissent` event. The owner
+        can look at any mission with it, open or closed, and that changes nothing.
+
+        Args:
+            mission_id: The mission.
+            last_event: An event to log first, as for `mission_event`.
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.mission_next(mission_id='msn_1_example')
+        """
+    def mission_verify(
+        self,
+        mission_id: str,
+        claim: str,
+        *,
+        evidence_refs: Iterable[str] | None = None,
+        confidence: float | None = None,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _Verified:
+        r"""Is this claim backed by direct evidence?
+
+        It grades the evidence and cannot tell whether the claim is true. What the graph says is not enough, and one
+        citation of lines that do not exist rejects the claim.
+
+        Args:
+            mission_id: The mission.
+            claim: One statement.
+            evidence_refs: Lines, as `file_read:shop/cart.py:42-45`; an event, as `evt_3`; or a call of yours, as `seq:17`.
+            confidence: How sure you are. It changes no verdict.
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.mission_verify(mission_id='msn_1_example', claim='The file was read', evidence_refs=['file_read:README.md:1'])
+        """
+    def mission_handoff(
+        self,
+        mission_id: str,
+        *,
+        summary: str | None = None,
+        recipient_agent_id: str | None = None,
+        include_events: bool = False,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _HandedOff:
+        r"""Package the mission so that someone else can continue.
+
+        The mission stays open. From now on the recipient may use it too, and their calls count as its events.
+
+        Args:
+            mission_id: The mission.
+            summary: Where things stand, in your words.
+            recipient_agent_id: Who may continue it: an agent, or `owner`.
+            include_events: Add every event to the packet.
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.mission_handoff(mission_id='msn_1_example')
+        """
+    def mission_close(
+        self,
+        mission_id: str,
+        *,
+        summary: str | None = None,
+        gaps: Iterable[str] | None = None,
+        non_claims: Iterable[str] | None = None,
+        write_light_memory: bool = False,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _Closed:
+        r"""Finish a mission, and get its proof packet.
+
+        A closed mission cannot change. It may be closed with nothing verified, and the packet then says so.
+
+        Args:
+            mission_id: The mission.
+            summary: The conclusion, in your words.
+            gaps: What was left unexamined.
+            non_claims: What the packet should not be taken to say.
+            write_light_memory: Memorize the verified claims whose code has not changed since.
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.mission_close(mission_id='msn_1_example')
+        """
+    def delegate(
+        self,
+        task: str,
+        *,
+        scope: dict[str, Any] | None = None,
+        budget: dict[str, Any] | None = None,
+        subagent_hint: str | None = None,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _Delegated:
+        r"""What should another agent know before it starts this task?
+
+        Gives Markdown to append to your brief: where to start, what depends on that, what is remembered, and the commands
+        that run its tests. It abstains if it cannot place the task. When the work is back, call `debrief`.
+
+        Args:
+            task: The task. Symbols and paths that it names become anchors.
+            scope: `paths` are the files and folders that may change, and `seeds` the nodes that are expected to.
+            budget: `tokens` (2,000; from 200 to 8,000) limits the Markdown, and `max_nodes` (40) anchors plus dependents.
+            subagent_hint: Who will get it.
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.delegate(task='Make it faster', scope={'seeds': ['Cart.total']})
+        """
+    def debrief(
+        self,
+        delegation_id: str,
+        outcome: Literal["success", "failure", "partial"],
+        *,
+        subagent_id: str | None = None,
+        diff: str | None = None,
+        touched_paths: Iterable[_Reference] | None = None,
+        findings: Iterable[dict[str, Any]] | None = None,
+        evidence: dict[str, Any] | None = None,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _Debriefed:
+        r"""Did the delegated work stay on the map, and what was learned?
+
+        Grades the paths that were touched, memorizes the findings, and teaches the ranking, so that the next packet for
+        such a task is better. It does not judge the change itself; `review` does. Each delegation is debriefed once.
+
+        Args:
+            delegation_id: The id that `delegate` gave.
+            outcome: How the work ended.
+            subagent_id: Who did it. The findings are memorized under this name.
+            diff: The change, as a unified diff.
+            touched_paths: The files that were changed, added or deleted.
+            findings: What was learned, each as a text.
+            evidence: The `cmd` that checked the work, and its `exit_status`.
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.debrief(delegation_id='dlg_1_example', outcome='success', touched_paths=['shop/cart.py'])
         """
     def journal(
         self,
@@ -1398,7 +2381,8 @@ class VerbMethods:
     ) -> _Attending:
         r"""What is the person looking at?
 
-        Gives the nodes and lines selected in any widget, and the person's last results. Use it when they say "this".
+        Gives the nodes and lines selected in any widget, your unread notes, and the person's walk and last results. Use it
+        when they say "this".
 
         Args:
             agent_id: A name to sign the call with. It confers no authority.
@@ -1461,6 +2445,39 @@ class VerbMethods:
 
         Example:
             >>> lab.request_status(request_id='req_0123456789abcdef')
+        """
+    def note(
+        self,
+        text: str | None = None,
+        *,
+        kind: Literal["finding", "hypothesis", "question", "dead_end"] = "finding",
+        node_ids: Iterable[_Reference] | None = None,
+        to: str | None = None,
+        note_id: str | None = None,
+        state: Optional[Literal["open", "confirmed", "refuted", "answered"]] = None,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _Noted:
+        r"""Add to the shared board, or change an entry's state.
+
+        With no arguments it lists the board. An entry shows as stale once the code of its nodes changes.
+
+        Args:
+            text: The entry. With `note_id`, a remark on that entry.
+            kind: What a new entry is.
+            node_ids: The code that it is about. With `note_id`, these replace its nodes, as they are now.
+            to: Who should read it: an agent, or `owner`. What the owner addresses to nobody goes to every agent.
+            note_id: The entry to change.
+            state: Its state from now on.
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.note()
         """
     def short_audit(
         self,

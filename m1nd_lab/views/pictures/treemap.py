@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import takewhile
 from typing import TYPE_CHECKING, NamedTuple
 
 from markupsafe import Markup
 
+from m1nd_lab.source.spelling import shared_folder
 from m1nd_lab.text.wording import counted, one_line
 from m1nd_lab.verbs.reading.panoramic import ModuleRisk
 from m1nd_lab.views.assets import render
@@ -46,7 +46,7 @@ class Tile:
 def draw(page: "Page", number: int, files: Sequence[ModuleRisk], state: "BlockState") -> Markup:
     zoom = min(state.opened, default="")
     shown = [file for file in files if file.file_path.startswith(zoom)] or files
-    top, folder = _shared_folder(files), _shared_folder(shown)
+    top, folder = shared_folder(file.file_path for file in files), shared_folder(file.file_path for file in shown)
     caption = f"{counted(len(shown), 'listed file')}{f' in {one_line(folder)}' * bool(folder)}"
     chart = render("treemap.html", "chart", _tiles(shown, folder, Box(0, 0, _WIDTH, _HEIGHT)), caption, page.live)
     if page.live:
@@ -66,11 +66,6 @@ def _trail(files: Sequence[ModuleRisk], top: str, folder: str) -> list[tuple[str
     return trail
 
 
-def _shared_folder(files: Sequence[ModuleRisk]) -> str:
-    columns = zip(*(file.file_path.split("/")[:-1] for file in files), strict=False)
-    return "".join(f"{names[0]}/" for names in takewhile(lambda names: len(set(names)) == 1, columns))
-
-
 def _tiles(files: Sequence[ModuleRisk], folder: str, box: Box) -> Iterator[Tile]:
     children: dict[str, list[ModuleRisk]] = defaultdict(list)
     for file in files:
@@ -86,7 +81,10 @@ def _tiles(files: Sequence[ModuleRisk], folder: str, box: Box) -> Iterator[Tile]
             tooltip = f"{one_line(worst.file_path)}: risk {risk:.2f}, {', '.join(facts)}"
             yield Tile(share, one_line(name), facts, tooltip, worst.node_id, False, risk, worst.is_critical)
             continue
-        inner, is_open = _shared_folder(inside), min(place.width, place.height) >= _SMALLEST_OPEN
+        inner, is_open = (
+            shared_folder(file.file_path for file in inside),
+            min(place.width, place.height) >= _SMALLEST_OPEN,
+        )
         tooltip = f"{one_line(inner)}: {counted(len(inside), 'listed file')}, risk up to {risk:.2f}"
         yield Tile(share, one_line(inner.removeprefix(folder)), (), tooltip, inner, True, None if is_open else risk)
         if is_open:
