@@ -46,7 +46,7 @@ class Tile:
 def draw(page: "Page", number: int, files: Sequence[ModuleRisk], state: "BlockState") -> Markup:
     zoom = min(state.opened, default="")
     shown = [file for file in files if file.file_path.startswith(zoom)] or files
-    top, folder = shared_folder(file.file_path for file in files), shared_folder(file.file_path for file in shown)
+    top, folder = _shared_folder(files), _shared_folder(shown)
     caption = f"{counted(len(shown), 'listed file')}{f' in {one_line(folder)}' * bool(folder)}"
     chart = render("treemap.html", "chart", _tiles(shown, folder, Box(0, 0, _WIDTH, _HEIGHT)), caption, page.live)
     if page.live:
@@ -66,6 +66,10 @@ def _trail(files: Sequence[ModuleRisk], top: str, folder: str) -> list[tuple[str
     return trail
 
 
+def _shared_folder(files: Sequence[ModuleRisk]) -> str:
+    return shared_folder(file.file_path for file in files)
+
+
 def _tiles(files: Sequence[ModuleRisk], folder: str, box: Box) -> Iterator[Tile]:
     children: dict[str, list[ModuleRisk]] = defaultdict(list)
     for file in files:
@@ -82,7 +86,7 @@ def _tiles(files: Sequence[ModuleRisk], folder: str, box: Box) -> Iterator[Tile]
             yield Tile(share, one_line(name), facts, tooltip, worst.node_id, False, risk, worst.is_critical)
             continue
         inner, is_open = (
-            shared_folder(file.file_path for file in inside),
+            _shared_folder(inside),
             min(place.width, place.height) >= _SMALLEST_OPEN,
         )
         tooltip = f"{one_line(inner)}: {counted(len(inside), 'listed file')}, risk up to {risk:.2f}"
