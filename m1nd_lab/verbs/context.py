@@ -45,6 +45,16 @@ class Context:
         self.approved: Need | None = None  # What the owner approved, if that is why this call runs.
         self._made: dict[Hashable, Any] = {}
         self._lines: dict[str, list[str]] = {}
+        self.unlike_the_graph: set[str] = set()  # Files that had changed again, or gone, when they were read.
+
+    def start_over(self) -> None:
+        """Forget the graph and all that was read, so that the next use takes them as they are then."""
+        for name, member in vars(Context).items():
+            if isinstance(member, cached_property):
+                self.__dict__.pop(name, None)
+        self._made.clear()
+        self._lines.clear()
+        self.unlike_the_graph.clear()
 
     @cached_property
     def index(self) -> Index:
@@ -163,7 +173,14 @@ class Context:
 
     def text(self, path: str) -> Text:
         """A file of the graph, as it is on disk now. Raises `Unreadable`."""
-        return self.engine.text(self.index, path)
+        text = None
+        try:
+            text = self.engine.text(self.index, path)
+            return text
+        finally:
+            part = self._code.snapshot.files.get(path)
+            if part and path not in self._code.closed and (text is None or text.digest != part.digest):
+                self.unlike_the_graph.add(path)
 
     def lines(self, path: str, first: int, last: int) -> list[str]:
         """Lines of a file of the graph, or none if it can no longer be read."""

@@ -24,6 +24,7 @@ from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import Verb
 from m1nd_lab.verbs.engine import Engine
 from m1nd_lab.verbs.session.ingest import needs_ingest
+from m1nd_lab.verbs.steadiness import run_steadily
 from m1nd_lab.verbs.stored import stored_answer
 
 AUTHORITY_REQUIRED = "generic_action_authority_required"
@@ -95,7 +96,7 @@ def dispatch(
     answer = replace(answer, note_waiting=_note_waiting(engine, caller))
     page = fit(answer, checked.reply, budget, start, lambda row: continuation(engine, name, answer, row, paging))
     if not approved:  # An approved call's source reaches its agent through `request_status`.
-        engine.journal.record_readings(_readings(engine, seq, page))
+        engine.journal.record_readings(_readings(context, seq, page))
     return page
 
 
@@ -176,7 +177,7 @@ def _authorise(context: Context) -> None:
 def _run(context: Context) -> tuple[Answer, list[str]]:
     if context.verb.needs_graph and not context.snapshot.files:
         raise needs_ingest(context.index)
-    answer = context.verb.run(context, **context.arguments)
+    answer = run_steadily(context, context.arguments)
     shown = list(mentions(answer.blocks()))
     index = context.engine.indexer.current
     if index.restored_from and context.verb.needs_graph and context.verb.refreshes:
@@ -193,12 +194,19 @@ def _note_waiting(engine: Engine, caller: Caller) -> str | None:
     return f"unread: {counted(unread, 'note')} from the owner; call attention." if unread else None
 
 
-def _readings(engine: Engine, seq: int, page: Answer) -> list[Reading]:
-    files = engine.indexer.current.snapshot.files
+def _readings(context: Context, seq: int, page: Answer) -> list[Reading]:
+    """Each has the digest of the version that was shown, which may not be the latest any more."""
+    engine, shown = context.engine, list(source_shown(page.blocks()))
+    if not shown:
+        return []
+    graphs = engine.indexer.current.snapshot, context.snapshot  # Only the first has a file that the call included.
+    digests = {code.path: g.files[code.path].digest for g in graphs for code in shown if code.path in g.files}
+    if page.seq and page.seq != seq:
+        digests |= {r.file_path: r.digest for r in engine.journal.readings(since=page.seq - 1) if r.seq == page.seq}
     return [
-        Reading(seq, code.path, code.first_line, code.first_line + len(code.lines) - 1, files[code.path].digest)
-        for code in source_shown(page.blocks())
-        if code.path in files
+        Reading(seq, code.path, code.first_line, code.first_line + len(code.lines) - 1, digests[code.path])
+        for code in shown
+        if code.path in digests
     ]
 
 
