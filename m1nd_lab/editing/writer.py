@@ -2,7 +2,6 @@
 
 import os
 import secrets
-import sqlite3
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -68,7 +67,7 @@ class Writer:
         self, batch_id: str, caller: Caller, plan: Plan, on_file: Callable[[int], None] = lambda done: None
     ) -> None:
         """Write every edit, or raise `Refusal` with no byte changed. Its `file_path` names the edit at fault."""
-        with self._locked():
+        with locked(self._lock_folder):
             self._recover()
             batch = Batch(batch_id, timestamp(time.time()), caller.author, plan, _missing_folders(plan.edits))
             swaps = _swaps(batch)
@@ -98,7 +97,7 @@ class Writer:
         """Wait for a batch that is being written, or recover one whose writer died. Returns what each batch changes."""
         batch_id, stage = self._store.setting(_STATE, ("", "ended"))
         if stage != "ended":
-            with self._locked():
+            with locked(self._lock_folder):
                 self._recover()
         return f"{batch_id} {stage}"
 
@@ -139,16 +138,6 @@ class Writer:
         with suppress(Refusal), self._batches.locked():  # The files are written, whatever the store says now.
             self._batches.trim(KEPT_BATCHES)
             self._store.set_setting(_STATE, (batch.batch_id, "ended"))
-
-    @contextmanager
-    def _locked(self) -> Iterator[None]:
-        try:
-            with locked(self._lock_folder):
-                yield
-        except sqlite3.Error as error:
-            reason = f"The turn to write could not be taken: {error}."
-            hint = "If another process is writing a batch, let it finish or end it."
-            raise Refusal("state_unavailable", reason, hint, call("journal")) from None
 
 
 def is_as_planned(edit: FileEdit) -> bool:

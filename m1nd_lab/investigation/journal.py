@@ -119,7 +119,7 @@ class Journal:
             f"ORDER BY seq {'DESC' if since is None else 'ASC'} LIMIT ?3",
             since or 0, author, limit,
         )  # fmt: skip
-        return sorted(map(_event, rows), key=lambda event: event.seq)
+        return sorted(map(self._event, rows), key=lambda event: event.seq)
 
     def count(self, *, since: int | None = None, author: str | None = None) -> int:
         sql = "SELECT count(*) FROM events WHERE seq > ?1 AND (?2 IS NULL OR ?2 IN (author, client))"
@@ -129,12 +129,12 @@ class Journal:
         return int(self._store.query("SELECT coalesce(max(seq), 0) FROM events")[0][0])
 
     def event(self, seq: int) -> Event | None:
-        return next(map(_event, self._store.query("SELECT * FROM events WHERE seq = ?", seq)), None)
+        return next(map(self._event, self._store.query("SELECT * FROM events WHERE seq = ?", seq)), None)
 
     def latest_with(self, argument: str, value: str) -> Event | None:
         """The last call that was answered, and had this value for an argument."""
         sql = "SELECT * FROM events WHERE outcome = 'ok' AND json_extract(arguments, ?) = ? ORDER BY seq DESC LIMIT 1"
-        return next(map(_event, self._store.query(sql, f"$.{argument}", value)), None)
+        return next(map(self._event, self._store.query(sql, f"$.{argument}", value)), None)
 
     def was_made_by(self, seq: int, caller: Caller) -> bool:
         return bool(self._store.query("SELECT 1 FROM events WHERE seq = ? AND principal = ?", seq, caller.principal))
@@ -142,14 +142,16 @@ class Journal:
     def result(self, seq: int) -> bytes | None:
         """A call's result as JSON, unless it is no longer retained."""
         rows = self._store.query("SELECT data FROM events JOIN blobs ON hash = result WHERE seq = ?", seq)
-        return zlib.decompress(rows[0][0]) if rows else None
+        with self._store.decoding(f"The result of call {seq}", f"UPDATE events SET result = NULL WHERE seq = {seq}"):
+            return zlib.decompress(rows[0][0]) if rows else None
 
     def arguments(self, event: Event) -> dict[str, Any] | None:
         """A call's arguments, unabridged, unless they are no longer retained."""
         [(name, data)] = self._store.query(
             "SELECT full_arguments, data FROM events LEFT JOIN blobs ON hash = full_arguments WHERE seq = ?", event.seq
         )
-        return event.arguments if name is None else data and json.loads(zlib.decompress(data))
+        with self._store.decoding(f"The arguments of call {event.seq}"):
+            return event.arguments if name is None else data and json.loads(zlib.decompress(data))
 
     def cite(self, seq: int) -> None:
         """Keep a call's arguments and result whatever the retention limit."""
@@ -159,6 +161,14 @@ class Journal:
                 "(SELECT result FROM events WHERE seq = ?1 UNION SELECT full_arguments FROM events WHERE seq = ?1)",
                 (seq,),
             )
+
+    def _event(self, row: sqlite3.Row) -> Event:
+        with self._store.decoding(f"Call {row['seq']}", f"DELETE FROM events WHERE seq = {row['seq']}"):
+            return Event(
+                row["seq"], timestamp(row["time"]), row["author"], row["client"], row["verb"],
+                json.loads(row["arguments"]), row["summary"], json.loads(row["node_ids"]), row["outcome"],
+                row["elapsed_ms"],
+            )  # fmt: skip
 
 
 def _encodable(text: str) -> str:
@@ -191,13 +201,6 @@ def _prune(database: sqlite3.Connection) -> None:
         "WHERE newer > ?)",
         (RETAINED_BYTES,),
     )
-
-
-def _event(row: sqlite3.Row) -> Event:
-    return Event(
-        row["seq"], timestamp(row["time"]), row["author"], row["client"], row["verb"], json.loads(row["arguments"]),
-        row["summary"], json.loads(row["node_ids"]), row["outcome"], row["elapsed_ms"],
-    )  # fmt: skip
 
 
 def timestamp(seconds: float) -> str:

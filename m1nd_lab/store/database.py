@@ -3,12 +3,15 @@
 import json
 import sqlite3
 import threading
+import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from m1nd_lab.refusal import Refusal
+import msgspec
+
+from m1nd_lab.refusal import Refusal, call
 from m1nd_lab.store.connection import connect
 
 # Entry n upgrades format n to n + 1. Released entries never change; add a new one.
@@ -135,6 +138,7 @@ class Store:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._lock = threading.RLock()
+        self._look_before_opening()
         with self._explained():
             self._connection = connect(path)
             try:
@@ -158,6 +162,7 @@ class Store:
             try:
                 self._connection.execute(f"PRAGMA synchronous={'FULL' if flush else 'NORMAL'}")
                 self._connection.execute("BEGIN IMMEDIATE")
+                self._known_format(self._connection)  # A newer m1nd Lab may have upgraded it meanwhile.
                 yield self._connection
                 self._connection.commit()
             except BaseException:
@@ -170,11 +175,28 @@ class Store:
 
     def setting(self, name: str, default: Any) -> Any:
         rows = self.query("SELECT value FROM settings WHERE name = ?", name)
-        return json.loads(rows[0][0]) if rows else default
+        with self.decoding(f"The setting {name!r}"):
+            return json.loads(rows[0][0]) if rows else default
 
     def set_setting(self, name: str, value: Any) -> None:
         with self.transaction() as database:
             database.execute("INSERT OR REPLACE INTO settings VALUES (?, ?)", (name, json.dumps(value)))
+
+    @contextmanager
+    def decoding(self, what: str, removal: str | None = None) -> Iterator[None]:
+        """Refuse if the block cannot decode what it has read. `removal` is the SQL that gives that up."""
+        try:
+            yield
+        except (ValueError, TypeError, msgspec.DecodeError, zlib.error) as error:
+            way_out = (
+                f"run this on it to give that up: {removal}" if removal else "move it away to start a new journal."
+            )
+            raise Refusal(
+                "state_unavailable",
+                f"{what} in the store {self.path} cannot be read: {str(error)[:200].rstrip('.')}.",
+                f"If a newer m1nd Lab wrote it, upgrade. Otherwise restore the file, or {way_out}",
+                call("help"),
+            ) from None
 
     def checkpoint(self) -> None:
         """Move the write-ahead log into the main file, as far as other readers allow."""
@@ -184,15 +206,25 @@ class Store:
         with self._lock:
             self._connection.close()
 
+    def _look_before_opening(self) -> None:
+        """Opening for writing would change a newer store: it sets the journal mode, and closing empties the log."""
+        address = f"{self.path.absolute().as_uri()}?mode=ro"
+        with suppress(sqlite3.Error), closing(sqlite3.connect(address, uri=True)) as database:
+            self._known_format(database)
+
+    def _known_format(self, database: sqlite3.Connection) -> int:
+        version: int = database.execute("PRAGMA user_version").fetchone()[0]
+        if version > FORMAT_VERSION:
+            raise Refusal(
+                "newer_store",
+                f"{self.path} has format {version}, and this m1nd Lab reads up to format {FORMAT_VERSION}.",
+                "Upgrade m1nd Lab, or pass another state_dir. The file was not changed.",
+            )
+        return version
+
     def _upgrade(self) -> None:
         with self.transaction() as database:
-            version = database.execute("PRAGMA user_version").fetchone()[0]
-            if version > FORMAT_VERSION:
-                raise Refusal(
-                    "newer_store",
-                    f"{self.path} has format {version}, and this m1nd Lab reads up to format {FORMAT_VERSION}.",
-                    "Upgrade m1nd Lab, or pass another state_dir. The file was not changed.",
-                )
+            version = self._known_format(database)
             for number, migration in enumerate(MIGRATIONS[version:], version + 1):
                 for statement in migration.split(";"):
                     database.execute(statement)
@@ -203,8 +235,8 @@ class Store:
         try:
             yield
         except sqlite3.DatabaseError as error:
-            raise Refusal(
-                "state_unavailable",
-                f"The store {self.path} cannot be used: {error}.",
-                "Free some disk space or restore the file. To start a new journal, move the file away.",
-            ) from error
+            hint = "Free some disk space or restore the file. To start a new journal, move the file away."
+            if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY:
+                hint = "Another process is holding it. Let that one go on, or end it, and try again."
+            reason = f"The store {self.path} cannot be used: {str(error)[:200]}."
+            raise Refusal("state_unavailable", reason, hint) from error

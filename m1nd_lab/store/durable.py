@@ -3,8 +3,10 @@
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+
+from m1nd_lab.refusal import Refusal, call
 
 _LOCK_WAIT_SECONDS = 60
 
@@ -13,9 +15,19 @@ _LOCK_WAIT_SECONDS = 60
 def locked(folder: Path) -> Iterator[None]:
     """Keep other writers out of a folder. SQLite's lock works between threads too, and ends with its process."""
     make_folder(folder)
-    with closing(sqlite3.connect(folder / ".lock", timeout=_LOCK_WAIT_SECONDS, isolation_level=None)) as lock:
-        lock.execute("PRAGMA journal_mode = OFF")
-        lock.execute("BEGIN IMMEDIATE")
+    file = folder / ".lock"
+    with ExitStack() as held:
+        try:
+            lock = sqlite3.connect(file, timeout=_LOCK_WAIT_SECONDS, isolation_level=None)
+            held.callback(lock.close)
+            lock.execute("PRAGMA journal_mode = OFF")
+            lock.execute("BEGIN IMMEDIATE")
+        except sqlite3.Error as error:
+            hint = "It holds no data, so delete it, or mend the folder's permissions."
+            if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
+                hint = "Another process is writing. Let it finish, or end it."
+            reason = f"The lock {file} cannot be taken: {error}."
+            raise Refusal("state_unavailable", reason, hint, call("help")) from None
         yield
 
 

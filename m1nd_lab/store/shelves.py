@@ -1,4 +1,4 @@
-"""Typed records of one kind, kept in the store as JSON. A field added to a stored type needs a default."""
+"""Typed records of one kind, kept in the store as JSON."""
 
 import sqlite3
 from collections.abc import Callable, Iterator
@@ -59,13 +59,17 @@ class Shelf(Generic[_Kept]):
             database.execute(f"DELETE FROM records WHERE id IN ({older})", (self._kind, latest))
 
     def get(self, key: str) -> _Kept | None:
-        rows = self._store.query("SELECT data FROM records WHERE kind = ? AND key = ?", self._kind, key)
-        return self._decoder.decode(rows[0][0]) if rows else None
+        rows = self._store.query("SELECT * FROM records WHERE kind = ? AND key = ?", self._kind, key)
+        return self._decoded(rows[0]) if rows else None
 
     def all(self, latest: int = -1) -> list[_Kept]:
         """Every record, or the latest few, in the order in which they were first put."""
-        rows = self._store.query("SELECT data FROM records WHERE kind = ? ORDER BY id DESC LIMIT ?", self._kind, latest)
-        return [self._decoder.decode(data) for (data,) in reversed(rows)]
+        rows = self._store.query("SELECT * FROM records WHERE kind = ? ORDER BY id DESC LIMIT ?", self._kind, latest)
+        return [self._decoded(row) for row in reversed(rows)]
 
     def __len__(self) -> int:
         return int(self._store.query("SELECT count(*) FROM records WHERE kind = ?", self._kind)[0][0])
+
+    def _decoded(self, row: sqlite3.Row) -> _Kept:
+        with self._store.decoding(f"The {self._kind} {row['key']!r}", f"DELETE FROM records WHERE id = {row['id']}"):
+            return self._decoder.decode(row["data"])
