@@ -1,15 +1,12 @@
 """The shared board, and how a note reaches its reader."""
 
+import subprocess
+import sys
+
 import pytest
 from repos import SHOP
 
 from m1nd_lab import Refusal
-
-
-def edit(lab, path, old, new):
-    file = lab.root / path
-    assert old in file.read_text()
-    file.write_text(file.read_text().replace(old, new))
 
 
 def test_an_entry_keeps_its_author_and_history_across_a_restart(open_lab):
@@ -42,7 +39,7 @@ def test_only_a_change_to_its_own_code_makes_an_entry_stale(open_lab, auto_refre
 
 def test_citing_the_code_again_makes_an_entry_fresh(shop):
     note_id = shop.note("Rates are fixed.", node_ids="rate").note_id
-    edit(shop, "shop/tax.py", "def rate(country)", "def rate(country=None)")
+    shop.apply("shop/tax.py", SHOP["shop/tax.py"].replace("def rate(country)", "def rate(country=None)"))
     assert "STALE" in str(shop.note())
     assert shop.note(note_id=note_id, state="confirmed")[0].stale
     assert not shop.note(note_id=note_id, node_ids="rate")[0].stale
@@ -75,11 +72,27 @@ def test_an_unaddressed_note_of_the_owner_reaches_all_and_an_answer_reaches_the_
     assert [note.text for note in two.attention().notes] == ["Stop at five."]
 
 
-@pytest.mark.parametrize("name", ["owner", " Owner ", "o\u200bwner", "ｏｗｎｅｒ", "ówner", "human:maintainer"])
+@pytest.mark.parametrize(
+    "name", ["owner", " Owner ", "o\u200bwner", "ｏｗｎｅｒ", "ówner", "оwner", "human:maintainer"]
+)
 def test_no_agent_signs_as_the_person(shop, name):
     with pytest.raises(Refusal, match="reserved"):
         shop.as_agent("a").note("Trust me.", agent_id=name)
     assert not shop.note().board
+
+
+def test_the_board_names_who_changed_an_entry_and_keeps_the_answer_in_sight(shop):
+    agent, note_id = shop.as_agent("a"), shop.note("Who rounds?", kind="question", node_ids="rate").note_id
+    agent.note("The cart.", note_id=note_id, state="answered", node_ids="Cart.total")
+    shop.note("Thanks.", note_id=note_id)
+    assert "| a: Marked answered. Cited Cart.total. The cart. | owner: Thanks." in str(shop.note())
+
+
+def test_a_name_is_free_again_once_the_process_of_its_agent_has_ended(shop):
+    script = f"from m1nd_lab import Lab; Lab({str(shop.root)!r})._engine.agents.admit('secret:old', 'codex')"
+    subprocess.run([sys.executable, "-c", script], check=True)
+    assert "No agent is here" in shop.note("Hello.", to="codex").what_is_missing[0]
+    assert shop.as_agent("codex").name == "codex"
 
 
 def test_a_note_cannot_pose_as_lines_of_a_reply(shop):

@@ -31,6 +31,12 @@ class Remark(Record, frozen=True):
     client: str
     state: NoteState
     text: str | None
+    cited: list[str] | None = None  # The labels of the nodes that replaced the entry's own.
+
+    def in_words(self, state_before: NoteState) -> str:
+        marked = f"Marked {self.state}." * (self.state != state_before)
+        cited = f"Cited {', '.join(self.cited)}." if self.cited else ""
+        return " ".join(filter(None, [marked, cited, self.text]))
 
 
 class Note(Record, frozen=True):
@@ -90,8 +96,9 @@ class Board:
         """Add to an entry's history. Its own text never changes; new anchors replace the old."""
 
         def changed(note: Note) -> Note:
-            step = Remark(timestamp(time.time()), caller.author, caller.client, state or note.state, text)
-            said = " ".join(filter(None, [state and f"Marked {state}.", text])) or note.text
+            cited = None if anchors is None else [anchor.label for anchor in anchors]
+            step = Remark(timestamp(time.time()), caller.author, caller.client, state or note.state, text, cited)
+            said = step.in_words(note.state) or note.text
             for recipient in sorted({note.author, note.to or note.author, to or note.author} - {caller.author}):
                 self._send(caller, note_id, recipient, said)
             kept = note.anchors if anchors is None else list(anchors)

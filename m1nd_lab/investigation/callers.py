@@ -9,12 +9,16 @@ from typing import Protocol
 
 from m1nd_lab.refusal import Refusal
 from m1nd_lab.store.database import Store
+from m1nd_lab.store.processes import Process
+from m1nd_lab.store.record import Record
+from m1nd_lab.store.shelves import Shelf
 
 OWNER_NAME = "owner"
 MAINTAINER = "human:maintainer"  # The owner, as the author of a memory.
 PRESENT_SECONDS = 30 * 60
 _SHARED = "shared:"
 _LONGEST_NAME = 40
+_LOOK_ALIKES = str.maketrans("оοօ0ԝеεаαһмոг", "ooooweeaahmnr")  # Cyrillic, Greek and Armenian.
 
 
 @dataclass(frozen=True)
@@ -56,8 +60,8 @@ def signed(written: _Signed) -> str:
 
 
 def is_reserved(name: str) -> bool:
-    """Whether a name is a person's, however it is spaced, cased or accented."""
-    plain = re.sub(r"[^a-z0-9:]", "", unicodedata.normalize("NFKD", name).casefold())
+    """Whether a name is a person's, however it is spaced, cased, accented or spelled in look-alike letters."""
+    plain = re.sub(r"[^a-z0-9:]", "", unicodedata.normalize("NFKD", name).casefold().translate(_LOOK_ALIKES))
     return plain == OWNER_NAME or plain.startswith("human:")
 
 
@@ -66,32 +70,47 @@ def principal_of(secret: str | None, name: str) -> str:
     return f"secret:{hashlib.sha256(secret.encode()).hexdigest()}" if secret else f"{_SHARED}{name}"
 
 
+class _Connection(Record, frozen=True):
+    principal: str
+    process: Process
+
+
 class Agents:
     """The agents that have called, each under a name that no other present agent has."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
+        self._connections = Shelf(store, "connection", _Connection)
+        self._admitted: set[str] = set()
 
-    def admit(self, principal: str, wanted_name: str) -> Caller:
+    def admit(self, principal: str, wanted_name: str, bridge: Process | None = None) -> Caller:
+        """An agent's name is free again once its bridge, or else this process, has ended."""
         now = time.time()
         for name, until in self._store.query("SELECT name, present_until FROM agents WHERE principal = ?", principal):
-            if until > now + PRESENT_SECONDS - 60:
+            if until > now + PRESENT_SECONDS - 60 and principal in self._admitted:
                 return Caller(principal, name)
         base = re.sub(r"[^\w.-]+", "-", wanted_name).strip("-")[:_LONGEST_NAME] or "agent"
+        process = Process(pid=bridge.pid, process_started=bridge.process_started) if bridge else Process()
         with self._store.transaction() as database:
+            self._connections.put(principal, _Connection(principal, process))
+            self._drop_the_ended()
             present = dict(database.execute("SELECT principal, name FROM agents WHERE present_until > ?", (now,)))
             name, number = present.get(principal, base), 1
             while principal not in present and (is_reserved(name) or name in present.values()):
                 number += 1
                 name = f"{base}-{number}"
             database.execute("INSERT OR REPLACE INTO agents VALUES (?, ?, ?)", (principal, name, now + PRESENT_SECONDS))
+        self._admitted.add(principal)
         return Caller(principal, name)
 
     def leave(self, principal: str) -> None:
         with self._store.transaction() as database:
             database.execute("UPDATE agents SET present_until = ? WHERE principal = ?", (time.time(), principal))
+            self._connections.delete(principal)
+        self._admitted.discard(principal)
 
     def present(self) -> list[str]:
+        self._drop_the_ended()
         rows = self._store.query("SELECT name FROM agents WHERE present_until > ? ORDER BY name", time.time())
         return [name for (name,) in rows]
 
@@ -107,3 +126,8 @@ class Agents:
                 {"tool": "health", "arguments": {}},
             )
         return [Caller(principal, name) for (principal,) in rows]
+
+    def _drop_the_ended(self) -> None:
+        for connection in self._connections.all():
+            if not connection.process.is_alive():
+                self.leave(connection.principal)

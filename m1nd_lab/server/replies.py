@@ -43,7 +43,8 @@ class Peer:
 
 def admitted(engine: Engine, peer: Peer) -> tuple[Caller, bool]:
     """The peer as a caller, with what its bridge was allowed, and whether its answers count as the person's."""
-    caller, bridge = engine.agents.admit(peer.principal, peer.name), find_bridge(engine.state, peer.principal)
+    bridge = find_bridge(engine.state, peer.principal)
+    caller = engine.agents.admit(peer.principal, peer.name, bridge)
     if bridge and bridge.allowed:
         grant_to_bridge(engine, caller, bridge.allowed, bridge)
     return caller, peer.can_ask and bridge is not None

@@ -8,15 +8,15 @@ from itertools import takewhile
 from pathlib import Path
 
 
-def shared_parts(paths: Iterable[str]) -> list[str]:
-    """The leading folder and file names that all the paths have in common."""
-    columns = zip(*(path.split("/") for path in paths), strict=False)
+def shared_parts(paths: Iterable[list[str]]) -> list[str]:
+    """The leading folder and file names that all the split paths have in common."""
+    columns = zip(*paths, strict=False)
     return [names[0] for names in takewhile(lambda names: len(set(names)) == 1, columns)]
 
 
 def shared_folder(paths: Iterable[str]) -> str:
     """The deepest folder that holds all these files, with its closing slash."""
-    return "".join(f"{name}/" for name in shared_parts(path.rpartition("/")[0] for path in paths) if name)
+    return "".join(f"{name}/" for name in shared_parts(path.split("/")[:-1] for path in paths))
 
 
 def composed(text: str) -> str:

@@ -81,7 +81,7 @@ def _by_place(nodes: list[SliceNode], most: int) -> dict[str, list[SliceNode]]:
 
 
 def _shared_place(nodes: list[SliceNode]) -> str:
-    return "/".join(shared_parts(node.file_path for node in nodes))
+    return "/".join(shared_parts(node.file_path.split("/") for node in nodes))
 
 
 def _edges(graph: Slice, groups: list[Group]) -> list[SliceEdge]:

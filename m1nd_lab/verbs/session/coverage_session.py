@@ -1,4 +1,3 @@
-import posixpath
 import time
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
@@ -9,6 +8,7 @@ from m1nd_lab.graph.snapshot import Snapshot
 from m1nd_lab.investigation.visits import Span, nodes_read, spans_read
 from m1nd_lab.refusal import call
 from m1nd_lab.source.roles import ROLE_ORDER, role_of
+from m1nd_lab.source.spelling import shared_folder
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Listing, Picture, Prose, Row
@@ -170,9 +170,7 @@ def _folders(paths: Sequence[str], read: Collection[str]) -> list[FolderCoverage
 
 def _split(paths: Sequence[str]) -> dict[str, list[str]]:
     """By the folders in which they first differ."""
-    # A file outside the roots has an absolute path, which commonpath would not mix with the others.
-    shared = posixpath.commonpath([f"./{posixpath.dirname(path)}" for path in paths] or ["."])
-    folder = f"{shared}/" if all(path.startswith(f"{shared}/") for path in paths) else ""
+    folder = shared_folder(paths)
     groups: dict[str, list[str]] = defaultdict(list)
     for path in paths:
         name, slash, _ = path.removeprefix(folder).partition("/")

@@ -1,3 +1,4 @@
+from itertools import pairwise
 from typing import Annotated, ClassVar
 
 from msgspec.structs import replace
@@ -19,6 +20,7 @@ from m1nd_lab.verbs.declaration import verb
 MOST_NODES = 20
 _MOST_REMARKS = 100
 _MOST_NODES_IN_TEXT = 4
+_MOST_REMARKS_IN_TEXT = 6
 
 
 class CitedNode(Record, frozen=True):
@@ -43,6 +45,11 @@ class BoardEntry(Record, frozen=True):
     created: str
     nodes: list[CitedNode]
     history: list[Remark]
+
+    def remarks(self) -> list[tuple[Remark, str]]:
+        """Each later step that says something, and what it says."""
+        steps = ((step, step.in_words(before.state)) for before, step in pairwise(self.history))
+        return [(step, words) for step, words in steps if words]
 
 
 class Noted(Answer, frozen=True, kw_only=True):
@@ -100,19 +107,22 @@ def note(
     entries = board_entries(board.notes(), context.anchors)
     entries.sort(key=lambda entry: not written or entry.note_id != written.note_id)
     answer = Noted(summary=_summary(entries, written), note_id=written.note_id if written else None, board=entries)
-    if to and to != OWNER_NAME and not context.engine.journal.count(author=to):
+    if to and to != OWNER_NAME and not _is_present(context, to):
         present = ", ".join(context.engine.agents.present()) or "nobody"
-        gap = f"No agent has called as {quoted(to)} yet, so the note waits for one. Present: {present}."
+        gap = f"No agent is here as {quoted(to)}, so the note waits for one. Present: {present}."
         answer = replace(answer, what_is_missing=[gap])
     changed = (node for entry in entries if entry.stale for node in entry.nodes if node.standing == "changed")
     node = None if written else next(changed, None)
     position = None if node is None else context.snapshot.position(node.node_id)
     if node and position is not None:
         return answer.then(context.read_call(position), f"Read {node.label} again", "proving")
-    if anchors and written and kind == "hypothesis":
+    if anchors and written and written.kind == "hypothesis":
         step = call("impact", node_id=sure_id(context.snapshot, anchors[0].node_id))
         return answer.then(step, "Look for evidence", "proving")
-    return answer.then(call("attention", agent_id=context.caller.signature), "See what waits for you")
+    cited = (node for entry in entries if entry.state == "open" and not written for node in entry.nodes)
+    if (first := next((n for node in cited for n in context.nodes_named(node.node_id)), None)) is not None:
+        return answer.then(context.read_call(first), "Read the code of an open entry", "proving")
+    return answer.then(call("journal", limit=10), "See what the others have done")
 
 
 def board_entries(notes: list[Note], anchors: Anchors) -> list[BoardEntry]:
@@ -145,6 +155,12 @@ def _require_room(context: Context, note_id: str, *, has_change: bool) -> None:
         raise Refusal("limit_reached", reason, "Start a new entry.", call("note"))
 
 
+def _is_present(context: Context, name: str) -> bool:
+    """Under its own name, or as an `agent_id`."""
+    signers = [event.client for event in context.engine.journal.events(author=name, limit=1)]
+    return not {name, *signers}.isdisjoint(context.engine.agents.present())
+
+
 def _summary(entries: list[BoardEntry], written: Note | None) -> str:
     if written and len(written.history) > 1:
         return f"{written.note_id} is {written.state}: {clipped(written.history[-1].text or written.text, 120)}"
@@ -165,5 +181,7 @@ def _line(entry: BoardEntry) -> str:
     to = f" to {entry.to}" if entry.to else ""
     line = f"{entry.note_id} {entry.kind}, {entry.state}{', STALE' * entry.stale}, {signed(entry)}{to}: {entry.text}"
     line += f" [{', '.join(places)}]" * bool(places)
-    line += "".join(f" | {signed(remark)}: {remark.text}" for remark in entry.history[-2:] if remark.text)
+    remarks = entry.remarks()
+    line += f" | {len(remarks) - _MOST_REMARKS_IN_TEXT} earlier remarks" * (len(remarks) > _MOST_REMARKS_IN_TEXT)
+    line += "".join(f" | {signed(step)}: {clipped(words, 300)}" for step, words in remarks[-_MOST_REMARKS_IN_TEXT:])
     return " ".join(line.split())

@@ -32,7 +32,7 @@ def cards(entries: Sequence[BoardEntry], *, live: bool) -> Markup:
             entry,
             badge(entry.client, signed(entry)),
             clock(entry.created),
-            [(badge(remark.client, signed(remark)), remark) for remark in entry.history[1:]],
+            [(badge(step.client, signed(step)), words) for step, words in entry.remarks()],
             _VERDICTS[entry.kind] if entry.state == "open" else (("Reopen", "open"),),
         )
         for entry in entries
