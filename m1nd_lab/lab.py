@@ -7,6 +7,7 @@ from concurrent.futures import Executor
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self
 
+from m1nd_lab.editing.checking import checked_command
 from m1nd_lab.graph.snapshot import Snapshot
 from m1nd_lab.investigation.authority import Grant, Request
 from m1nd_lab.investigation.callers import OWNER, Caller
@@ -44,7 +45,7 @@ class Lab(VerbMethods):
         exclude: Patterns in `.gitignore` syntax for files to leave out. Agents need approval to read those.
         auto_refresh: Whether each call first takes in what changed on disk. If not, only `ingest` does.
         executor: Where to parse files. Defaults to local processes.
-        check_command: The only command that the verification of an edit may run.
+        check_command: The only command that `apply_batch(verify=True)` may run: a line for the shell, or a list.
 
     Example:
         >>> with Lab("~/src/django") as lab:
@@ -74,7 +75,7 @@ class Lab(VerbMethods):
                 exclude=checked_patterns(_strings(exclude, "exclude")),
                 auto_refresh=auto_refresh,
                 executor=executor,
-                check_command=check_command,
+                check_command=checked_command(check_command),
                 progress=progress,
             )
         self._publisher = Publisher(self._engine)

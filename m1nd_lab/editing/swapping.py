@@ -30,7 +30,10 @@ class Swap:
         """By its mode too, since root may write anything and a rename needs only the folder."""
         return self.edit.old is not None and not (self.file.stat().st_mode & 0o222 and os.access(self.file, os.W_OK))
 
-    def stage(self) -> None:
+    def stage(self) -> bool:
+        """False if the path has come to lead elsewhere, where not even a staging file may go."""
+        if os.path.realpath(self.file) != self.edit.file:
+            return False
         if self.edit.new is not None:
             self.file.parent.mkdir(parents=True, exist_ok=True)
             self._write(self._staged, self.edit.new)
@@ -39,6 +42,7 @@ class Swap:
                 os.link(self.file, self._kept)
             except OSError:  # Some file systems have no hard links.
                 self._write(self._kept, self.edit.old)
+        return True
 
     def swap(self) -> bool:
         """False if someone else has written to the file since it was read."""
@@ -46,6 +50,8 @@ class Swap:
             return False
         if self.edit.new is None:
             self.file.unlink()
+        elif self.edit.old is None:
+            return self._create()
         else:
             os.replace(self._staged, self.file)
         # The kept link shows a write that came between the check and the rename.
@@ -56,6 +62,8 @@ class Swap:
         if not self.holds(self.edit.new):
             return self.holds(self.edit.old)
         if self.edit.old is None:
+            if self._staged.exists() and not self._staged.samefile(self.file):
+                return False  # Someone else made it, with the same bytes.
             self.file.unlink()
             return True
         is_kept = self._kept.exists()
@@ -69,6 +77,16 @@ class Swap:
         for file in (self._staged, self._kept):
             with suppress(OSError):
                 file.unlink()
+
+    def _create(self) -> bool:
+        """Unlike a rename, a link never replaces a file that has just appeared."""
+        try:
+            os.link(self._staged, self.file)
+        except FileExistsError:
+            return False
+        except OSError:
+            os.replace(self._staged, self.file)
+        return True
 
     @property
     def _staged(self) -> Path:

@@ -81,7 +81,8 @@ class Writer:
                 for done, swap in enumerate(swaps):
                     on_file(done)
                     with _blamed_on(swap.edit):
-                        swap.stage()
+                        if not swap.stage():
+                            raise modified(swap.edit)
                 for swap in swaps:
                     with _blamed_on(swap.edit):
                         if not swap.swap():
@@ -89,7 +90,9 @@ class Writer:
                 _flush(swaps)
                 self._store.set_setting(_STATE, (batch_id, "written"))
             except BaseException:
-                self._roll_back(batch)
+                # Once it is on record as written, recovery would keep whatever a roll-back cut short had left.
+                if self._store.setting(_STATE, ("", "ended"))[1] != "written":
+                    self._roll_back(batch)
                 raise
             self._finish(batch)
 

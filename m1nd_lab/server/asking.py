@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
+from itertools import accumulate
 from typing import Any
 
 from mcp import types
@@ -11,14 +12,16 @@ from m1nd_lab.investigation.authority import INTERRUPTED, Request
 from m1nd_lab.investigation.callers import Caller
 from m1nd_lab.refusal import Refusal, call
 from m1nd_lab.text.compact import call_text
-from m1nd_lab.text.wording import clipped, counted, one_line
+from m1nd_lab.text.wording import clipped, counted, one_line, quoted
 from m1nd_lab.verbs import approvals
 from m1nd_lab.verbs.dispatch import AUTHORITY_REQUIRED
+from m1nd_lab.verbs.editing.effects import Proposal, proposal_of
 from m1nd_lab.verbs.engine import Engine
 from m1nd_lab.verbs.stored import stored_answer
 
 QUESTION = "approval"
 _LONGEST_CALL = 4000
+_LONGEST_DIFF = 6000
 _MOST_PATHS = 20
 
 
@@ -29,7 +32,8 @@ def question_for(engine: Engine, refusal: Refusal) -> types.InputRequiredResult 
     if found is None:
         return None
     form = types.ElicitRequestFormParams(
-        message=_message(found[0]), requested_schema={"type": "object", "properties": {}}
+        message=_message(found[0], proposal_of(engine.authority, found[0].request_id)),
+        requested_schema={"type": "object", "properties": {}},
     )
     return types.InputRequiredResult(
         input_requests={QUESTION: types.ElicitRequest(params=form)}, request_state=found[0].request_id
@@ -61,18 +65,30 @@ def decide(
     return f"{request.result_seq}.0"
 
 
-def _message(request: Request) -> str:
+def _message(request: Request, proposal: Proposal | None) -> str:
     """What an agent wrote stays on its line, so that it cannot pose as our words."""
     step, paths = call_text({"tool": request.verb, "arguments": request.arguments}), list(request.touches)
     lines = [f"{request.agent} asks for your approval in m1nd Lab.", f"Effect: {request.effect}."]
     if paths:
         more = f" and {counted(len(paths) - _MOST_PATHS, 'other')}" if len(paths) > _MOST_PATHS else ""
         lines.append(f"Touches: {', '.join(paths[:_MOST_PATHS])}{more}")
-    lines.append(f"Call: {clipped(step, _LONGEST_CALL)}")
-    if len(step) > _LONGEST_CALL:
+    lines += _change(proposal) if proposal else [f"Call: {clipped(step, _LONGEST_CALL)}"]
+    if len(step) > _LONGEST_CALL and not proposal:
         lines.append(f"That is the start of {len(step):,} characters. lab.requests() in a notebook has them all.")
     lines.append(f"Accept runs this call once. Decline denies it. Cancel leaves it waiting as {request.request_id}.")
     return "\n".join(map(one_line, lines))
+
+
+def _change(proposal: Proposal) -> list[str]:
+    """Each line of the diff starts with its sign, so none can pose as ours either."""
+    lines = [proposal.summary, *(f"Note: {clipped(gap, 200)}" for gap in proposal.what_is_missing[:5])]
+    lines += [f"The agent's reason: {quoted(proposal.description, 500)}"] if proposal.description else []
+    diff = [one_line(line) for file in proposal.files for line in file.diff.split("\n")[:-1]]
+    whole = sum(size <= _LONGEST_DIFF for size in accumulate(len(line) + 1 for line in diff))
+    if whole == len(diff):
+        return [*lines, *diff]
+    cut = f"The diff is cut: only {whole:,} of its {len(diff):,} lines are shown. Accept writes all of it."
+    return [*lines, *diff[:whole], f"{cut} To read it first, cancel and open lab.console() in a notebook."]
 
 
 def _not_run(request: Request) -> Refusal:

@@ -11,6 +11,7 @@ import anyio.from_thread
 from mcp import types
 from mcp.server import Server, ServerRequestContext
 
+from m1nd_lab.editing.underway import Milestone, progress_text
 from m1nd_lab.indexing.update import Progress
 from m1nd_lab.server import prompts, resources
 from m1nd_lab.server.replies import ToolResult
@@ -75,11 +76,13 @@ def client_name(context: RequestContext) -> str:
 
 def reporter_for(context: RequestContext) -> Reporter:
     """Progress notifications for one request. The number sent is its age in seconds, since it may only rise."""
-    started = time.monotonic()
+    started, sent_ms = time.monotonic(), 0
 
     async def report(message: str | None) -> None:
+        nonlocal sent_ms
+        sent_ms = max(sent_ms + 1, round(1000 * (time.monotonic() - started)))
         with suppress(Exception):  # The work goes on if the client has left.
-            await context.session.report_progress(round(time.monotonic() - started, 3), None, message)
+            await context.session.report_progress(sent_ms / 1000, None, message)
 
     return report
 
@@ -90,10 +93,11 @@ def progress_to(report: Reporter) -> Progress:
 
     def progress(phase: str, done: int, total: int) -> None:
         nonlocal last
-        if time.monotonic() - last >= _PROGRESS_SECONDS:
+        if isinstance(phase, Milestone) or time.monotonic() - last >= _PROGRESS_SECONDS:
             last = time.monotonic()
+            message = phase.json if isinstance(phase, Milestone) else progress_text(phase, done, total)
             with suppress(Exception):
-                anyio.from_thread.run(report, f"{phase}: {done:,} of {total:,} files")
+                anyio.from_thread.run(report, message)
 
     return progress
 

@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from m1nd_lab.editing.previews import Previews
+from m1nd_lab.editing.underway import BatchesUnderway
 from m1nd_lab.editing.writer import Writer
 from m1nd_lab.indexing.generations import Generations
 from m1nd_lab.indexing.indexer import Index, Indexer
@@ -72,6 +73,7 @@ class Engine:
         self.boot_values = BootValues(self.store)
         self.delegations = Delegations(self.store, self.folder)
         self.writer = Writer(self.store, self.journal, state.run)
+        self.underway = BatchesUnderway()
         self.previews = Previews(self.store)
         self.agents = Agents(self.store)
         self.authority = Authority(self.store)

@@ -3,6 +3,7 @@
 import json
 import time
 from collections.abc import Mapping
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from markupsafe import Markup
@@ -12,12 +13,14 @@ from m1nd_lab.investigation.journal import Event
 from m1nd_lab.refusal import Refusal
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.verbs import approvals
+from m1nd_lab.verbs.catalog import VERBS
 from m1nd_lab.verbs.dispatch import dispatch
 from m1nd_lab.verbs.editing.effects import proposal_of
 from m1nd_lab.verbs.stored import stored_answer
 from m1nd_lab.verbs.together.note import MOST_NODES
 from m1nd_lab.views.assets import render
 from m1nd_lab.views.console_panels import WALKS, Panels
+from m1nd_lab.views.deciding import Decisions
 from m1nd_lab.views.navigator import Navigator
 from m1nd_lab.views.pane import Pane, journaled
 from m1nd_lab.views.publisher import LiveView, Publisher, display_with_twin, in_kernel
@@ -69,6 +72,7 @@ class _LiveConsole:
     def __init__(self, publisher: Publisher) -> None:
         self._engine = publisher.engine
         self._panels = Panels(self._engine, _FEED_STEP)
+        self._decisions = Decisions(self._engine)
         self._tab = "Feed"
         self._views = 0
         self._panes: dict[str, LiveView] = {WALKS: Navigator(self._engine, WALKS, None)}
@@ -87,11 +91,13 @@ class _LiveConsole:
 
     def slots(self) -> dict[str, Markup]:
         if not self._engine.is_closed:
+            self._put_decided()
             moment = self._engine.journal.last_seq(), int(time.monotonic() / _RECHECK_SECONDS)
             if moment != self._rendered:
                 self._put_latest_shown()
                 self._put_proposals()
                 self._rendered, self._parts = moment, self._render()
+            self._parts["underway"] = self._panels.underway()
         slots = {"root": render("console.html", "console"), **self._parts, "opened-copy": self._copy_opened}
         for name in dict.fromkeys([*_PLACES, *(name for name in self._panes if name != WALKS or self._tab == WALKS)]):
             slots |= self._panes[name].slots() if name in self._panes else {name: Markup()}
@@ -131,9 +137,10 @@ class _LiveConsole:
     def _act_as_owner(self, action: str, message: Mapping[str, Any]) -> None:
         engine = self._engine
         if action == "approve":
-            approvals.approve(engine, message["request_id"])
+            self._decisions.carry_out(message["request_id"], partial(approvals.approve, engine, message["request_id"]))
         elif action == "allow":
-            approvals.allow(engine, message["request_id"], float(message["minutes"]))
+            allow = partial(approvals.allow, engine, message["request_id"], float(message["minutes"]))
+            self._decisions.carry_out(message["request_id"], allow)
         elif action == "deny":
             approvals.deny(engine, message["request_id"], str(message.get("reason", "")))
         elif action == "grant":
@@ -178,6 +185,15 @@ class _LiveConsole:
         if shown := [e for e in recent if e.verb == "show" and e.outcome == "ok" and e.seq > self._last_show]:
             self._last_show = shown[-1].seq
             self._put("shown", shown[-1])
+
+    def _put_decided(self) -> None:
+        """Tell why an approved call did not run, or open what it wrote."""
+        for request_id, error in self._decisions.ended():
+            self._rendered, found = None, self._engine.authority.find(request_id)
+            if error:
+                self._notice = str(error) if isinstance(error, Refusal) else f"The call failed with {error!r}."
+            elif found and found[0].result_seq and VERBS[found[0].verb].writes == "source":
+                self._put("opened", self._engine.journal.event(found[0].result_seq))
 
     def _put_proposals(self) -> None:
         """A pane for each waiting edit, named as its request is."""

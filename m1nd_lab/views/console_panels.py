@@ -44,6 +44,10 @@ class Panels:
         ]
         return render("console.html", "requests", rows, notice, self.live)
 
+    def underway(self) -> Markup:
+        batches = self.engine.underway.all()
+        return render("batch.html", "underway", [(batch, badge(batch.caller.client)) for batch in batches])
+
     def recipients(self) -> Markup:
         return render("console.html", "recipients", self.engine.agents.present())
 

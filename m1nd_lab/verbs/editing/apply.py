@@ -87,7 +87,7 @@ class EditPreviewed(Answer, frozen=True, kw_only=True):
         file = FileDiff(
             self.file_path, self.snapshot.content_hash, diff.lines_added, diff.lines_removed, diff.unified_diff
         )
-        return [*self.effects.blocks()[:2], *diff_blocks([file], in_text=True), *self.effects.blocks()[2:]]
+        return self.effects.around(diff_blocks([file], in_text=True))
 
 
 def _replacement(context: Context, arguments: Mapping[str, Any]) -> Plan:

@@ -6,6 +6,7 @@ from typing import ClassVar
 import msgspec
 
 from m1nd_lab.editing.plans import FileDiff, Plan, diff_of
+from m1nd_lab.editing.strict_syntax import new_rejection
 from m1nd_lab.indexing.versions import Version
 from m1nd_lab.investigation.authority import Authority
 from m1nd_lab.store.record import Record
@@ -51,6 +52,11 @@ class Effects(Record, frozen=True):
             (self.totals["tests"] or 0, "test file", "to run"),
         )
 
+    def around(self, diff: list[Block]) -> list[Block]:
+        """What breaks stands above a diff, which may be long, and the rest below."""
+        blocks = self.blocks()
+        return [*blocks[:2], *diff, *blocks[2:]]
+
     def blocks(self) -> list[Block]:
         def listing(name: str, title: str, rows: list[Row], *, folded: bool = False) -> Listing:
             return Listing(rows, f"{title} ({self.totals[name] or 0:,})", folded)
@@ -74,10 +80,20 @@ class Foreseen:
         indexed = {edit.path: edit.new for edit in plan.edits if self.before.would_index(edit.path)}
         self.after = self.before.with_files(indexed, context.progress)
         self.review = review_between(context, Ends(self.before, self.after, ["before", "after"], None, None, []))
-        self.effects = _effects(self.review, _new_faults(self.before, self.after, list(indexed)))
+        faults = {fault.file_path: fault for fault in _new_faults(self.before, self.after, list(indexed))}
+        self.doubtful_syntax: list[str] = []
+        for edit in plan.edits:
+            if edit.path in faults or not (found := new_rejection(edit)):
+                continue
+            if found.is_certain:
+                faults[edit.path] = SyntaxFault(edit.path, f"syntax error at line {found.line}; {found.message}")
+            else:
+                self.doubtful_syntax.append(f"{edit.path}:{found.line} {found.message}")
+        self.effects = _effects(self.review, list(faults.values()))
         left_out = [edit.path for edit in plan.edits if edit.path not in indexed]
         self.gaps = [gap for gap in self.review.what_is_missing if gap not in context.history.gaps]
         self.gaps += [f"Not analysed, being left out of the graph: {', '.join(left_out[:5])}."] * bool(left_out)
+        self.gaps += [f"A syntax error, unless its dialect allows it: {doubt}." for doubt in self.doubtful_syntax[:3]]
         self.gaps += _read_too_early(context, plan)
 
 
@@ -91,7 +107,7 @@ class Proposal(Answer, frozen=True, kw_only=True):
     effects: Effects
 
     def blocks(self) -> list[Block]:
-        return [Prose(self.description or ""), *diff_blocks(self.files, in_text=True), *self.effects.blocks()]
+        return [Prose(self.description or ""), *self.effects.around(diff_blocks(self.files, in_text=True))]
 
 
 def proposal(plan: Plan, foreseen: Foreseen) -> Proposal:

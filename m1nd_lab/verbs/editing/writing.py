@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -68,14 +69,27 @@ def write(
     *,
     reingest: bool = True,
     batch_id: str | None = None,
-    on_file: Callable[[int], None] = lambda done: None,
+    on_file: Callable[[int], None] | None = None,
 ) -> Written:
     if not plan.edits:
         return Written(None, False, [])
-    engine, batch_id = context.engine, batch_id or Writer.new_id()
-    engine.writer.write(batch_id, context.caller, plan, on_file)
+    batch_id = batch_id or Writer.new_id()
+    write_files(context, plan, batch_id, on_file)
+    return take_in(context, plan, batch_id, reingest=reingest)
+
+
+def write_files(context: Context, plan: Plan, batch_id: str, on_file: Callable[[int], None] | None = None) -> None:
+    def report(done: int) -> None:
+        context.progress("Writing", done, len(plan.edits))
+
+    context.engine.writer.write(batch_id, context.caller, plan, on_file or report)
     if preview_id := context.given.get("preview_id"):
-        engine.previews.mark_written(preview_id, batch_id)
+        with suppress(Refusal):  # The files are written, and their new hashes keep the preview from a second use.
+            context.engine.previews.mark_written(preview_id, batch_id)
+
+
+def take_in(context: Context, plan: Plan, batch_id: str, *, reingest: bool) -> Written:
+    engine = context.engine
     behind = "The files did change, and the graph is behind them until the next ingest"
     if engine.indexer.current.restored_from or (engine.indexer.is_pinned and not reingest):
         return Written(batch_id, False, [f"{behind}."])

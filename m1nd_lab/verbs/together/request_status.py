@@ -5,6 +5,7 @@ from msgspec.structs import replace
 from pydantic import Field
 
 from m1nd_lab.editing.plans import FileDiff
+from m1nd_lab.editing.underway import Relay
 from m1nd_lab.investigation.authority import Request, RequestState
 from m1nd_lab.refusal import Refusal, call
 from m1nd_lab.text.answer import Answer
@@ -71,8 +72,13 @@ def request_status(
         wait_seconds: How long to wait for a decision.
     """
     deadline = time.monotonic() + wait_seconds
-    while (request := _own_request(context, request_id)).state == "pending" and time.monotonic() < deadline:
+    relay = Relay(context.engine.underway, context.progress)
+    while (request := _own_request(context, request_id)).state == "pending":
+        relay(request.agent, request.effect)
+        if time.monotonic() >= deadline:
+            break
         time.sleep(_POLL_SECONDS)
+    relay.flush()
     outcome = stored_answer(context.engine.journal, request.result_seq) if request.result_seq else None
     answer = RequestStatus(
         summary=f"{request.effect}: {request.state}." + (f" Reason: {request.reason}" if request.reason else ""),
@@ -82,6 +88,9 @@ def request_status(
         reason=request.reason,
         result=outcome.to_dict() if outcome else None,
     )
+    if request.state == "pending" and relay.is_following:
+        answer = replace(answer, summary=f"{request.effect}: approved, and still running.")
+        return answer.then(context.retry(wait_seconds=30), "Wait for its result", "proving")
     if request.state == "pending":
         gaps = [] if context.engine.attention.consoles else ["No console is open, so tell the person that this waits."]
         return replace(answer, what_is_missing=gaps).then(
