@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 from m1nd_lab.analysis.centrality import most_central
 from m1nd_lab.analysis.impact import spread
+from m1nd_lab.editing.moving.examples import MOVE_PLACEHOLDERS, easy_move
 from m1nd_lab.graph.lookup import files_too_short, matching_nodes, nearest_nodes, sure_reference
 from m1nd_lab.graph.model import TYPE_KINDS
 from m1nd_lab.graph.snapshot import Snapshot
@@ -216,6 +217,8 @@ class Context:
             return {name: self._filled(item) for name, item in value.items()}
         if isinstance(value, list):
             return [self._filled(item) for item in value]
+        if value in MOVE_PLACEHOLDERS:
+            return easy_move(self.snapshot)[MOVE_PLACEHOLDERS.index(value)]
         return self._landmarks.get(value, value) if isinstance(value, str) and value.startswith("{") else value
 
     @cached_property

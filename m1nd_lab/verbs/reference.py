@@ -16,6 +16,9 @@ _PLACEHOLDERS = {
     "{name}": "total",
     "{file}": "shop/cart.py",
     "{root}": ".",
+    "{movable}": "rate",
+    "{its_file}": "shop/tax.py",
+    "{other_file}": "shop/cart.py",
 }
 
 

@@ -25,6 +25,7 @@ class Move:
     snapshot: Snapshot
     roots: Roots
     bytes_read: dict[str, bytes | None] = field(default_factory=dict)
+    _texts: dict[str, str] = field(default_factory=dict, init=False)
 
     def text(self, path: str) -> str:
         """Any file's text with plain line ends, and empty if it has none. New texts must be made from this."""
@@ -33,7 +34,9 @@ class Move:
                 self.bytes_read[path] = bytes_now(self.roots.absolute(path))
             except Unreadable:
                 self.bytes_read[path] = None
-        return text_of(self.bytes_read[path])
+        if path not in self._texts:
+            self._texts[path] = text_of(self.bytes_read[path])
+        return self._texts[path]
 
     def paths(self, *endings: str) -> Iterator[str]:
         """The indexed files of the source's root, in order. With no endings, all of them."""

@@ -3,5 +3,6 @@
 from collections.abc import Mapping
 
 from m1nd_lab.editing.moving.move import Mover
+from m1nd_lab.editing.moving.python.mover import move_function
 
-MOVERS: Mapping[str, Mover] = {}
+MOVERS: Mapping[str, Mover] = {"python": move_function}

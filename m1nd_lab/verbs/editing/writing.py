@@ -108,6 +108,11 @@ def previewed(context: Context) -> Preview:
         hint = "Preview the change again, and commit that id."
         step = call("help", tool_name=context.verb.after)
         raise Refusal("invalid_params", f"You have no preview {quoted(preview_id)}.", hint, step)
+    commit = "transplant_commit" if preview.made_by["tool"] == "transplant_preview" else "edit_commit"
+    if commit != context.verb.name:
+        reason = f"{preview_id} is a preview of {preview.made_by['tool']}, which {context.verb.name} does not write."
+        step = call(commit, preview_id=preview_id, confirm=context.arguments["confirm"])
+        raise Refusal("invalid_params", reason, f"Send it to {commit}.", step)
     if preview.batch_id:
         reason = f"{preview_id} was written already, as {preview.batch_id}."
         raise Refusal("preview_used", reason, "Preview any further change anew.", call("journal", limit=10))

@@ -1,0 +1,1 @@
+"""The mover for Python."""
