@@ -79,7 +79,7 @@ def call(
         given = _json_object(sys.stdin.read() if arguments == "-" else arguments, verb)
         as_json = as_json or given.get("reply") == "json"
         with ProgressBar() as progress:
-            engine = Engine(_folder(repo), StateFolder.open(state_dir), progress=progress)
+            engine = Engine(_folder(repo), StateFolder.open(state_dir), is_one_shot=True, progress=progress)
             try:
                 answer = dispatch(engine, OWNER, verb, given, progress=progress)
             finally:

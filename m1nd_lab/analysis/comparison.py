@@ -117,7 +117,7 @@ class Comparison:
         found: dict[Hashable, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
         for change in self.changes:
             if change.how in ("added", "removed") and (node := self.node(change)).parent >= 0:
-                found[node.kind, node.qualname, _heading(node)][change.how == "added"].append(max(change[1:]))
+                found[node.kind, node.qualname, heading_of(node)][change.how == "added"].append(max(change[1:]))
         return {was[0]: now[0] for was, now in found.values() if len(was) == len(now) == 1}
 
     @cached_property
@@ -197,7 +197,7 @@ class Comparison:
         for node in now:
             if node not in earlier:
                 yield Changed("added", -1, node)
-            elif _heading(self.before.snapshot.nodes[earlier[node]]) != _heading(self.after.snapshot.nodes[node]):
+            elif heading_of(self.before.snapshot.nodes[earlier[node]]) != heading_of(self.after.snapshot.nodes[node]):
                 yield Changed("signature", earlier[node], node)
             elif self._body(self.before, earlier[node]) != self._body(self.after, node):
                 yield Changed("body", earlier[node], node)
@@ -210,10 +210,10 @@ class Comparison:
                 node = side.snapshot.nodes[position]
                 groups[node.id if is_stated(node.id) else (node.kind, node.qualname)][number].append(position)
         likenesses: tuple[Callable[[Side, int], Hashable], ...] = (
-            lambda side, n: (side.snapshot.nodes[n].id, _heading(side.snapshot.nodes[n]), self._body(side, n)),
-            lambda side, n: (_heading(side.snapshot.nodes[n]), self._body(side, n)),
-            lambda side, n: (side.snapshot.nodes[n].id, _heading(side.snapshot.nodes[n])),
-            lambda side, n: _heading(side.snapshot.nodes[n]),
+            lambda side, n: (side.snapshot.nodes[n].id, heading_of(side.snapshot.nodes[n]), self._body(side, n)),
+            lambda side, n: (heading_of(side.snapshot.nodes[n]), self._body(side, n)),
+            lambda side, n: (side.snapshot.nodes[n].id, heading_of(side.snapshot.nodes[n])),
+            lambda side, n: heading_of(side.snapshot.nodes[n]),
             lambda side, n: side.snapshot.nodes[n].id,
         )
         pairs: dict[int, int] = {}
@@ -246,7 +246,7 @@ def _is_same_file(old: Snapshot, new: Snapshot, path: str) -> bool:
     return (was.digest, was.keys, was.statement) == (now.digest, now.keys, now.statement)
 
 
-def _heading(node: Node) -> Hashable:
+def heading_of(node: Node) -> Hashable:
     """What a caller relies on, however it is laid out."""
     if is_stated(node.id):
         return node.kind, node.qualname, node.signature

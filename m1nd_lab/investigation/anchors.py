@@ -10,6 +10,7 @@ from m1nd_lab.graph.snapshot import Snapshot
 from m1nd_lab.graph.stated import is_stated
 from m1nd_lab.indexing.entries import file_graph
 from m1nd_lab.indexing.extraction import extract
+from m1nd_lab.indexing.versions import Version
 from m1nd_lab.source.decoding import Text, Unreadable
 from m1nd_lab.store.record import Record
 
@@ -81,3 +82,16 @@ class Anchors:
         if text.digest != part.digest:
             part = file_graph(path, text.digest, extract(part.language, text.content.encode(errors="replace")))
         return {node.id: node for node in part.nodes}, text.lines()
+
+
+def anchors_of(version: Version) -> Anchors:
+    """Anchors in a version of the code that need not be on disk."""
+
+    def read(path: str) -> Text:
+        if path not in version.snapshot.files:
+            raise Unreadable("not in this version")
+        text = Text("".join(f"{line}\n" for line in version.lines(path)))
+        text.digest = version.snapshot.files[path].digest
+        return text
+
+    return Anchors(version.snapshot, read)

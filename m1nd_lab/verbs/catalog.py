@@ -24,6 +24,7 @@ _FAMILIES = {
         "mission_close",
         "delegate",
     ),
+    "coordination": ("locks", "lock_diff", "daemon", "alerts"),
     "together": ("journal", "attention", "show", "request_status"),
 }
 

@@ -61,6 +61,10 @@ def changed_rows(comparison: Comparison, changes: Sequence[Changed]) -> list[Cha
     ]  # fmt: skip
 
 
+def changed_row(before: Node | None, after: Node, how: How) -> ChangedNode:
+    return ChangedNode(*node_fields(after), how, _heading(before) if before else None, _heading(after))
+
+
 def removed_row(node: Node) -> ChangedNode:
     return ChangedNode(*node_fields(node), "removed", _heading(node), None)
 

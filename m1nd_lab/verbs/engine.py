@@ -2,10 +2,11 @@
 
 import os
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
 from contextlib import suppress
 from pathlib import Path
+from typing import TypeVar
 
 from m1nd_lab.editing.previews import Previews
 from m1nd_lab.editing.underway import BatchesUnderway
@@ -13,6 +14,7 @@ from m1nd_lab.editing.writer import Writer
 from m1nd_lab.indexing.generations import Generations
 from m1nd_lab.indexing.indexer import Index, Indexer
 from m1nd_lab.indexing.update import Progress, no_progress
+from m1nd_lab.indexing.versions import Version
 from m1nd_lab.investigation.anchors import Anchors
 from m1nd_lab.investigation.attention import Attention, Consoles
 from m1nd_lab.investigation.authority import Authority
@@ -22,10 +24,14 @@ from m1nd_lab.investigation.callers import Agents
 from m1nd_lab.investigation.delegations import Delegations
 from m1nd_lab.investigation.documents import Documents
 from m1nd_lab.investigation.journal import Journal
+from m1nd_lab.investigation.locks import Locks
 from m1nd_lab.investigation.memories import Memories
 from m1nd_lab.investigation.missions.keeping import Missions
 from m1nd_lab.investigation.perspectives import Perspectives
 from m1nd_lab.investigation.trails import Trails
+from m1nd_lab.investigation.watching.alerts import STALE_EVIDENCE, Alerts
+from m1nd_lab.investigation.watching.daemon import Daemon
+from m1nd_lab.investigation.watching.ticks import Finder, Ticks
 from m1nd_lab.refusal import Refusal
 from m1nd_lab.retrieval.bias import Priming
 from m1nd_lab.retrieval.feedback import Feedback
@@ -38,12 +44,17 @@ from m1nd_lab.source.reading import Reader
 from m1nd_lab.source.roots import Root
 from m1nd_lab.store.database import Store
 from m1nd_lab.store.folders import StateFolder
+from m1nd_lab.verbs.coordination.broken_code import BROKEN_REFERENCE, SYNTAX_ERROR, broken_references, syntax_errors
+from m1nd_lab.verbs.coordination.stale_writings import StaleWritings
+
+_Read = TypeVar("_Read")
 
 
 class Engine:
     """Holds the parts of a session, and returns once the project's graph is ready.
 
     With `exclude=None` the project's last exclusions hold, so that they protect it while no notebook is open.
+    One that `is_one_shot` ends with its first call, and so starts no watch.
     """
 
     def __init__(
@@ -56,6 +67,7 @@ class Engine:
         auto_refresh: bool = True,
         executor: Executor | None = None,
         check_command: str | Sequence[str] | None = None,
+        is_one_shot: bool = False,
         progress: Progress = no_progress,
     ) -> None:
         self.state = state
@@ -88,6 +100,17 @@ class Engine:
         self.meaning = Meaning(embedder_for(model))
         self.feedback = Feedback(self.store)
         self.priming = Priming()
+        self.locks = Locks()
+        self.alerts = Alerts(self.store)
+        finders: dict[str, Finder] = {
+            SYNTAX_ERROR: syntax_errors,
+            BROKEN_REFERENCE: broken_references,
+            STALE_EVIDENCE: StaleWritings(self.documents, self.board),
+        }
+        self.daemon = Daemon(
+            self.store, self.journal, Ticks(self.store, self.alerts, finders), None if is_one_shot else state.run,
+            lambda: self.indexer.current.roots, self.work_tree,
+        )  # fmt: skip
         self.started = time.monotonic()
         self.calls_answered = 0
         self.persisted_at: float | None = None
@@ -97,6 +120,7 @@ class Engine:
                 with suppress(Refusal):  # The lab must open, so that the cause can be seen. Each call tries again.
                     self.writer.settled()
                 self.indexer.load(lambda _: Root(project, exclude=self.exclude), progress)
+                self.daemon.listener()
             except BaseException:
                 self.close()
                 raise
@@ -108,11 +132,13 @@ class Engine:
 
     def refresh(self, progress: Progress) -> Index:
         """The graph of the files as they are, and never of a batch that is half written."""
-        while True:
-            before = self.writer.settled()
-            index = self.indexer.refresh(progress)
-            if self.writer.settled() == before:
-                return index
+        index = self._between_batches(lambda: self.indexer.refresh(progress))
+        self.locks.notice(index.snapshot)
+        return index
+
+    def work_tree(self, progress: Progress) -> Version:
+        """Like `refresh`, but a pinned graph neither holds it back nor moves."""
+        return self._between_batches(lambda: self.indexer.work_tree(progress))
 
     def text(self, index: Index, path: str) -> Text:
         """A file of a graph, as it is on disk now. Raises `Unreadable`."""
@@ -127,6 +153,14 @@ class Engine:
     def close(self) -> None:
         if not self.is_closed:
             self.is_closed = True
+            self.daemon.close()
             self.attention.consoles.clear()
             self.indexer.close()
             self.store.close()
+
+    def _between_batches(self, read: Callable[[], _Read]) -> _Read:
+        while True:
+            before = self.writer.settled()
+            found = read()
+            if self.writer.settled() == before:
+                return found

@@ -10,6 +10,7 @@ from markupsafe import Markup
 
 from m1nd_lab.investigation.callers import OWNER, signed
 from m1nd_lab.investigation.journal import Event
+from m1nd_lab.investigation.memory_files import now_ms
 from m1nd_lab.refusal import Refusal
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.verbs import approvals
@@ -19,7 +20,7 @@ from m1nd_lab.verbs.editing.effects import proposal_of
 from m1nd_lab.verbs.stored import stored_answer
 from m1nd_lab.verbs.together.note import MOST_NODES
 from m1nd_lab.views.assets import render
-from m1nd_lab.views.console_panels import WALKS, Panels
+from m1nd_lab.views.console_panels import ALERTS, WALKS, Panels
 from m1nd_lab.views.deciding import Decisions
 from m1nd_lab.views.navigator import Navigator
 from m1nd_lab.views.pane import Pane, journaled
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
 _FEED_STEP = 60
 _TWIN_EVENTS = 15
 _RECHECK_SECONDS = 2  # Agents leave, requests expire and code changes without a word in the journal.
+_SEEN_IN_PLACE = ("note", "alerts_ack", "daemon_start", "daemon_stop")  # Their tab shows what they did.
 _PLACES = ("opened", "opened-result", "shown", "shown-result")
 
 
@@ -79,7 +81,8 @@ class _LiveConsole:
         self._copy_opened = Markup()
         self._notice = ""
         self._parts: dict[str, Markup] = {}
-        self._rendered: tuple[int, int] | None = None
+        self._rendered: tuple[int, int, int] | None = None
+        self._alerts_seen_ms = 0
         # What was shown while no console was open is still news.
         recent = self._engine.journal.events(limit=_FEED_STEP)
         self._last_show = max((e.seq for e in recent if e.verb == "show" and self._was_delivered(e)), default=0)
@@ -92,7 +95,9 @@ class _LiveConsole:
     def slots(self) -> dict[str, Markup]:
         if not self._engine.is_closed:
             self._put_decided()
-            moment = self._engine.journal.last_seq(), int(time.monotonic() / _RECHECK_SECONDS)
+            self._engine.daemon.listener()  # Another process may have turned the watch on.
+            ticks = self._engine.daemon.watch.tick_count
+            moment = self._engine.journal.last_seq(), ticks, int(time.monotonic() / _RECHECK_SECONDS)
             if moment != self._rendered:
                 self._put_latest_shown()
                 self._put_proposals()
@@ -106,7 +111,8 @@ class _LiveConsole:
     def twin(self) -> Markup:
         panels = Panels(self._engine, _TWIN_EVENTS, live=False)
         board = panels.board() if self._engine.board.notes() else ""
-        return render("console.html", "twin", panels.people(), panels.requests(""), panels.feed(), board)
+        waiting = panels.requests("") + panels.alert_banner(0)
+        return render("console.html", "twin", panels.people(), waiting, panels.feed(), board)
 
     def act(self, message: Mapping[str, Any]) -> None:
         action = message["action"]
@@ -162,7 +168,7 @@ class _LiveConsole:
 
     def _call(self, verb: str, arguments: Mapping[str, Any]) -> None:
         answer = dispatch(self._engine, OWNER, verb, arguments)
-        if verb != "note":  # The board is in view already.
+        if verb not in _SEEN_IN_PLACE:
             self._put("opened", self._engine.journal.event(answer.seq or 0))
 
     def _put(self, name: str, event: Event | None) -> None:
@@ -205,9 +211,12 @@ class _LiveConsole:
 
     def _render(self) -> dict[str, Markup]:
         panels, tabs = self._panels, self._panels.tabs()
+        if self._tab == ALERTS:
+            self._alerts_seen_ms = now_ms()
         return {
             "people": panels.people(),
             "requests": panels.requests(self._notice),
+            "alert": panels.alert_banner(self._alerts_seen_ms),
             "tabs": render("console.html", "tabs", {name: count for name, (count, _) in tabs.items()}, self._tab),
             "panel": tabs[self._tab][1](),
             "recipients": panels.recipients(),

@@ -12,13 +12,16 @@ from m1nd_lab.investigation.journal import Event
 from m1nd_lab.refusal import as_python
 from m1nd_lab.text.wording import clipped
 from m1nd_lab.verbs.catalog import PUBLIC_VERBS
+from m1nd_lab.verbs.coordination.alerts import alert_row
 from m1nd_lab.verbs.engine import Engine
 from m1nd_lab.verbs.together.note import board_entries
 from m1nd_lab.views.assets import render
 from m1nd_lab.views.people import badge, clock
+from m1nd_lab.views.pictures.alerts import alert_cards
 from m1nd_lab.views.pictures.board import cards
 from m1nd_lab.views.repeating import python_of
 
+ALERTS = "Alerts"
 WALKS = "Walks"  # A tab, and the slot of the navigator in it.
 _LONGEST_COPIED_FROM_A_ROW = 2000  # A longer call is copied from its opened result, so that the feed stays small.
 _LONGEST_ASKED = 300
@@ -57,6 +60,7 @@ class Panels:
         return {
             "Feed": (0, self.feed),
             "Board": (sum(note.state == "open" for note in engine.board.notes()), self.board),
+            ALERTS: (len(engine.alerts.open()), self.alerts),
             "Missions": (len(engine.missions.open()), self.missions),
             WALKS: (len(engine.perspectives.all()), partial(render, "card.html", "slot", WALKS)),
             "Grants": (len(engine.authority.grants()), self.grants),
@@ -77,6 +81,21 @@ class Panels:
         latest = sorted(notes, key=lambda note: note.state == "open")[-self.length :]
         entries = board_entries(latest, Anchors(index.snapshot, partial(self.engine.text, index)))
         return render("console.html", "board", entries and cards(entries, live=self.live), len(notes) > self.length)
+
+    def alerts(self) -> Markup:
+        daemon, order = self.engine.daemon, ("open", "acked", "resolved")
+        alerts = sorted(self.engine.alerts.all(), key=lambda alert: order.index(alert.state))
+        listener = daemon.listener()
+        trouble = listener and (listener.error or daemon.deferred_reason())
+        drawn = alert_cards([*map(alert_row, alerts[: self.length])], live=self.live) if alerts else ""
+        more = render("console.html", "earlier") if len(alerts) > self.length else ""
+        return render("alerts.html", "panel", drawn, daemon.watch, trouble, more)
+
+    def alert_banner(self, seen_ms: int) -> Markup:
+        """The worst of the open alerts that were raised after a moment."""
+        news = [alert for alert in self.engine.alerts.open() if alert.raised_at_ms > seen_ms]
+        worst = min(news, key=lambda alert: alert.problem.severity, default=None)
+        return render("alerts.html", "banner", worst.problem, len(news) - 1, self.live) if worst else Markup()
 
     def missions(self) -> Markup:
         missions = self.engine.missions

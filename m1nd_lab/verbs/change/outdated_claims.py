@@ -3,9 +3,8 @@
 from collections.abc import Collection
 
 from m1nd_lab.indexing.versions import Version
-from m1nd_lab.investigation.anchors import Anchors
+from m1nd_lab.investigation.anchors import anchors_of
 from m1nd_lab.investigation.evidence import Cited
-from m1nd_lab.source.decoding import Text, Unreadable
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.memory.remembered import StaleEvidence, stale_row
 
@@ -17,7 +16,7 @@ def claims_made_stale(
     documents, paths = context.engine.documents, set(edited)
     cited = {c.path for c in documents.claims(context.anchors) if any(one.file_path in paths for one in c.evidence)}
     chosen = [document for document in documents.all() if str(document.file.path) in cited]
-    old, new = _anchors(before), _anchors(after)
+    old, new = anchors_of(before), anchors_of(after)
 
     def is_touched(was: Cited, now: Cited) -> bool:
         if was.reason is None:
@@ -34,14 +33,3 @@ def claims_made_stale(
         if now.file_path in paths and now.is_stale and is_touched(was, now)
     ]
     return list({row.node_id: row for row in reversed(rows)}.values())[::-1]
-
-
-def _anchors(version: Version) -> Anchors:
-    def read(path: str) -> Text:
-        if path not in version.snapshot.files:
-            raise Unreadable("not in this version")
-        text = Text("".join(f"{line}\n" for line in version.lines(path)))
-        text.digest = version.snapshot.files[path].digest
-        return text
-
-    return Anchors(version.snapshot, read)

@@ -7,7 +7,7 @@ from pydantic import Field
 from m1nd_lab.analysis.pace import BUCKETS, DAY, Fit, Trend, Window, fit, observed_from, start_of
 from m1nd_lab.graph.model import file_id
 from m1nd_lab.refusal import call
-from m1nd_lab.source.history import BULK_FILES
+from m1nd_lab.source.history import BULK_FILES, History
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Table
@@ -82,7 +82,8 @@ def tremor(
     """Where is change speeding up?
 
     Sorts each file's commits into six equal stretches of the window, and fits a line to their rate. Files that
-    speed up come first, then those that slow down. Bulk commits do not count.
+    speed up come first, then those that slow down. Bulk commits do not count. Saves that the daemon saw do,
+    until they are committed.
 
     Args:
         window: How far back from now to look. `all` is up to 10,000 commits.
@@ -96,7 +97,8 @@ def tremor(
     snapshot, history, now = context.snapshot, context.history, time.time()
     paths = list(snapshot.paths_under(context.scope(node_filter)))
     answer = Tremors(summary="", window=window, what_is_missing=list(history.gaps))
-    if not history.commits:
+    edits = _uncommitted_edits(context, paths)
+    if not history.commits and not edits:
         answer = replace(answer, summary=f"No change was observed, since {why_none(history)}.")
         return answer.then(*overview(), "blocked")
     if not paths and node_filter:
@@ -104,6 +106,8 @@ def tremor(
         return answer.then(context.retry(node_filter=None), "Look at every file", "triaging")
 
     every = {path: [c.time for c in history.by_file.get(path, ()) if not c.is_bulk] for path in paths}
+    every |= {path: [*moments, *every[path]] for path, moments in edits.items()}
+    noun = "changes" if edits else "commits"
     times = {path: [moment for moment in every[path] if moment >= start_of(window, now)] for path in paths}
     answer = replace(answer, total_nodes_analyzed=len(paths))
     if not any(times.values()):
@@ -116,9 +120,12 @@ def tremor(
         )
         return answer.then(widened(context, "window", latest, now), "Look further back", "triaging")
 
-    start = observed_from(window, history.commits[-1].time, now)
+    firsts = [*(commit.time for commit in history.commits[-1:]), *(moments[-1] for moments in edits.values())]
+    start = observed_from(window, min(firsts), now)
     is_short = window != "all" and start > start_of(window, now)
     gaps = [f"The history begins on {day_of(start)}, so the window does too."] * is_short
+    saves = sum(moment >= start_of(window, now) for moments in edits.values() for moment in moments)
+    gaps += [f"Counted as commits: {counted(saves, 'uncommitted save')} that the daemon saw."] * bool(saves)
     rows = [
         _row(path, fit(moments, start, now), sensitivity, (start, now) if include_history else None)
         for path, moments in times.items()
@@ -127,15 +134,15 @@ def tremor(
     found = [row for row in rows if row.magnitude >= threshold]
     found.sort(key=lambda row: (row.direction != "accelerating", -row.magnitude, row.file_path))
     rising = sum(row.direction == "accelerating" for row in found)
-    born = sum(row.direction == "accelerating" and history.by_file[row.file_path][-1].time > start for row in found)
+    born = sum(row.direction == "accelerating" and _first_commit(history, row.file_path) > start for row in found)
     young = [f"Of those that speed up, {born:,} began within the window, which alone tilts their trend."] * bool(born)
-    judged = f"{counted(len(rows), 'file')} with {min_observations:,} or more commits {during(window)}"
+    judged = f"{counted(len(rows), 'file')} with {min_observations:,} or more {noun} {during(window)}"
     if rising:
         summary = f"Change is speeding up in {rising:,} of {judged}, most in {found[0].file_path}."
     elif rows:
         summary = f"Observed and calm: no speeding up in the {judged}."
     else:
-        summary = f"Too few changes to fit a trend: no file has {min_observations:,} commits {during(window)}."
+        summary = f"Too few changes to fit a trend: no file has {min_observations:,} {noun} {during(window)}."
     answer = replace(
         answer,
         summary=summary,
@@ -147,8 +154,24 @@ def tremor(
     if not rows and window in _WIDER and not is_short:
         return answer.then(context.retry(window=_WIDER[window]), "Look further back", "triaging")
     path = found[0].file_path if found else max(times, key=lambda path: len(times[path]))
+    if path not in history.by_file:
+        return answer.then(call("view", file_path=path), f"Read {path}", "proving" if rising else "triaging")
     step = call("timeline", node=file_id(path), depth=window)
     return answer.then(step, f"Read the commits of {path}", "proving" if rising else "triaging")
+
+
+def _uncommitted_edits(context: Context, paths: list[str]) -> dict[str, list[int]]:
+    """The saves that the daemon saw, newest first. A commit stands for those that came before it."""
+    seen, edits = context.engine.daemon.ticks.observed(), {}
+    for path in (path for path in paths if path in seen):
+        committed = max((commit.time for commit in context.history.by_file.get(path, ())), default=0)
+        if later := sorted((moment for moment in seen[path] if moment > committed), reverse=True):
+            edits[path] = later
+    return edits
+
+
+def _first_commit(history: History, path: str) -> int:
+    return history.by_file[path][-1].time if path in history.by_file else 0
 
 
 def _row(path: str, line: Fit, sensitivity: float, span: tuple[float, float] | None) -> Tremor:

@@ -106,6 +106,8 @@ class WalksListed(Answer, frozen=True, kw_only=True):
 
 
 class WalkClosed(Answer, frozen=True, kw_only=True):
+    """`locks_released` is empty: a lock belongs to its agent and to no walk, so it outlasts this one."""
+
     perspective_id: str
     closed: bool
     locks_released: list[str]

@@ -1,0 +1,1 @@
+"""Watching the disk between calls, and the alerts that come of it."""

@@ -1,0 +1,1 @@
+"""Baselines of a region, a watch on the disk, and alerts."""
