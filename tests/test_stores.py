@@ -5,6 +5,7 @@ import shutil
 import sqlite3
 import zlib
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -148,6 +149,7 @@ def test_a_store_that_is_upgraded_under_an_open_lab_is_no_longer_written(shop):
         ("UPDATE records SET data = '{}' WHERE kind = 'trail'", "trail_list", {}, "trail 'trail_1'"),
         ("UPDATE records SET data = '7' WHERE kind = 'boot value'", "boot_memory", {"action": "list"}, "'tests'"),
         ("UPDATE events SET arguments = '{' WHERE seq = 3", "journal", {}, "Call 3"),
+        ("UPDATE requests SET touches = '{', expires = 1e10 WHERE verb = 'apply'", None, None, r"request req_\w+"),
         ("UPDATE blobs SET data = x'00' WHERE last_seq = 3", "show", {"message": "See", "seq": 3}, "call 3"),
     ],
 )
@@ -155,12 +157,13 @@ def test_what_cannot_be_decoded_is_named_with_a_way_out(tmp_path, open_lab, dama
     root, store = install(tmp_path, FORMAT_VERSION)
     run_sql(store, damage)
     lab = open_lab(root)
+    read = partial(lab.call, verb, arguments) if verb else lab.requests
     with pytest.raises(Refusal, match=f"{named} in the store .* cannot be read") as refused:
-        lab.call(verb, arguments)
+        read()
     assert lab.impact("rate").direct_dependents == 1
     run_sql(store, refused.value.hint.rpartition(": ")[2])
     try:
-        lab.call(verb, arguments)
+        read()
     except Refusal as refusal:
         assert "no stored result" in refusal.reason
 

@@ -100,10 +100,9 @@ class Authority:
         if allowance and verb in allowance.verbs and allowance.holds():
             return True
         sql = "SELECT verbs, paths FROM grants WHERE principal = ? AND expires > ?"
-        return any(
-            verb in json.loads(verbs) and _covers(json.loads(paths), need)
-            for verbs, paths in self._store.query(sql, caller.principal, time.time())
-        )
+        with self._store.decoding("A grant", "DELETE FROM grants"):
+            held = [tuple(map(json.loads, row)) for row in self._store.query(sql, caller.principal, time.time())]
+        return any(verb in verbs and _covers(paths, need) for verbs, paths in held)
 
     def ask(
         self, caller: Caller, verb: str, arguments: Mapping[str, Any], need: Need, shown: Record | None
@@ -142,12 +141,12 @@ class Authority:
 
     def pending(self) -> list[Request]:
         sql = "SELECT * FROM requests WHERE state = 'pending' AND expires > ? ORDER BY created"
-        return [_request(row) for row in self._store.query(sql, time.time())]
+        return [self._decoded(row) for row in self._store.query(sql, time.time())]
 
     def find(self, request_id: str) -> tuple[Request, Caller] | None:
         """A request, and the agent that made it."""
         for row in self._store.query("SELECT * FROM requests WHERE request_id = ?", request_id):
-            return _request(row), Caller(row["principal"], row["client"], row["author"])
+            return self._decoded(row), Caller(row["principal"], row["client"], row["author"])
         return None
 
     def claim(self, request_id: str) -> bool:
@@ -197,10 +196,11 @@ class Authority:
             for (name,) in self._store.query("SELECT name FROM agents WHERE principal = ?", allowance.principal)
         ]
         sql = "SELECT name, verbs, paths, expires FROM grants JOIN agents USING (principal) WHERE expires > ?"
-        return standing + [
-            Grant(name, json.loads(verbs), json.loads(paths), timestamp(expires))
-            for name, verbs, paths, expires in self._store.query(f"{sql} ORDER BY grants.rowid", time.time())
-        ]
+        with self._store.decoding("A grant", "DELETE FROM grants"):
+            return standing + [
+                Grant(name, json.loads(verbs), json.loads(paths), timestamp(expires))
+                for name, verbs, paths, expires in self._store.query(f"{sql} ORDER BY grants.rowid", time.time())
+            ]
 
     def revoke(self, agents: Sequence[Caller]) -> int:
         principals = [agent.principal for agent in agents]
@@ -211,6 +211,11 @@ class Authority:
             database.execute("DELETE FROM grants WHERE expires <= ?", (time.time(),))
             timed = database.executemany("DELETE FROM grants WHERE principal = ?", zip(principals)).rowcount
         return len(standing) + timed
+
+    def _decoded(self, row: sqlite3.Row) -> Request:
+        name = row["request_id"]
+        with self._store.decoding(f"The request {name}", f"DELETE FROM requests WHERE request_id = '{name}'"):
+            return _request(row)
 
 
 def _covers(patterns: list[str], need: Need) -> bool:
