@@ -91,7 +91,7 @@ def perspective_start(
     """
     require_words(context, query, "query", "Say what you want to find out.")
     snapshot, checked = context.snapshot, checked_lens(context, lens or GivenLens())
-    anchor = focus = None if anchor_node is None else _anchor(context, anchor_node)
+    anchor = focus = None if anchor_node is None else context.node(anchor_node, "anchor_node")
     ground = ground_for(context, query)
     if anchor is None:
         hits = rank(ground.matches, recency(context), bias_for(context, query)).hits
@@ -228,14 +228,3 @@ def perspective_branch(context: Context, perspective_id: Id, *, branch_name: Nam
         branched_from=perspective_id,
         branched_from_focus=walk.focus_id,
     )
-
-
-def _anchor(context: Context, reference: str) -> int:
-    """The mended call of a refusal must start the walk under the same name."""
-    try:
-        return context.node(reference, "anchor_node")
-    except Refusal as refusal:
-        if not (mended := refusal.next_call):
-            raise
-        signed = step(context, mended["tool"], **mended["arguments"])
-        raise Refusal(refusal.code, refusal.reason, refusal.hint, signed, **refusal.details) from None
