@@ -173,3 +173,14 @@ def test_a_command_runs_whatever_its_file_is_named(open_lab):
     command = command.replace("python", shlex.quote(sys.executable), 1)
     done = subprocess.run(f"PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 {command}", shell=True, cwd=lab.root, capture_output=True)
     assert (b"1 passed" in done.stdout, Path(lab.root, "x").exists()) == (True, False)
+
+
+def test_a_failure_teaches_no_path_and_lessons_leave_room_for_findings(open_lab):
+    lab, task = open_lab(SHOP | {"far/away.py": "def stray(): ...\n"}), "Make `rate` know the reduced tax"
+    for number in range(3):
+        packet = lab.delegate(task)
+        done = lab.debrief(packet.delegation_id, "failure", touched_paths="far/away.py", findings=f"Finding {number}")
+    assert not done.learned.taught
+    assert [one.author for one in done.learned.memorized] == ["subagent", "human:maintainer"]
+    brief = lab.delegate(task).prompt_markdown
+    assert (brief.count("Finding "), brief.count("also changed"), brief.count("far/away.py")) == (3, 1, 1)

@@ -1,5 +1,7 @@
 """Ingesting L1GHT files and plain notes."""
 
+import re
+
 import pytest
 from repos import SHOP, write
 
@@ -103,3 +105,30 @@ def test_documents_alone_make_a_graph(open_lab, tmp_path):
     found = lab.seek("levy")
     assert [hit.label for hit in found] == ["OneCountry"]
     assert "OneCountry" in lab.call(found.next_call["tool"], found.next_call["arguments"]).content
+
+
+@pytest.mark.parametrize("adapter", ["light", "memory"])
+def test_an_ignored_document_stays_closed_to_agents_without_a_grant(open_lab, adapter):
+    text = "The password is hunter2.\n\n[⍂ entity: Vault]\n[𝔻 evidence: gone.py]\n"
+    lab = open_lab(SHOP | {".gitignore": "own.md\n", "own.md": text}, git=True)
+    granted, other = lab.as_agent("a"), lab.as_agent("b")
+    granted.health()
+    lab.grant("a", ["ingest", "view"])
+    loaded = granted.ingest("own.md", adapter=adapter)
+    assert "only for the owner and for agents with a grant" in loaded.summary
+    assert granted.call(loaded.next_call["tool"], loaded.next_call["arguments"]).summary
+    other.ingest(".", adapter=adapter)
+    (hit,) = lab.seek("password")
+    assert granted.seek("password")
+    assert "hunter2" in lab.view(hit).content
+    lab.revoke("a")
+    for agent in (granted, other):
+        assert not agent.seek("password")
+        assert not agent.search("password")
+        assert not agent.cross_verify(check="evidence_freshness").stale_evidence
+        assert not {"hunter2", "vault"} & set(re.findall(r"\w+", str(agent.journal().to_dict()).lower()))
+        for reference in ("own.md", hit.node_id):
+            with pytest.raises(Refusal):
+                agent.view(reference)
+        with pytest.raises(Refusal, match="approval"):
+            agent.ingest("own.md", adapter=adapter)

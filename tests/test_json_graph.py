@@ -206,7 +206,30 @@ def test_an_agent_asks_before_loading_what_it_may_not_read(shop, tmp_path):
         with pytest.raises(Refusal, match="approval") as refused:
             agent.ingest(path, adapter="json")
         assert shop.approve(refused.value.request_id).nodes_created == 1
-        assert agent.ingest(path, adapter="json", mode="refresh").nodes_created == 1
+    assert agent.ingest(path, adapter="json", mode="refresh").nodes_created == 1
+
+
+def test_an_ignored_graph_shows_its_nodes_by_the_owners_leave_and_never_its_text(shop):
+    write(shop.root, {"private.env": graph("ab", ("a", "b"))})
+    agent = shop.as_agent("a")
+    agent.health()
+    shop.grant("a", "ingest")
+    with pytest.raises(Refusal, match="every agent") as refused:
+        agent.ingest("private.env", adapter="json")
+    loaded = shop.approve(refused.value.request_id)
+    assert "Every agent now sees" in loaded.summary
+    assert agent.call(loaded.next_call["tool"], loaded.next_call["arguments"])
+    assert not agent.impact("a").what_is_missing
+    assert "private.env" not in str(shop.cross_verify())
+    write(shop.root, {"private.env": graph(["hunter3"])})
+    assert not agent.search("hunter3")
+    assert "hunter3" in shop.view("private.env").content
+    for verb, arguments in [
+        ("view", {"file_path": "private.env"}),
+        ("ingest", {"path": "private.env", "adapter": "json"}),
+    ]:
+        with pytest.raises(Refusal, match="approval"):
+            agent.call(verb, arguments)
 
 
 def test_a_graph_moves_into_a_root_that_is_loaded_later(shop, tmp_path):

@@ -98,3 +98,18 @@ def test_slugs_are_safe_file_names() -> None:
     odd = [slug_of(name) for name in ("???", "!!!", "é" * 500, "é" * 501)]
     assert len(set(odd)) == 4
     assert all(0 < len(slug.encode()) <= 120 for slug in odd)
+
+
+@pytest.mark.parametrize(
+    ("body", "texts"),
+    [
+        ("Before.\n\nIt does NOT\nhold.\n\n[⍂ entity: A]", ["It does NOT hold."]),
+        ("> It does NOT\n> hold. [⍂ entity: A]", ["It does NOT hold."]),
+        ("It [⍂ entity: A] does\nNOT\nhold.\n\nAfter.", ["It does NOT hold."]),
+        ("- Other\n- It does NOT\n  hold. [⍂ entity: A]\n- More", ["It does NOT hold."]),
+        ("One. [⍂ entity: A]\nTwo. [⍂ entity: B]\nThree.\n\n[⍂ entity: C]", ["One.", "Two.", "Three."]),
+        ("One.\n[⍂ entity: A]\nTwo.\n[⍂ entity: B]\nAfter.", ["One.", "Two."]),
+    ],
+)
+def test_a_claim_takes_its_whole_paragraph(body, texts):
+    assert [claim.text for claim in read_light(body).claims] == texts

@@ -222,3 +222,43 @@ def test_a_kill_loses_no_acknowledged_write(shop):
         count, end = read_light(file.read_text()).claims
         assert (int(count.label) - acknowledged, end.label) in ((0, "End"), (1, "End"))
     assert shop.memorize("Count", {"label": "Again"}).superseded
+
+
+def test_replacing_the_owners_memory_needs_approval_and_names_what_it_drops(shop):
+    agent, new = shop.as_agent("a"), {"label": "TaxComesLast", "text": "No levy."}
+    shop.memorize("Pricing", CLAIMS)
+    with pytest.raises(Refusal, match=r"owner's memory pricing.*drops.*WrappingFee") as refused:
+        agent.memorize("pricing", new, state="verified")
+    assert recalled(shop, "wrapping")
+    replaced = shop.approve(refused.value.request_id)
+    assert replaced.dropped_claims == ["WrappingFee", "OnlyBritain"]
+    assert "OnlyBritain" in replaced.summary
+    assert agent.memorize("Pricing", new, state="verified").dropped_claims == []
+
+
+def test_names_that_share_a_slug_are_two_memories(shop):
+    first, second = (shop.memorize(name, {"label": name}) for name in ("C++ notes", "C# notes"))
+    assert (first.slug, second.superseded) == ("c-notes", False)
+    assert shop.promote(shop.root, "C# notes", "Useful.").original_path == second.path
+    Path(first.path).unlink()
+    assert shop.memorize("c#  Notes", {"label": "Again"}).path == second.path
+
+
+@pytest.mark.parametrize("line", ['State: "outdated"', "state: Outdated", "State: outdated  # why"])
+def test_a_memory_is_retired_however_that_is_typed(shop, line):
+    file = Path(shop.memorize("Pricing", CLAIMS).path)
+    file.write_text(file.read_text().replace("State: authored", line))
+    assert not recalled(shop, "levy")
+
+
+@pytest.mark.parametrize("by_hand", [True, False])
+def test_evidence_as_people_write_it(open_lab, by_hand):
+    lab = open_lab({"a.py": "LIMIT = 1\n\ndef f():\n    return 1\n", "b,c.py": "OTHER = 2\n"})
+    written = ["`a.py:1`", "a.py:4, `a.py:1`", "a.py:4,1", "LIMIT", "`a.LIMIT`", "a.py::LIMIT", "b,c.py:1", "OTHER"]
+    claims = [{"label": f"C{n}", "evidence": one} for n, one in enumerate(written)]
+    file = Path(lab.memorize("Limits", claims).path)
+    if by_hand:
+        file.write_text("".join(f"[⍂ entity: C{n}] [𝔻 evidence: {one}]\n" for n, one in enumerate(written)))
+    assert stale(lab) == []
+    edit(lab, "a.py", "LIMIT = 1", "LIMIT = 3")
+    assert stale(lab) == [(f"C{n}", "evidence_changed") for n in range(6)]

@@ -256,3 +256,51 @@ def test_the_card_keeps_text_as_text(scout, mission, tmp_path):
     scout.mission_verify(mission, "<img src=x>", evidence_refs=[TAX_LINE, "<img src=y>"]).save(tmp_path / "card.html")
     page = (tmp_path / "card.html").read_text(encoding="utf-8")
     assert ("<img src" in page, "&lt;img src=x" in page, "0 of 8 calls" in page) == (False, True, True)
+
+
+def test_claims_are_memorized_under_their_own_authors_and_shown_once(shop, scout, mission):
+    scout.mission_verify(mission, "Only Britain levies anything", evidence_refs=[TAX_LINE])
+    scout.mission_handoff(mission, recipient_agent_id="owner")
+    shop.mission_verify(mission, "Elsewhere levies nothing", evidence_refs=[TAX_LINE])
+    closed = shop.mission_close(mission, write_light_memory=True)
+    found = shop.seek("levies", node_types="claim")
+    assert {hit.label[:4]: hit.source_agent for hit in found} == {"Only": "scout", "Else": "human:maintainer"}
+    assert len(closed.further_memories) == 1
+    assert refusal_of(shop.promote, shop.root, mission, "Useful.").code == "unverified_claim"
+    assert str(found).count("Only Britain levies anything") <= 1 + ("Only Britain" in found.summary)
+    write(shop.root, {"shop/tax.py": "def rate(): ...\n"})
+    assert str(shop.cross_verify(check="evidence_freshness")).count("Only Britain") == 1
+
+
+def test_a_reported_run_carries_its_outcome_everywhere(shop, scout, mission):
+    scout.mission_event(mission, "test_run", payload="pytest", outcome="not run, pytest missing")
+    assert scout.mission_verify(mission, "all tests pass", evidence_refs=["evt_1"]).verdict == INSUFFICIENT
+    scout.mission_event(mission, "test_run", payload="pytest", outcome="2 failed")
+    verified = scout.mission_verify(mission, "all tests pass", evidence_refs=["evt_2", TAX_LINE])
+    handed = scout.mission_handoff(mission)
+    assert (handed.files_read, handed.files_only_cited) == ([], ["shop/tax.py"])
+    request = refusal_of(scout.mission_close, mission, write_light_memory=True)
+    closed = shop.approve(request.request_id)
+    for text in (verified.summary, handed, request.reason, closed, shop.seek("tests pass", node_types="claim")):
+        assert "only reported: test_run pytest, said to end in: 2 failed" in str(text)
+
+
+def test_a_request_to_close_says_that_the_claims_changed(shop, scout, mission):
+    scout.mission_verify(mission, "One rate", evidence_refs=[TAX_LINE])
+    request = refusal_of(scout.mission_close, mission, write_light_memory=True)
+    scout.mission_verify(mission, "Another rate", evidence_refs=[TAX_LINE])
+    assert "verified claims changed" in refusal_of(shop.approve, request.request_id).reason
+
+
+def test_next_calls_stay_with_the_mission_and_repeat_no_read(shop, scout, mission):
+    def tools_from(result, count):
+        return [(result := follow(scout, result) if n else result).next_call["tool"] for n in range(count)]
+
+    scout.view("shop/cart.py")
+    assert tools_from(scout.mission_next(mission), 2) == ["help", "mission_next"]
+    follow(scout, scout.mission_verify(mission, "One rate", evidence_refs=[TAX_LINE]))
+    assert tools_from(scout.mission_next(mission), 3) == ["mission_event", "mission_next", "mission_close"]
+    write(shop.root, {"shop/tax.py": SHOP["shop/tax.py"].replace("return", "return 1 +")})
+    assert "1 +" in follow(scout, scout.mission_next(mission)).content
+    assert scout.mission_next(mission).move.type == "close"
+    assert "agent_id" not in refusal_of(shop.as_agent("other").mission_next, mission).hint

@@ -220,3 +220,11 @@ def test_limits_and_moves_hold_when_calls_race(shop):
     assert len(successes(lambda: shop.perspective_follow(walk_id, 1, route_index=1, agent_id="x"))) == 1
     assert refused(shop, "perspective_start", "tax", agent_id="x").next_call["tool"] == "perspective_close"
     assert shop.perspective_start("tax", agent_id="x").focus_node
+
+
+def test_a_renamed_focus_is_found_by_its_body(shop):
+    walk = shop.perspective_start("tax", anchor_node="Cart.total")
+    go(shop, walk, "rate")
+    for name in ("levy_of", "duty"):
+        write(shop.root, {"shop/tax.py": SHOP["shop/tax.py"].replace("def rate", f"def {name}")})
+        assert shop.perspective_routes(walk.perspective_id)[0].target_label == name

@@ -80,3 +80,18 @@ def test_ordinary_words_are_no_credentials():
         "a >>> 1",
     ]
     assert unshareable([*lines, "password: required", "sk-learn-compatible-estimators"]) is None
+
+
+def test_a_stale_claim_is_named_in_the_request_and_stale_elsewhere(shop, open_lab):
+    agent, other, cart = shop.as_agent("scout"), open_lab(OTHER), shop.root / "shop/cart.py"
+    agent.memorize("Pricing", CLAIM, state="verified")
+    cart.write_text(cart.read_text().replace("def total(self", "def total(self, free=False", 1))
+    request = asked(agent, shop.root)
+    assert "1 STALE claim" in request.reason
+    shop.approve(request.request_id)
+    found = other.seek("levy")
+    assert found[0].stale
+    assert other.call(found.next_call["tool"], found.next_call["arguments"]).content
+    checked = other.cross_verify(check="evidence_freshness")
+    assert [row.reason for row in checked.stale_evidence] == ["evidence_changed"]
+    assert other.call(checked.next_call["tool"], checked.next_call["arguments"]).summary

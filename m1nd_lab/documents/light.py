@@ -3,12 +3,13 @@
 import hashlib
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 PROTOCOL = "L1GHT/1.0"
 SUFFIX = ".light.md"
+OUTDATED = "outdated"
 CLAIM_GLYPHS = {"entity": "\u2342", "state": "\u2350", "event": "\u234c"}
 LINK_GLYPHS = {"depends_on": "\u27c1", "binds_to": "\u27c1", "tests": "\u27c1", "blocker": "RED", "warning": "AMBER"}
 QUALIFIER_GLYPHS = dict.fromkeys(("confidence", "ambiguity", "evidence"), "\U0001d53b")
@@ -72,6 +73,34 @@ def confidence_of(written: str | None) -> float | None:
     except ValueError:
         return None
     return number if 0 <= number <= 1 else None
+
+
+def state_of(written: str | None) -> str:
+    """A state without the quotes, case and comment that people add. Whatever starts with "outdated" is that."""
+    state = re.split(r"\s#", written or "", maxsplit=1)[0].strip().strip("\"'`*").strip().lower()
+    return OUTDATED if re.match(rf"{OUTDATED}\b", state) else state
+
+
+def references_in(written: str, paths: Container[str]) -> list[str]:
+    """The references of one piece of evidence, as in "`a.py:3`, 9, b.py". A comma may also be part of a path."""
+    whole = written.strip().strip("`")
+    if re.sub(r":[\d-]+$", "", whole) in paths:
+        return [whole]
+    found: list[str] = []
+    for part in filter(None, (part.strip().strip("`") for part in re.split(r",(?![^(<]*[)>])", written))):
+        is_line = found and ":" in found[-1] and re.fullmatch(r"\d+(-\d+)?", part)
+        found.append(f"{found[-1].rpartition(':')[0]}:{part}" if is_line else part)
+    return found or [written]
+
+
+def plain_name(name: str) -> str:
+    """A name, apart from case, spaces, hyphens and underscores. "C#" and "C++" share a slug, and are two names."""
+    return re.sub(r"[\s_-]+", " ", unicodedata.normalize("NFKC", name).lower()).strip()
+
+
+def repeats(label: str, text: str) -> bool:
+    """Whether a claim's label is only the start of its text, as in those of missions and debriefs."""
+    return text == label or (label.endswith("…") and text.startswith(label[:-1].rstrip()))
 
 
 def slug_of(name: str) -> str:

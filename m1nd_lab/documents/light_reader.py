@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from m1nd_lab.documents.light import CLAIM_GLYPHS, GLYPHS, LINK_GLYPHS, Claim, Light, Link, Section
+from m1nd_lab.documents.light import CLAIM_GLYPHS, GLYPHS, LINK_GLYPHS, OUTDATED, Claim, Light, Link, Section, state_of
 from m1nd_lab.documents.light_escapes import unescaped
 from m1nd_lab.documents.markdown import KEY_LINE, RULE, frontmatter_span, heading_of, prose_lines
 
@@ -11,6 +11,42 @@ _OPENINGS = "|".join(rf"{glyph}\ufe0f?[ \t]{{0,9}}{word}" for word, glyph in GLY
 # A value may hold a pair of brackets, as `app/[id]/page.tsx` does. A `(` after the marker makes it a link.
 MARKER = re.compile(rf"(?<!\\)\[({_OPENINGS}):((?:[^\[\]]++|\[[^\[\]]*+\]|\[\[[^\[\]]*+\]\])*+)\](?!\()")
 _BULLET = re.compile(r"^[\s>]*(?:(?:[-*+]|\d{1,9}[.)])(?:\s+|$))?")
+_OPENS_PARAGRAPH = re.compile(r"[\s>]*(?:(?:[-*+]|\d{1,9}[.)])\s|\|)")
+_KEYS = {key.lower(): key for key in ("Protocol", "Node", "State", "Created", "Source-Agent", "Depends on", "Next")}
+
+
+class _Paragraph:
+    """The prose that the next claim would take as its text."""
+
+    def __init__(self) -> None:
+        self.lines: list[str] = []
+        self.first = self.last = 0
+        self.takers: list[Claim] = []
+        self._interrupted: list[Claim] = []  # Claims whose marker stands in the line just above this prose.
+
+    def add(self, number: int, words: str, *, opens: bool) -> None:
+        goes_on = bool(self.lines) and number == self.last + 1 and not opens
+        if self.takers or not goes_on:
+            interrupted = self.takers if goes_on else []
+            self.end()
+            self.first, self._interrupted = number, interrupted
+        self.lines.append(words)
+        self.last = number
+
+    def claim(self, label: str, kind: str, number: int) -> Claim:
+        self.takers.append(Claim(label, " ".join(self.lines), kind, line_start=self.first if self.lines else number))
+        return self.takers[-1]
+
+    def end(self) -> None:
+        """Lines that no claim took are the rest of the paragraph in whose middle a marker stood."""
+        for claim in self._interrupted if not self.takers else ():
+            claim.text, claim.line_end = " ".join([claim.text, *self.lines]), max(claim.line_end, self.last)
+        self.lines, self.takers, self._interrupted = [], [], []
+
+
+def field_key(written: str) -> str:
+    """A frontmatter key as the format spells it, in whatever case it was typed."""
+    return _KEYS.get(written.strip().lower(), written.strip())
 
 
 def is_light(content: str) -> bool:
@@ -28,11 +64,11 @@ def read_light(content: str) -> Light:
     section = Section("", line_start=frontmatter_span(lines).stop + 2, line_end=len(lines))
     light.sections.append(section)
     claim: Claim | None = None
-    text, text_line, is_used = "", 0, False
+    paragraph = _Paragraph()
     for number, line in prose_lines(lines):
         prose, markers = _split(line)
         if heading := heading_of(prose):
-            text = ""
+            paragraph.end()
             if heading[0] == 1:
                 light.title = light.title or unescaped(heading[1])
             elif heading[0] == 2:
@@ -40,12 +76,12 @@ def read_light(content: str) -> Light:
                 section = Section(unescaped(heading[1]), line_start=number, line_end=len(lines))
                 light.sections.append(section)
         elif (words := _BULLET.sub("", prose)) and not RULE.fullmatch(prose) and (not markers or _has_words(words)):
-            text, text_line, is_used = unescaped(words), number, False
-        elif is_used and not markers:
-            text = ""  # Claims in one run of markers share their text. A later run does not.
+            paragraph.add(number, unescaped(words), opens=bool(_OPENS_PARAGRAPH.match(line)))
+        elif paragraph.takers and not markers:
+            paragraph.end()  # Claims in one run of markers share their text. A later run does not.
         for word, value in markers:
             if word in CLAIM_GLYPHS:
-                claim, is_used = Claim(value, text, word, line_start=text_line if text else number), True
+                claim = paragraph.claim(value, word, number)
                 section.claims.append(claim)
             elif word in LINK_GLYPHS:
                 (section.claims[-1] if section.claims else section).links.append(Link(word, value, number))
@@ -57,6 +93,7 @@ def read_light(content: str) -> Light:
                 setattr(claim, word, value)
             if section.claims:
                 section.claims[-1].line_end = number
+    paragraph.end()
     if not (light.sections[0].claims or light.sections[0].links):
         del light.sections[0]
     return light
@@ -84,7 +121,9 @@ def _frontmatter(lines: Sequence[str]) -> Light:
         if line.startswith("- ") and key:
             lists.setdefault(key, []).append(unescaped(line[2:]))
         elif entry := KEY_LINE.fullmatch(line):
-            key = entry[1].strip()
-            if entry[2].strip():
+            key = field_key(entry[1])
+            if key == "State" and state_of(entry[2]) == OUTDATED:  # It holds even below another State line.
+                fields[key] = unescaped(entry[2])
+            elif entry[2].strip():
                 fields.setdefault(key, unescaped(entry[2]))
     return Light(fields=fields, lists=lists)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 
 from m1nd_lab.documents.light import GLYPHS, Claim, Light, Link
 from m1nd_lab.documents.light_escapes import as_field, as_heading, as_marker_value, as_prose, unescaped
-from m1nd_lab.documents.light_reader import MARKER
+from m1nd_lab.documents.light_reader import MARKER, field_key
 from m1nd_lab.documents.markdown import KEY_LINE, frontmatter_span, prose_lines
 
 
@@ -28,7 +28,7 @@ def with_fields(content: str, fields: Mapping[str, str | None]) -> str:
     pending = {key: f"{key}: {as_field(value)}" for key, value in fields.items() if value is not None}
     front = []
     for line in (lines[number] for number in span):
-        key = entry[1].strip() if (entry := KEY_LINE.fullmatch(line.strip())) else ""
+        key = field_key(entry[1]) if (entry := KEY_LINE.fullmatch(line.strip())) else ""
         front += [pending.pop(key)] if key in pending else [] if key in fields else [line]
     return "\n".join(["---", *front, *pending.values(), "---", *lines[span.stop + 1 :]])
 

@@ -38,7 +38,7 @@ def drift_of(index: Index, progress: Progress, scope: str | None = None, roots: 
     paths = sorted(path for path in readable | snapshot.files.keys() if in_scope(path, scope))
     for done, path in enumerate(paths):
         progress("Comparing", done, len(paths))
-        if path not in readable and (os.path.isabs(path) or not roots.loaded):
+        if path not in readable and (os.path.isabs(path) or not roots.loaded or path in index.stated.closed):
             drift.unchecked += 1
             continue
         difference = _compare(index, path) if path in readable else _absent(index, path)

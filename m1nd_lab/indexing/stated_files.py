@@ -17,10 +17,15 @@ from m1nd_lab.source.roots import Roots
 @dataclass(frozen=True)
 class StatedFiles:
     graphs: Mapping[str, StatedGraph] = field(default_factory=dict)
-    closed: frozenset[str] = frozenset()  # Paths that only a saved snapshot named, which is no leave to read them.
+    closed: frozenset[str] = frozenset()  # Ignored files, and paths that only a saved snapshot named: never read.
 
     def with_graph(self, graph: StatedGraph) -> "StatedFiles":
         return StatedFiles({**self.graphs, graph.path: graph}, self.closed - {graph.path})
+
+    def with_closed_graph(self, graph: StatedGraph) -> "StatedFiles":
+        """Its nodes and edges, with nothing that leads to the text of its file."""
+        unread = replace(graph.without_lines, digest=Text("").digest)
+        return StatedFiles({**self.graphs, graph.path: unread}, self.closed | {graph.path})
 
     def without(self, path: str) -> "StatedFiles":
         return StatedFiles({other: g for other, g in self.graphs.items() if other != path}, self.closed - {path})

@@ -64,6 +64,12 @@ class Anchors:
             self._files[path] = self._parsed(path)
         return self._files[path]
 
+    def content(self, path: str) -> str:
+        try:
+            return self._read(path).content
+        except Unreadable:
+            return ""
+
     def is_left_out(self, path: str) -> bool:
         """Whether a file is on disk, though the graph does not hold it."""
         try:

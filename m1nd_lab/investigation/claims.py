@@ -1,11 +1,12 @@
 """The claims of L1GHT files, each with its evidence as that stands today."""
 
+import dataclasses
 from collections.abc import Iterable, Mapping
 from typing import Literal
 
 from msgspec.structs import replace
 
-from m1nd_lab.documents.light import Claim, confidence_of
+from m1nd_lab.documents.light import Claim, confidence_of, references_in
 from m1nd_lab.documents.light_graph import claim_ids
 from m1nd_lab.investigation.anchors import Anchors
 from m1nd_lab.investigation.evidence import Cited, Tie, check, retied, tie
@@ -67,9 +68,10 @@ class ClaimReader:
         self, file: LightFile, prefix: str, tier: Tier, anchors: Anchors, root: str, *, settle: bool
     ) -> list[Remembered]:
         """`prefix` starts the ids of the file's nodes, and `root` is the project whose code `anchors` reads."""
-        fields, found = file.light.fields, []
+        fields, was_stale, found = file.light.fields, file.stale_when_shared, []
         home = f"{root}#" if tier == "medulla" else ""
-        identified = dict(zip(claim_ids(file.light, prefix), file.light.claims, strict=True))
+        claims = (claim if home else _with_references(claim, file, anchors) for claim in file.light.claims)
+        identified = dict(zip(claim_ids(file.light, prefix), claims, strict=True))
         # The medulla's other evidence is about code that is not loaded here.
         seen = {} if home else self._first_seen(file, identified.values(), anchors if settle else None)
         for node_id, claim in identified.items():
@@ -77,7 +79,8 @@ class ClaimReader:
             for reference in dict.fromkeys(claim.evidence):
                 own = reference.removeprefix(home) if reference.startswith(home) else None
                 tied = None if own is None else file.ties.get(own) or seen.get(_key(file, claim, own))
-                evidence.append(check(anchors, tied) if tied else Cited(reference))
+                unchecked = Cited(reference, reason="evidence_changed") if reference in was_stale else Cited(reference)
+                evidence.append(check(anchors, tied) if tied else unchecked)
             found.append(
                 Remembered(
                     node_id=node_id,
@@ -87,7 +90,7 @@ class ClaimReader:
                     confidence=confidence_of(claim.confidence),
                     ambiguity=claim.ambiguity,
                     evidence=evidence,
-                    memory=fields.get("Node") or file.light.title or file.slug,
+                    memory=file.name,
                     slug=file.slug,
                     state=fields.get("State"),
                     tier=tier,
@@ -120,6 +123,12 @@ class ClaimReader:
     def _known(self, file: LightFile) -> dict[str, _FirstSeen]:
         kept = self._sightings.get(str(file.path))
         return kept.by_claim if kept else {}
+
+
+def _with_references(claim: Claim, file: LightFile, anchors: Anchors) -> Claim:
+    """Evidence that was written by hand may be in backticks, or list several references."""
+    each = ([one] if one in file.ties else references_in(one, anchors.snapshot.files) for one in claim.evidence)
+    return dataclasses.replace(claim, evidence=[reference for references in each for reference in references])
 
 
 def _news(wanted: Mapping[str, _FirstSeen], known: Mapping[str, _FirstSeen], anchors: Anchors) -> dict[str, _FirstSeen]:

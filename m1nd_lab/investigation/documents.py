@@ -90,8 +90,12 @@ class Documents:
             gone = set(dropped)
             self.sources = {**{path: source for path, source in self.sources.items() if path not in gone}, **added}
 
-    def all(self) -> list[Document]:
-        """The live memories, then the ingested files that can still be read."""
+    def all(self, index: Index, may_read: Callable[[str], bool] = lambda path: False) -> list[Document]:
+        """The documents that a caller may be shown. An ignored file is among them only by `may_read`."""
+        return [d for d in self.loaded() if d.tier != "document" or not is_ignored(index, d) or may_read(d.path)]
+
+    def loaded(self) -> list[Document]:
+        """The live memories, then the ingested files that can still be read, whoever may see them."""
         found = [self._same(Document(str(f.path), f, "light", tier, id)) for f, tier, id in self._memories.live()]
         for path, source in sorted(self.sources.items()):
             try:
@@ -102,17 +106,13 @@ class Documents:
         self._known = {document.path: document for document in found}
         return found
 
-    def claims(
-        self, anchors: Anchors, documents: Iterable[Document] | None = None, *, settle: bool = True
-    ) -> list[Remembered]:
-        """The claims of these documents, or of all."""
-        chosen = self.all() if documents is None else documents
-        files = (Live(d.file, d.tier, d.node_id) for d in chosen if d.adapter == "light")
+    def claims(self, anchors: Anchors, documents: Iterable[Document], *, settle: bool = True) -> list[Remembered]:
+        files = (Live(d.file, d.tier, d.node_id) for d in documents if d.adapter == "light")
         return self._memories.claims(anchors, files, settle=settle)
 
     def joined(self, index: Index, anchors: Anchors) -> Index:
-        """The code's index with every document in it."""
-        documents = [document for document in self.all() if document.path not in index.snapshot.stated]
+        """The code's index with every document in it, apart from ignored ones: all callers share this graph."""
+        documents = [document for document in self.all(index) if document.path not in index.snapshot.stated]
         if not documents:
             return index
         claims, last = self.claims(anchors, documents), self._joined
@@ -129,6 +129,14 @@ class Documents:
         old = self._known.get(document.path, document)
         is_same = (old.node_id, old.adapter) == (document.node_id, document.adapter)
         return old if is_same and old.file.text.digest == document.file.text.digest else document
+
+
+def is_ignored(index: Index, document: Document) -> bool:
+    """Whether the project keeps a document's file from agents, by today's rules."""
+    if document.path in index.snapshot.files and document.path not in index.closed:
+        return False
+    place = index.roots.find(document.file.path)
+    return place is not None and place.is_private()
 
 
 def _graphs(code: Snapshot, documents: Sequence[Document], claims: Sequence[Remembered]) -> Iterable[StatedGraph]:

@@ -7,12 +7,15 @@ from typing import Literal
 
 from m1nd_lab.graph.lookup import matching_nodes
 from m1nd_lab.graph.model import file_id
+from m1nd_lab.graph.snapshot import Snapshot, per_snapshot
 from m1nd_lab.graph.stated import is_stated
 from m1nd_lab.investigation.anchors import Anchor, Anchors
 from m1nd_lab.store.record import Record
 
 Reason = Literal["evidence_changed", "evidence_file_missing", "unverifiable"]
 _LINES = re.compile(r"(.+?):(\d{1,9})(?:-(\d{1,9})|:\d+)?")
+_NAME = re.compile(r"(?:(.+?)(?:::|[.:]))?([^\W\d]\w*)")
+_DECLARING = r"export|pub(?:\(\w+\))?|const|let|var|val|static"
 _CONTINUATION = (" ", "\t", ")", "]", "}")
 
 
@@ -56,6 +59,12 @@ def tie(anchors: Anchors, reference: str) -> Tie | None:
     """Tie a path, `path:line` or a symbol to the code as it is. None if the graph has no such file or name yet."""
     snapshot, lines = anchors.snapshot, _LINES.fullmatch(reference.strip())
     found = matching_nodes(snapshot, lines[1] if lines else reference)
+    if not found and not lines:
+        unknown = _unknown_names(snapshot)
+        constant = None if reference in unknown else _constant(anchors, reference)
+        if constant is None:
+            unknown.add(reference)
+        return constant
     if len(found) != 1:
         return Tie(reference) if found else None
     node = snapshot.nodes[found[0]]
@@ -90,6 +99,31 @@ def check(anchors: Anchors, tied: Tie) -> Cited:
         line = today.line if today else None
     reason: Reason | None = None if is_fresh else "evidence_changed" if nodes else "evidence_file_missing"
     return Cited(tied.evidence, node_id, label, tied.file_path, line, reason, tied.sha256)
+
+
+@per_snapshot
+def _unknown_names(snapshot: Snapshot) -> set[str]:
+    """Looking for a constant reads every file, so it is not done again in each call."""
+    return set()
+
+
+def _constant(anchors: Anchors, reference: str) -> Tie | None:
+    """A module's variable is no node, so its statement is cited. A bare name counts only if it is in capitals."""
+    snapshot, named = anchors.snapshot, _NAME.fullmatch(reference.strip())
+    if not named or not (named[1] or named[2].isupper()):
+        return None
+    owners = (snapshot.nodes[node] for node in matching_nodes(snapshot, named[1])) if named[1] else ()
+    paths = [node.file_path for node in owners if node.parent < 0] if named[1] else snapshot.files
+    binds = re.compile(rf"^(?:(?:{_DECLARING})[ \t]+)*{re.escape(named[2])}[ \t]*(?::[^=\n]+)?=(?!=)", re.MULTILINE)
+    places = []
+    for path in (path for path in paths if snapshot.files[path].parsed):
+        content = anchors.content(path)
+        if named[2] in content and (bound := binds.search(content)):
+            places.append((path, content.count("\n", 0, bound.start()) + 1))
+    if len(places) != 1:
+        return Tie(reference) if places else None
+    path, line = places[0]
+    return _at_lines(anchors, reference, path, line, line)
 
 
 def _is_loaded(anchors: Anchors, root: str) -> bool:

@@ -8,14 +8,15 @@ from typing import NamedTuple
 
 import msgspec
 
-from m1nd_lab.documents.light import PROTOCOL, SUFFIX, Claim, Light, Section, confidence_of, slug_of
+from m1nd_lab.documents.light import OUTDATED, PROTOCOL, SUFFIX, Claim, Light, Section, confidence_of, state_of
 from m1nd_lab.documents.light_graph import document_id
 from m1nd_lab.documents.light_writer import render_light
 from m1nd_lab.graph.model import file_id
 from m1nd_lab.investigation.anchors import Anchors
+from m1nd_lab.investigation.callers import MAINTAINER
 from m1nd_lab.investigation.claims import ClaimReader, Remembered, Tier
 from m1nd_lab.investigation.evidence import Tie
-from m1nd_lab.investigation.memory_files import OUTDATED, TIES, LightFile, MemoryFolder, now_ms
+from m1nd_lab.investigation.memory_files import TIES, LightFile, MemoryFolder, now_ms
 from m1nd_lab.source.decoding import MAX_TEXT_BYTES
 from m1nd_lab.source.reading import Reader
 from m1nd_lab.store.database import Store
@@ -49,6 +50,7 @@ class Written(NamedTuple):
     slug: str
     content: str
     superseded: Path | None  # Where the version that it replaced is kept.
+    dropped: list[str]  # The labels of that version's claims which this one lacks.
 
 
 class Live(NamedTuple):
@@ -69,6 +71,10 @@ class Weaker(Exception):
 
     def __init__(self, path: Path, live: Strength, offered: Strength) -> None:
         self.path, self.live, self.offered = path, live, offered
+
+
+class NotApproved(Exception):
+    """The memory that would be replaced is the owner's, and is not one that the writer has leave to replace."""
 
 
 class TooLarge(Exception):
@@ -149,17 +155,25 @@ class Memories:
         ]
         return sorted(found, key=lambda claim: -(claim.created_ms or 0))
 
-    def write(self, draft: Draft) -> Written:
-        """Write a memory in place of the one of its name. Raises `Weaker` or `TooLarge`, and then writes nothing."""
-        folder, slug = self.own, slug_of(draft.name)
+    def replaced_by(self, draft: Draft) -> LightFile | None:
+        """The memory that a draft would replace. Raises `Weaker`."""
+        old = self.own.get(self.own.slug_for(draft.name))
+        if old:
+            _require_as_strong(old, draft)
+        return old
+
+    def write(self, draft: Draft, may_replace_owners: Callable[[LightFile], bool]) -> Written:
+        """Write a memory in place of the one of its name. Raises `Weaker`, `NotApproved` or `TooLarge` instead."""
+        folder = self.own
         with locked(folder.path):
-            old = folder.get(slug)
-            if old:
-                _require_as_strong(old, draft)
+            slug, old = folder.slug_for(draft.name), self.replaced_by(draft)
+            if old and is_owners(old) and not may_replace_owners(old):
+                raise NotApproved
             content = render_light(self._light(draft, slug if old else None))
             if len(content.encode()) > MAX_TEXT_BYTES // 2:
                 raise TooLarge
-            return Written(folder.path / (slug + SUFFIX), slug, content, folder.put(slug, content))
+            dropped = dropped_from(old, draft.claims) if old else []
+            return Written(folder.path / (slug + SUFFIX), slug, content, folder.put(slug, content), dropped)
 
     def _counts(self, file: LightFile) -> bool:
         return self._chosen.get(file.path, self.auto_loads) and file.state != OUTDATED
@@ -187,6 +201,16 @@ def origin(shared: LightFile) -> tuple[str | None, str | None]:
     return shared.light.fields.get("Origin-Brain"), shared.light.fields.get("Origin-Claim")
 
 
+def is_owners(file: LightFile) -> bool:
+    """Every write of an agent is signed, so a file without an author was made by hand."""
+    return file.light.fields.get("Source-Agent", MAINTAINER) == MAINTAINER
+
+
+def dropped_from(old: LightFile, claims: Iterable[Claim]) -> list[str]:
+    kept = {claim.label for claim in claims}
+    return list(dict.fromkeys(claim.label for claim in old.light.claims if claim.label not in kept))
+
+
 def _namespace(file: LightFile) -> str:
     written = file.light.fields.get("Namespace", DEFAULT_NAMESPACE)
     return DEFAULT_NAMESPACE if written == MEDULLA else written
@@ -198,7 +222,7 @@ def _require_as_strong(old: LightFile, draft: Draft) -> None:
     surest = max(before.values(), default=None), max(after.values(), default=None)
     pairs = [surest, *((before[label], after[label]) for label in before if label in after)]
     drop = next(((was, now) for was, now in pairs if was is not None and now is not None and now < was), None)
-    if drop or _STATE_RANKS.get(draft.state.strip().lower(), 1) < _STATE_RANKS.get(old.state, 1):
+    if drop or _STATE_RANKS.get(state_of(draft.state), 1) < _STATE_RANKS.get(old.state, 1):
         was, now = drop or surest
         raise Weaker(old.path, Strength(old.state or "authored", was), Strength(draft.state, now))
 

@@ -1,5 +1,6 @@
 """A folder of memories, one L1GHT file each. The files are the truth, so every listing looks at them."""
 
+import hashlib
 import os
 import time
 from dataclasses import dataclass
@@ -8,7 +9,7 @@ from pathlib import Path
 
 import msgspec
 
-from m1nd_lab.documents.light import SUFFIX, Light
+from m1nd_lab.documents.light import OUTDATED, SUFFIX, Light, plain_name, slug_of, state_of
 from m1nd_lab.documents.light_reader import read_light
 from m1nd_lab.documents.light_writer import with_fields
 from m1nd_lab.investigation.evidence import Tie
@@ -17,7 +18,7 @@ from m1nd_lab.source.reading import Reader
 from m1nd_lab.store.durable import write_durably
 
 TIES = "Evidence-Hashes"
-OUTDATED = "outdated"
+STALE_WHEN_SHARED = "Stale-When-Promoted"
 _HISTORY = ".history"
 
 
@@ -38,7 +39,19 @@ class LightFile:
 
     @property
     def state(self) -> str:
-        return self.light.fields.get("State", "").strip().lower()
+        return state_of(self.light.fields.get("State"))
+
+    @property
+    def name(self) -> str:
+        return self.light.fields.get("Node") or self.light.title or self.slug
+
+    @property
+    def stale_when_shared(self) -> list[str]:
+        """Of a copy in the medulla, the evidence that had changed before it was made."""
+        try:
+            return msgspec.json.decode(self.light.fields.get(STALE_WHEN_SHARED, "[]"), type=list[str])
+        except msgspec.DecodeError:
+            return []
 
     @property
     def created_ms(self) -> int | None:
@@ -84,6 +97,14 @@ class MemoryFolder:
             return self._read(slug + SUFFIX)
         except Unreadable:
             return None
+
+    def slug_for(self, name: str) -> str:
+        """Where the memory of this name is or would be. A name whose slug another one holds gets a longer slug."""
+        slug = slug_of(name)
+        apart = slug_of(f"{slug} {hashlib.sha256(plain_name(name).encode(errors='replace')).hexdigest()[:6]}")
+        holder = self.get(slug)
+        is_taken = holder and "Node" in holder.light.fields and plain_name(holder.name) != plain_name(name)
+        return apart if name != slug and (is_taken or self.get(apart)) else slug
 
     def put(self, slug: str, content: str) -> Path | None:
         """Write a memory, under the folder's lock. Returns where the version that it replaces is now kept.

@@ -66,6 +66,7 @@ class Perspective(Record, frozen=True, kw_only=True):
     trail: list[Stop]  # From the start to the focus. Empty if nothing matched the query.
     taken: list[Route] = []  # The route between each stop and the next.
     visited: dict[str, Stop]  # Also those that `back` has left.
+    bodies: dict[str, str] = {}  # Each focus's source without its name, by which it is known after a rename.
     outlook: Outlook
     version: int = 1
     pages: dict[str, tuple[int, int]] = {}  # The page and page size that each reader's `route_index` counts in.

@@ -1,12 +1,14 @@
 """Copying a project's memory to the medulla, where every project reads it."""
 
+import json
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from m1nd_lab.documents.light import SUFFIX, slug_of
 from m1nd_lab.documents.light_writer import with_evidence, with_fields
 from m1nd_lab.investigation.memories import MEDULLA, Memories, origin
-from m1nd_lab.investigation.memory_files import LightFile, now_ms
+from m1nd_lab.investigation.memory_files import STALE_WHEN_SHARED, LightFile, now_ms
 from m1nd_lab.store.durable import locked, write_durably
 from m1nd_lab.store.folders import project_key
 
@@ -23,8 +25,13 @@ class ChangedMeanwhile(Exception):
     """The memory is no longer the one that was checked."""
 
 
-def share(memories: Memories, root: Path, original: LightFile, promoter: str, reason: str) -> Shared:
-    """The copy is written before the original is stamped, so a stamp never points at nothing."""
+def share(
+    memories: Memories, root: Path, original: LightFile, promoter: str, reason: str, stale: Sequence[str]
+) -> Shared:
+    """The copy is written before the original is stamped, so a stamp never points at nothing.
+
+    `stale` is the evidence that has changed. The copy says so, since no other project can find that out.
+    """
     folder, medulla = memories.folder_of(root), memories.medulla
     cited = {reference for claim in original.light.claims for reference in claim.evidence}
     tied = {reference for reference, tie in original.ties.items() if tie.node_id}
@@ -40,6 +47,7 @@ def share(memories: Memories, root: Path, original: LightFile, promoter: str, re
             "Promoted-By": promoter,
             "Promotion-Reason": reason,
             "Evidence-Unverifiable": None if is_verifiable else "true",
+            STALE_WHEN_SHARED: json.dumps([f"{root}#{reference}" for reference in stale]) if stale else None,
             "Promoted-To": None,
         }
         copy = with_evidence(original.text.content, lambda reference: f"{root}#{reference}")

@@ -1,6 +1,6 @@
 """Where one could go from a node, by each kind of evidence. A reason says what the target is to that node."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Literal, NamedTuple
@@ -168,9 +168,11 @@ def by_company(ground: Ground, focus: int) -> Iterator[Lead]:
             yield Lead(target, "resonant", "company", strength, company_phrase(snapshot, used, users), "statistical")
 
 
-def from_the_gone(snapshot: Snapshot, label: str, path: str) -> Iterator[Lead]:
+def from_the_gone(snapshot: Snapshot, label: str, path: str, twins: Iterable[int]) -> Iterator[Lead]:
     """Where to pick up after the focus was deleted: where it may have moved, what it may be called now, its file."""
     owner, _, name = label.rpartition(".")
+    for target in twins:
+        yield Lead(target, "semantic", "renamed", 1.0, "has the body of the deleted focus", "possible")
     for target in snapshot.named(name):
         if snapshot.nodes[target].qualname == label:
             yield Lead(target, "semantic", "moved", 1.0, "has the name of the deleted focus", "possible")

@@ -115,6 +115,7 @@ class Bearing:
     anchor_id: str | None
     visited: Collection[str]
     last: Route | None
+    twins: Collection[int] = ()  # Nodes with the body of a deleted focus.
 
 
 class Routing(NamedTuple):
@@ -178,7 +179,7 @@ class _Scorer:
 def _leads(ground: Ground, bearing: Bearing, families: Collection[Family]) -> Iterator[Lead]:
     focus = ground.snapshot.position(bearing.focus_id)
     if focus is None:
-        yield from from_the_gone(ground.snapshot, bearing.focus_label, bearing.focus_path)
+        yield from from_the_gone(ground.snapshot, bearing.focus_label, bearing.focus_path, bearing.twins)
         return
     sources = [find(ground, focus) for find, gives in FINDERS.items() if not gives.isdisjoint(families)]
     if bearing.last is None and bearing.anchor_id is None:

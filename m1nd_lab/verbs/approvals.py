@@ -27,6 +27,8 @@ _HOW: dict[Via, str] = {
     "elicitation": "in the agent's host",
     "--allow": "with --allow",
 }
+# Verbs whose approval is for something else than the text of the paths that they touch.
+_APPROVED_FOR = {"mission_close": "the mission's verified claims"}
 
 
 def approve(
@@ -41,10 +43,12 @@ def approve(
         arguments = {**request.arguments, "agent_id": None if request.author == request.agent else request.author}
         answer = dispatch(engine, agent, request.verb, arguments, progress=progress, approved=need)
     except StaleApproval as stale:
-        reason = f"{clipped(', '.join(stale.paths), 500)} changed after the request was made"
+        what = _APPROVED_FOR.get(request.verb) or clipped(", ".join(stale.paths), 500)
+        reason = f"{what} changed after the request was made"
         authority.settle(request_id, "stale", reason)
         _record(engine, "approve", via, about, f"Not run: {reason}.")
-        hint = "Your version is untouched, and the request keeps the agent's. Have the agent ask again."
+        hint = "Your version is untouched, and the request keeps the agent's. " * (request.verb not in _APPROVED_FOR)
+        hint += "Have the agent ask again."
         step = call("request_status", request_id=request_id)
         raise Refusal("source_modified", f"Nothing ran: {reason}.", hint, step) from None
     except Refusal as refusal:

@@ -105,7 +105,7 @@ class Engine:
         finders: dict[str, Finder] = {
             SYNTAX_ERROR: syntax_errors,
             BROKEN_REFERENCE: broken_references,
-            STALE_EVIDENCE: StaleWritings(self.documents, self.board),
+            STALE_EVIDENCE: StaleWritings(self.documents, self.board, lambda: self.indexer.current),
         }
         self.daemon = Daemon(
             self.store, self.journal, Ticks(self.store, self.alerts, finders), None if is_one_shot else state.run,

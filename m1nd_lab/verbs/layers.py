@@ -24,7 +24,7 @@ def sees_documents(verb: Verb, given: Mapping[str, Any], code: Snapshot, documen
         return bool(documents.sources)
     unknown = [reference for reference in _references(verb, given) if not matching_nodes(code, reference)]
     wanted = {name for reference in unknown for name in _readings(reference)}
-    return bool(wanted) and any(not wanted.isdisjoint(document.names) for document in documents.all())
+    return bool(wanted) and any(not wanted.isdisjoint(document.names) for document in documents.loaded())
 
 
 def _references(verb: Verb, given: Mapping[str, Any]) -> Iterator[str]:

@@ -14,6 +14,12 @@ from m1nd_lab.source.decoding import Text
 
 _BEST_FIRST: tuple[Grade, ...] = ("direct", "direct_unverified", "graph_only", "inferred")
 _EVENT_REFERENCE = re.compile(r"(?:\w+:)?(evt_\d+)|seq[: ]?(\d{1,18})")
+_RUNS = ("test_run", "compiler", "runtime_probe")
+_NOT_RUN = re.compile(
+    r"(?:\w+ ){0,2}?(?:not|never|\w+n't|cannot|unable to)[ _](?:be )?(?:run|ran|executed?|start(?:ed)?)\b"
+    r"|skipped\b(?!\W*\d)|no tests (?:ran|were run|found|collected)",
+    re.IGNORECASE,
+)
 _EXCERPT_LINES = 6
 _LONGEST_LINE = 160
 
@@ -85,7 +91,12 @@ class Grader:
     def _of_event(self, ref: str, event: MissionEvent, shown: Sequence[Reading]) -> Evidence:
         grades: dict[str, Grade] = {"direct": "direct", "graph": "graph_only"}
         note = f"{event.kind} {event.target[:100]}".strip()
-        note += f", said to end in: {event.outcome[:100]}" if event.outcome else ""
+        if event.outcome:
+            note += f", said to end in: {' '.join(event.outcome.split())[:100]}"
+        if direct_kind(event) in _RUNS:
+            if _NOT_RUN.match((event.outcome or "").strip()):
+                return Evidence(ref, "direct_unverified", event.source, note)
+            note += ", with no outcome given" * (not event.outcome)
         found = Evidence(ref, grades.get(event.evidence_class, "inferred"), event.source, note, seq=event.seq)
         if found.grade != "direct" or not event.spans:
             return found

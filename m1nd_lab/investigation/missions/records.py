@@ -95,6 +95,14 @@ class Claim(Record, frozen=True):
     def is_verified(self) -> bool:
         return self.verdict == "verified_for_mission"
 
+    @property
+    def caveat(self) -> str:
+        """What follows its words if it rests on a run that nobody here saw, with the outcome that was given."""
+        runs = [
+            item.note for item in self.evidence if (item.grade, item.source, item.span) == ("direct", "reported", None)
+        ]
+        return f" (only reported: {'; '.join(runs)})" if runs else ""
+
 
 class Participant(Record, frozen=True):
     """Someone whose calls after `since` count. A recipient has no `client` until it first calls on the mission."""
@@ -161,8 +169,15 @@ class Mission(Record, frozen=True):
     @property
     def files_read(self) -> list[str]:
         spans = [span for event in self.events if event.evidence_class == "direct" for span in event.spans]
-        spans += [e.span for claim in self.claims for e in claim.evidence if e.span and e.grade == "direct"]
+        spans += [e.span for claim in self.claims for e in claim.evidence if e.span and e.source == "observed"]
         return list(dict.fromkeys(span.file_path for span in spans))
+
+    @property
+    def files_only_cited(self) -> list[str]:
+        """Those that a claim cites, though no call showed them and no event tells of reading them."""
+        read = self.files_read
+        spans = (e.span for claim in self.claims for e in claim.evidence if e.span and e.grade == "direct")
+        return list(dict.fromkeys(span.file_path for span in spans if span.file_path not in read))
 
     @property
     def current_claims(self) -> list[Claim]:

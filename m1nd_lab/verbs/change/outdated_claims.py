@@ -6,16 +6,18 @@ from m1nd_lab.indexing.versions import Version
 from m1nd_lab.investigation.anchors import anchors_of
 from m1nd_lab.investigation.evidence import Cited
 from m1nd_lab.verbs.context import Context
-from m1nd_lab.verbs.memory.remembered import StaleEvidence, stale_row
+from m1nd_lab.verbs.memory.remembered import StaleEvidence, documents_for, stale_row
 
 
 def claims_made_stale(
     context: Context, before: Version, after: Version, edited: Collection[str]
 ) -> list[StaleEvidence]:
     """A row per claim whose evidence the change touches and leaves stale. One written for the new code has none."""
-    documents, paths = context.engine.documents, set(edited)
-    cited = {c.path for c in documents.claims(context.anchors) if any(one.file_path in paths for one in c.evidence)}
-    chosen = [document for document in documents.all() if str(document.file.path) in cited]
+    documents, readable, paths = context.engine.documents, documents_for(context), set(edited)
+    cited = {
+        c.path for c in documents.claims(context.anchors, readable) if any(one.file_path in paths for one in c.evidence)
+    }
+    chosen = [document for document in readable if str(document.file.path) in cited]
     old, new = anchors_of(before), anchors_of(after)
 
     def is_touched(was: Cited, now: Cited) -> bool:

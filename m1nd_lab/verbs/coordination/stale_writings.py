@@ -1,9 +1,10 @@
 """The finder of memories and notes whose code has changed under them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from m1nd_lab.indexing.indexer import Index
 from m1nd_lab.investigation.anchors import Anchors, anchors_of
 from m1nd_lab.investigation.board import Board
 from m1nd_lab.investigation.documents import Documents
@@ -22,6 +23,7 @@ class _Stale(NamedTuple):
 class StaleWritings:
     documents: Documents
     board: Board
+    index: Callable[[], Index]
 
     def __call__(self, change: Change, standing: Sequence[Problem]) -> Iterator[Problem]:
         """What was stale before the watch began is news only once the code that it cites changes again."""
@@ -38,7 +40,7 @@ class StaleWritings:
                 )  # fmt: skip
 
     def _claims(self, anchors: Anchors) -> Iterator[tuple[str, str, list[_Stale], Call]]:
-        for claim in self.documents.claims(anchors, settle=False):
+        for claim in self.documents.claims(anchors, self.documents.all(self.index()), settle=False):
             stale = [
                 _stale(anchors, cited.node_id or "", cited.file_path or "", cited.label or cited.reference)
                 for cited in claim.evidence

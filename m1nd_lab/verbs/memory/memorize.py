@@ -1,12 +1,14 @@
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from m1nd_lab.documents.light import Claim, Link, confidence_of
+from m1nd_lab.documents.light import OUTDATED, Claim, Link, confidence_of, slug_of
 from m1nd_lab.documents.light_graph import document_id
-from m1nd_lab.investigation.memories import MEDULLA, Live
-from m1nd_lab.investigation.memory_files import OUTDATED, LightFile
+from m1nd_lab.investigation.authority import Need
+from m1nd_lab.investigation.memories import MEDULLA, Draft, Live, dropped_from, is_owners
+from m1nd_lab.investigation.memory_files import LightFile
 from m1nd_lab.refusal import Refusal, call
 from m1nd_lab.source.decoding import Text
 from m1nd_lab.text.answer import Answer
@@ -14,12 +16,12 @@ from m1nd_lab.text.blocks import Block, Picture, Prose
 from m1nd_lab.text.wording import clipped, counted, quoted
 from m1nd_lab.verbs.arguments import ONE_OR_MORE, NodeRef
 from m1nd_lab.verbs.context import Context
-from m1nd_lab.verbs.declaration import Fields, verb
-from m1nd_lab.verbs.memory.recording import memorize_as
+from m1nd_lab.verbs.declaration import Approval, Fields, verb
+from m1nd_lab.verbs.memory.recording import memorize_as, refusing
 from m1nd_lab.verbs.memory.remembered import ClaimCard, card_of, evidence_note
 
 MOST_CLAIMS, MOST_REFERENCES = 200, 50
-_NAMED_REFERENCES = 5
+_NAMED_REFERENCES, _NAMED_CLAIMS = 5, 10
 
 
 def _not_blank(text: str) -> str:
@@ -76,6 +78,7 @@ class Memorized(Answer, frozen=True, kw_only=True):
     unresolved_evidence: list[str]
     superseded: bool
     history_path: str | None
+    dropped_claims: list[str] = []
     rendered: str
     next_action: str
 
@@ -85,6 +88,30 @@ class Memorized(Answer, frozen=True, kw_only=True):
             for card in self.claims
         )
         return [Picture("claims", self.claims), Prose("\n".join(lines), in_views=False)]
+
+
+def _owners_memory(context: Context) -> LightFile | None:
+    """The owner's memory that this call would replace. Read once, since an approval is for one version."""
+    given = context.arguments
+    claims = [_claim(claim) for claim in given["claims"]]
+    draft = Draft(given["node_label"], claims, [], context.caller.author, state=given["state"])
+    with refusing(context, draft):
+        old = context.once(_owners_memory, lambda: context.engine.memories.replaced_by(draft))
+    return old if old and is_owners(old) else None
+
+
+def _need(context: Context, arguments: Mapping[str, Any]) -> Need | None:
+    if (old := _owners_memory(context)) is None:
+        return None
+    claims = [_claim(claim) for claim in arguments["claims"]]
+    said, dropped = _listed([claim.text or claim.label for claim in claims]), dropped_from(old, claims)
+    effect = f"Replacing the owner's memory {old.slug} with {said}" + f" (it drops {_listed(dropped)})" * bool(dropped)
+    return Need("scoped", effect, {str(old.path): old.text.digest})
+
+
+def _listed(texts: Sequence[str]) -> str:
+    more = len(texts) - _NAMED_CLAIMS
+    return ", ".join(quoted(text, 100) for text in texts[:_NAMED_CLAIMS]) + f" and {more} more" * (more > 0)
 
 
 @verb(
@@ -97,6 +124,7 @@ class Memorized(Answer, frozen=True, kw_only=True):
     cues="remember memory memorize record finding fact durable knowledge tomorrow",
     writes="store",
     needs_graph=False,
+    approval=Approval("replacing a memory of the owner's", _need),
 )
 def memorize(
     context: Context,
@@ -116,7 +144,7 @@ def memorize(
     it cites changes.
 
     Args:
-        node_label: The memory's name. Using one again replaces that memory, unless state or confidence would drop.
+        node_label: The memory's name. Using one again replaces all its claims, unless state or confidence would drop.
         claims: Each has a `label` and may have `text`, `kind`, `confidence` (0 to 1, low, medium or high),
             `ambiguity`, `depends_on` (labels) and `evidence`. Cite a symbol or `path:line`: a bare path goes stale
             with any edit of the file.
@@ -124,12 +152,14 @@ def memorize(
         state: `verified` ranks above `authored`, and that above `outdated`, which is never recalled.
         namespace: The part of its nodes' ids after `light::`.
         ingest_after: If false, this session leaves the file out until it is ingested.
-        mode: Either one writes the whole memory anew, and touches no other.
+        mode: Has no effect: even `merge` keeps no earlier claim. To add one, restate the rest or use a new name.
         soul_source: The `path#section` of the hand-off document that it comes from.
     """
+    owners = _owners_memory(context)
     written, resolved, unresolved = memorize_as(
         context, None, node_label, [_claim(claim) for claim in claims],
         title=title, state=state, namespace=namespace, soul_source=soul_source, load=ingest_after,
+        approved_version=owners.text.digest if owners else None,
     )  # fmt: skip
     file = LightFile(written.path, Text(written.content))
     kept = context.engine.memories.claims(context.anchors, [Live(file, "project", document_id(namespace, file.slug))])
@@ -137,6 +167,8 @@ def memorize(
     gaps = [_why_unresolved(context, reference) for reference in unresolved_once[:_NAMED_REFERENCES]]
     if bare := sum(not claim.evidence for claim in kept):
         gaps.append(f"No edit can flag {counted(bare, 'claim')} without evidence as stale.")
+    if file.slug != slug_of(node_label) and not written.superseded:
+        gaps.append(f"{slug_of(node_label)} is a memory of another name, and stays as it is.")
     if not ingest_after:
         step, action = call("ingest", path=str(written.path), adapter="light"), "Load it into this session"
     elif is_live and context.snapshot.files:
@@ -149,6 +181,7 @@ def memorize(
     return Memorized(
         summary=f"Memorized {counted(len(kept), 'claim')} as {file.slug}"
         + ", in place of its earlier version" * bool(written.superseded)
+        + f", which drops {_listed(written.dropped)}" * bool(written.dropped)
         + f"; {counted(len(unresolved), 'reference')} did not resolve" * bool(unresolved)
         + ". Being outdated, it will not be recalled" * (file.state == OUTDATED)
         + ".",
@@ -163,6 +196,7 @@ def memorize(
         unresolved_evidence=unresolved_once,
         superseded=written.superseded is not None,
         history_path=str(written.superseded) if written.superseded else None,
+        dropped_claims=written.dropped,
         rendered=written.content,
         next_action="Mend the evidence, or ingest the code that it names, and memorize again" if unresolved else action,
         what_is_missing=gaps,

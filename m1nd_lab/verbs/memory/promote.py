@@ -6,14 +6,15 @@ from typing import Annotated, Any, ClassVar
 from pydantic import Field
 from rapidfuzz import process
 
-from m1nd_lab.documents.light import SUFFIX, slug_of
+from m1nd_lab.documents.light import OUTDATED, SUFFIX, references_in, slug_of
 from m1nd_lab.documents.light_escapes import unescaped
 from m1nd_lab.documents.light_graph import document_id
 from m1nd_lab.documents.secrets import unshareable
 from m1nd_lab.investigation.authority import Need
 from m1nd_lab.investigation.callers import MAINTAINER
-from m1nd_lab.investigation.memories import MEDULLA, Live
-from m1nd_lab.investigation.memory_files import OUTDATED, LightFile
+from m1nd_lab.investigation.claims import Remembered
+from m1nd_lab.investigation.memories import DEFAULT_NAMESPACE, MEDULLA, Live
+from m1nd_lab.investigation.memory_files import LightFile
 from m1nd_lab.investigation.promotion import ChangedMeanwhile, share
 from m1nd_lab.refusal import Call, Refusal, call
 from m1nd_lab.store.record import Record
@@ -61,6 +62,20 @@ def _chosen(context: Context) -> tuple[Path, LightFile]:
     return context.once(_chosen, lambda: _shareable(context, **context.arguments))
 
 
+def _stale_claims(context: Context) -> list[Remembered]:
+    """Only the loaded project's code can be compared."""
+    root, file = _chosen(context)
+    live = [Live(file, "project", document_id(DEFAULT_NAMESPACE, file.slug))] * (root == context.engine.project)
+    return [claim for claim in context.engine.memories.claims(context.anchors, live) if claim.stale]
+
+
+def _stale_evidence(context: Context, file: LightFile) -> list[str]:
+    """As the file spells it, where one marker may list several references."""
+    stale = {cited.reference for claim in _stale_claims(context) for cited in claim.evidence if cited.is_stale}
+    written = dict.fromkeys(reference for claim in file.light.claims for reference in claim.evidence)
+    return [one for one in written if stale & {one, *references_in(one, context.snapshot.files)}]
+
+
 def _need(context: Context, _arguments: Mapping[str, Any]) -> Need:
     _, file = _chosen(context)
     fields, claims = file.light.fields, file.light.claims
@@ -68,6 +83,9 @@ def _need(context: Context, _arguments: Mapping[str, Any]) -> Need:
     said += f"; {len(claims) - _QUOTED_CLAIMS} more" * (len(claims) > _QUOTED_CLAIMS)
     author = author_of(fields.get("Source-Agent"), fields.get("Source-Client"))
     effect = f"Sharing {file.slug} by {author} ({said}) with every project"
+    if stale := _stale_claims(context):
+        labels = ", ".join(quoted(claim.claim) for claim in stale[:_QUOTED_CLAIMS])
+        effect += f", though the code has changed under {counted(len(stale), 'STALE claim')} ({labels}),"
     return Need("sovereign", effect, {str(file.path): file.text.digest})
 
 
@@ -99,7 +117,7 @@ def promote(
     root, original = _chosen(context)
     memories, promoter = context.engine.memories, signature_of(context, context.caller.author)
     try:
-        shared = share(memories, root, original, promoter, reason)
+        shared = share(memories, root, original, promoter, reason, _stale_evidence(context, original))
     except ChangedMeanwhile:
         cause = f"{original.slug} changed while it was being promoted. Nothing was shared."
         raise Refusal("source_modified", cause, "Read it, and promote it again.", _finding(original)) from None
@@ -154,8 +172,9 @@ def _root(context: Context, brain: str) -> Path:
 
 
 def _memory(context: Context, root: Path, claim: str) -> LightFile:
-    files = {file.slug: file for file in context.engine.memories.folder_of(root).files()}
-    if file := files.get(claim.removesuffix(SUFFIX)) or files.get(slug_of(claim)):
+    folder = context.engine.memories.folder_of(root)
+    files = {file.slug: file for file in folder.files()}
+    if file := files.get(claim.removesuffix(SUFFIX)) or files.get(folder.slug_for(claim)):
         return file
     slugs = [slug for slug, *_ in process.extract(slug_of(claim), list(files), limit=_LISTED_SLUGS)]
     hint = "Use one of these slugs." if slugs else "It has none yet: memorize a finding first."

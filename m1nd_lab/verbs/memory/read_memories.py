@@ -3,6 +3,7 @@ from typing import Annotated, ClassVar
 
 from pydantic import Field
 
+from m1nd_lab.documents.light import repeats
 from m1nd_lab.investigation.claims import Remembered
 from m1nd_lab.refusal import Refusal, call
 from m1nd_lab.text.answer import Answer
@@ -68,4 +69,5 @@ def _row(claim: Remembered, *, in_full: bool) -> Row:
         f"by {author_of(claim.source_agent, claim.source_client)}",
     ]
     note = f"{', '.join(fact for fact in facts if fact)}: {text} [{places or 'no evidence'}]"
-    return Row(f"{claim.slug}: {claim.claim}", note=" ".join(note.split()))
+    title = claim.slug if repeats(claim.claim, claim.text) else f"{claim.slug}: {claim.claim}"
+    return Row(title, note=" ".join(note.split()))

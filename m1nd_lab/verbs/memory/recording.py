@@ -1,18 +1,19 @@
 """Writing a memory for a caller, which `memorize` and the verbs that leave findings share."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 from msgspec import structs
 
-from m1nd_lab.documents.light import Claim
+from m1nd_lab.documents.light import Claim, references_in
 from m1nd_lab.graph.model import file_id
 from m1nd_lab.investigation.callers import MAINTAINER, OWNER_NAME, is_reserved
 from m1nd_lab.investigation.evidence import Tie, check, tie
-from m1nd_lab.investigation.memories import DEFAULT_NAMESPACE, Draft, Strength, TooLarge, Weaker, Written
+from m1nd_lab.investigation.memories import DEFAULT_NAMESPACE, Draft, NotApproved, Strength, TooLarge, Weaker, Written
 from m1nd_lab.refusal import Refusal, call
 from m1nd_lab.text.wording import quoted
 from m1nd_lab.verbs.context import Context
@@ -37,24 +38,34 @@ def memorize_as(
     namespace: str = DEFAULT_NAMESPACE,
     soul_source: str | None = None,
     load: bool = True,
+    made_by: str | None = None,
+    approved_version: str | None = None,
 ) -> Recorded:
     """Write claims as the memory `name`, signed by `author` or else by the caller. Raises `Refusal`.
 
-    A claim's evidence may be anything that names a node.
+    A claim's evidence may be anything that names a node. `made_by` is the client through which `author` made the
+    claims, if they were recorded before this call. An agent replaces the owner's memory only if that has the digest
+    `approved_version`.
     """
     if context.engine.project is None:
         reason = "No project is loaded, so the memory would belong to none."
         raise Refusal("brainless_root", reason, "Load the project first.", call("ingest", path="."))
-    author = signature_of(context, author or context.caller.author)
+    sender = made_by or context.caller.client
+    author = MAINTAINER if author == made_by == OWNER_NAME else signature_of(context, author or context.caller.author)
+    files = context.snapshot.files
+    claims = [replace(c, evidence=[one for given in c.evidence for one in references_in(given, files)]) for c in claims]
     ties = {given: _tie(context, given) for claim in claims for given in claim.evidence}
     spelled = {given: tied.evidence if tied else given for given, tied in ties.items()}
     claims = [
         replace(claim, evidence=list(dict.fromkeys(map(spelled.__getitem__, claim.evidence)))) for claim in claims
     ]
     kept = {tied.evidence: tied for tied in ties.values() if tied}
-    client = None if context.caller.is_owner or author == context.caller.client else context.caller.client
+    client = None if sender in (OWNER_NAME, author) else sender
     draft = Draft(name, claims, list(kept.values()), author, client, title, state, namespace, soul_source)
-    written = _write(context, draft)
+    with refusing(context, draft):
+        written = context.engine.memories.write(
+            draft, lambda old: context.caller.is_owner or old.text.digest == approved_version
+        )
     context.engine.memories.load([written.path], wanted=load)
     cited = [reference for claim in claims for reference in claim.evidence]
     sound = {reference for reference, tied in kept.items() if tied.node_id}
@@ -86,10 +97,16 @@ def _tie(context: Context, given: str) -> Tie | None:
     return structs.replace(tied, evidence=spelling, root=context.roots.owner_of(tied.file_path).prefix)
 
 
-def _write(context: Context, draft: Draft) -> Written:
+@contextmanager
+def refusing(context: Context, draft: Draft) -> Iterator[None]:
+    """Turns each reason why a draft cannot be written into a refusal."""
     step = call("help", tool_name=context.verb.name)
     try:
-        return context.engine.memories.write(draft)
+        yield
+    except NotApproved:
+        reason = f"{quoted(draft.name)} is now a memory of the owner's. Nothing was written."
+        finding = call("seek", query=draft.name, node_types=["claim"])
+        raise Refusal("source_modified", reason, "Read it, and use another name.", finding) from None
     except Weaker as weaker:
         raise Refusal(
             "weaker_rewrite",

@@ -2,7 +2,10 @@
 
 from collections.abc import Sequence
 
+from m1nd_lab.documents.light import repeats
+from m1nd_lab.investigation.authority import Need
 from m1nd_lab.investigation.claims import Remembered, Tier
+from m1nd_lab.investigation.documents import Document
 from m1nd_lab.investigation.evidence import Cited, Reason
 from m1nd_lab.refusal import Call, call
 from m1nd_lab.store.record import Record
@@ -47,10 +50,21 @@ class StaleEvidence(Record, frozen=True):
         name = "" if self.symbol is None or self.path.endswith(self.symbol) else self.symbol
         is_removed = name and self.line is None and self.reason == "evidence_changed"
         how = "removed" if is_removed else REASONS[self.reason]
-        note = f"{how}; {quoted(self.claim)} in {self.slug}" + ", shared" * (self.tier == "medulla")
+        label = "a claim" if repeats(self.claim, self.text) else quoted(self.claim)
+        note = f"{how}; {label} in {self.slug}" + ", shared" * (self.tier == "medulla")
         return Row(
             name, self.path, self.line, self.evidence_id if self.line else None, note, words=clipped(self.text, 200)
         )
+
+
+def documents_for(context: Context) -> list[Document]:
+    """The memories and documents that the caller may read now."""
+
+    def may_read(path: str) -> bool:
+        need = Need("scoped", f"Reading the ignored file {path}", {path: ""})
+        return context.engine.authority.allows(context.caller, "view", need)
+
+    return context.engine.documents.all(context.index, may_read)
 
 
 def card_of(context: Context, claim: Remembered) -> ClaimCard:

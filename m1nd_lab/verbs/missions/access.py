@@ -34,11 +34,16 @@ def sequel_call(context: Context, mission: Mission) -> Call:
     )  # fmt: skip
 
 
+def held_missions(context: Context) -> list[Mission]:
+    """The open missions that the caller may act on, oldest first."""
+    return [mission for mission in context.engine.missions.open() if mission.admits(context.caller.author)]
+
+
 def known(context: Context, mission_id: str) -> Mission:
     missions = context.engine.missions
     if mission := missions.find(mission_id):
         return mission
-    own = [mission for mission in missions.open() if mission.admits(context.caller.author)][-5:]
+    own = held_missions(context)[-5:]
     reason = f"There is no mission {quoted(mission_id)}" + "; ids start with msn_" * (mission_id[:4] != "msn_")
     hint = f"You have open: {', '.join(one.mission_id for one in own)}." if own else "mission_start gives an id."
     step = mission_call(context, "mission_next", own[-1]) if own else call("help", tool_name="mission_start")
@@ -106,5 +111,5 @@ def _not_yours(context: Context, mission: Mission) -> Refusal:
     if context.caller.is_owner:
         hint = f"mission_next shows it. To act in its holder's place, pass agent_id={mission.author!r}."
         return Refusal("not_your_mission", reason, hint, call("mission_next", mission_id=mission.mission_id))
-    hint = "Use the agent_id that it was started with, or ask its holder for a mission_handoff."
+    hint = "Ask its holder for a mission_handoff."
     return Refusal("not_your_mission", reason, hint, call("help", tool_name="mission_handoff"))

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from m1nd_lab.investigation.missions.events import shown_to
 from m1nd_lab.investigation.missions.moves import Advice, MoveType, advise, overruns
 from m1nd_lab.investigation.missions.records import Mission, Span
 from m1nd_lab.refusal import Call, call
@@ -12,7 +13,7 @@ from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import ProofState
 from m1nd_lab.text.wording import clipped
 from m1nd_lab.verbs.context import Context
-from m1nd_lab.verbs.missions.access import mission_call
+from m1nd_lab.verbs.missions.access import grader_for, mission_call
 from m1nd_lab.verbs.missions.card import ClaimRow
 from m1nd_lab.verbs.retrieval.seek import ranked
 from m1nd_lab.verbs.session.ingest import needs_ingest
@@ -48,6 +49,10 @@ class Step(NamedTuple):
 
 
 def next_step(context: Context, mission: Mission, advice: Advice | None = None) -> Step:
+    if advice is None and (changed := _changed_unread(context, mission)):
+        why = "The code behind a verified claim has changed: read it, and verify the claim again if it holds."
+        reading = Move("read_file", "view", changed.file_path, why, _REQUIRED["read_file"])
+        return Step(reading, [], _view(context, changed), "Read the changed code", "proving")
     advice = advice or advise(mission)
     state: ProofState = "proving"
     target: str | None
@@ -58,12 +63,15 @@ def next_step(context: Context, mission: Mission, advice: Advice | None = None) 
         # Only the caller can word the claim, so no ready call could make it.
         latest = next(event for event in reversed(mission.events) if event.evidence_class == "direct")
         tool, target, step = "mission_verify", latest.event_id, call("help", tool_name="mission_verify")
-        hint = "See how to state a claim"
+        hint = f"Call mission_verify with your claim and evidence_refs {latest.event_id}; this shows how"
     elif not context.snapshot.files:
         tool, target, step, hint, state = "ingest", mission.repo, ingest_call(context, mission), "Load it", "blocked"
-    elif advice.type == "direct_sweep" and (span := _to_sweep(context, mission)):
-        tool, target, hint = "view", span.file_path, "Read around the cited lines"
-        step = call("view", file_path=target, offset=max(0, (span.first_line or 0) - _AROUND), limit=3 * _AROUND)
+    elif advice.type == "direct_sweep" and (cited := _to_sweep(context, mission)):
+        if span := next((span for span in cited if not _is_swept(context, mission, span)), None):
+            tool, target, step, hint = "view", span.file_path, _view(context, span), "Read around the cited lines"
+        else:
+            tool, target, hint = "mission_event", cited[0].file_path, "The lines around it are read: log the sweep"
+            step = call(tool, mission_id=mission.mission_id, event="coverage_sweep", payload={"path": target})
     elif advice.type != "graph_query" and (node := _to_read(context, mission)) is not None:
         found, step = context.snapshot.nodes[node], context.read_call(node)
         tool, target, hint = step["tool"], found.file_path, f"Read {found.qualname}"
@@ -72,8 +80,7 @@ def next_step(context: Context, mission: Mission, advice: Advice | None = None) 
         step = call("seek", query=target, top_k=8)
     else:
         tool, target, step, hint = "view", None, call("glob", pattern="**/*", top_k=50), "Choose a file to read"
-    if step["tool"] != "help":
-        step = call(step["tool"], **{**step["arguments"], "agent_id": context.caller.signature})
+    step = call(step["tool"], **{**step["arguments"], "agent_id": context.caller.signature})
     move = Move(advice.type, tool, target, advice.why, _REQUIRED[advice.type])
     return Step(move, list(advice.do_not), step, hint, state)
 
@@ -88,13 +95,44 @@ def ingest_call(context: Context, mission: Mission) -> Call:
 def soft_warning(mission: Mission, claims: Iterable[ClaimRow]) -> str | None:
     warnings = overruns(mission)
     if stale := [claim.claim_id for claim in claims if claim.stale and claim.is_verified]:
-        warnings.append(f"the code behind {', '.join(stale)} has changed, so verify again")
+        warnings.append(f"the code behind {', '.join(stale)} has changed, and unless verified again it closes as a gap")
     return "; ".join(warnings) or None
 
 
-def _to_sweep(context: Context, mission: Mission) -> Span | None:
+def _view(context: Context, span: Span) -> Call:
+    lines = _around(context, span)
+    offset, agent_id = lines.start - 1, context.caller.signature
+    return call("view", file_path=span.file_path, offset=offset, limit=3 * _AROUND, agent_id=agent_id)
+
+
+def _around(context: Context, span: Span) -> range:
+    total = context.snapshot.files[span.file_path].line_count
+    first = max(0, min(span.first_line or 0, total) - _AROUND) + 1
+    return range(first, min(first + 3 * _AROUND, total + 1))
+
+
+def _is_swept(context: Context, mission: Mission, cited: Span) -> bool:
+    """A reply may be cut short, so a read that starts where the offered one does counts too."""
+    lines = _around(context, cited)
+    spans = [span for event in mission.events for span in event.spans if span.file_path == cited.file_path]
+    read = [range(span.first_line, (span.last_line or 0) + 1) for span in spans if span.first_line]
+    is_followed = any(one.start == lines.start and len(one) > 2 * _AROUND for one in read)
+    return is_followed or all(any(line in one for one in read) for line in lines)
+
+
+def _changed_unread(context: Context, mission: Mission) -> Span | None:
+    """Lines behind a verified claim that have changed, in a file that no call has shown since."""
+    grader, files = grader_for(context), context.snapshot.files
+    evidence = (item for claim in mission.verified for item in claim.evidence)
+    spans = [item.span for item in evidence if item.span and grader.standing(item) in ("changed", "missing")]
+    shown = {(one.file_path, one.digest) for one in shown_to(mission, context.engine.journal)} if spans else set()
+    readable = (span for span in spans if span.file_path in files and files[span.file_path].line_count)
+    return next((span for span in readable if (span.file_path, files[span.file_path].digest) not in shown), None)
+
+
+def _to_sweep(context: Context, mission: Mission) -> list[Span]:
     cited = (item.span for claim in reversed(mission.verified) for item in claim.evidence if item.sha256)
-    return next((span for span in cited if span and span.file_path in context.snapshot.files), None)
+    return [span for span in cited if span and span.file_path in context.snapshot.files]
 
 
 def _to_read(context: Context, mission: Mission) -> int | None:

@@ -63,6 +63,7 @@ class ClaimRow(Record, frozen=True):
     confidence: float | None
     author: str
     client: str
+    caveat: str = ""
 
     @property
     def is_verified(self) -> bool:
@@ -152,4 +153,5 @@ def claim_row(grader: Grader, claim: Claim) -> ClaimRow:
     return ClaimRow(
         claim.claim_id, claim.claim, claim.verdict, claim.evidence_grade, [item.ref for item in evidence], evidence,
         claim.missing, any(item.is_stale for item in evidence), claim.confidence, claim.author, claim.client,
+        claim.caveat,
     )  # fmt: skip

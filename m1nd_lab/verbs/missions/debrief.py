@@ -27,6 +27,7 @@ _MOST_PATHS = 1000
 _MOST_NAMED = 5
 _MOST_TAUGHT = 20  # Of each class. A sweeping change says little about any one file.
 _STRENGTH = 0.2
+_UNNAMED = "subagent"  # Findings are another's words, so they are never signed as the owner's.
 _LESSONS: dict[PathClass, Verdict] = {"unpredicted": "partial", "dependent_contact": "correct"}
 
 
@@ -163,12 +164,12 @@ def debrief(
         said = [Claim(label_for(text), text, evidence=_cited(context, made, paths, text)) for text in _texts(findings)]
         strays = [path for name in _LESSONS for path in by_class[name]]
         memorized = [
-            *_memorized(context, made, subagent_id, "findings", said),
+            *_memorized(context, made, subagent_id or _UNNAMED * context.caller.is_owner, "findings", said),
             *_memorized(context, made, None, "map", _lessons(context, made, outcome, strays)),
         ]
         taught = []
         with engine.store.transaction():
-            for name, verdict in _LESSONS.items():
+            for name, verdict in _LESSONS.items() if outcome != "failure" else ():
                 if known := [path for path in by_class[name] if path in snapshot.files][:_MOST_TAUGHT]:
                     ids = [file_id(path) for path in known]
                     engine.feedback.teach(context.caller.author, made.task, verdict, _STRENGTH, ids, ())

@@ -29,14 +29,15 @@ class Closed(Packet, frozen=True, kw_only=True):
     gaps: list[str]
     light_memory: str | None
     light_memory_error: str | None
+    further_memories: list[str] = []  # Each author's claims are a memory of their own.
     next_action: str
 
     def lines(self) -> list[str]:
         return [*self.claim_lines(), *super().lines()]
 
     def remarks(self) -> dict[str, list[str]]:
-        memory = self.light_memory or self.light_memory_error
-        return {"Gaps": self.gaps, "Not claimed": self.non_claims} | ({"Memory": [memory]} if memory else {})
+        memory = distinct([self.light_memory or "", *self.further_memories, self.light_memory_error or ""])
+        return {"Gaps": self.gaps, "Not claimed": self.non_claims} | ({"Memory": memory} if memory else {})
 
 
 def _need(context: Context, arguments: Mapping[str, Any]) -> Need | None:
@@ -47,7 +48,7 @@ def _need(context: Context, arguments: Mapping[str, Any]) -> Need | None:
     ids = " ".join(claim.claim_id for claim in mission.verified)
     paths = [item.span.file_path for claim in mission.verified for item in claim.evidence if item.span]
     touches = dict.fromkeys(paths or [mission.mission_id], ids)
-    claims = clipped("; ".join(quoted(claim.claim, 100) for claim in mission.verified), 400)
+    claims = clipped("; ".join(quoted(claim.claim, 100) + claim.caveat for claim in mission.verified), 400)
     count = counted(len(mission.verified), "verified claim")
     return Need(
         "scoped", f"Closing {mission.mission_id} and memorizing {count}{f' ({claims})' * bool(claims)}", touches
@@ -87,7 +88,7 @@ def mission_close(
         mission = context.engine.missions.put(replace(mission, closed=time.time()))
     fields = packet_fields(context, mission, non_claims or ())
     verified: list[ClaimRow] = fields["verified_claims"]
-    memory, error = _memorized(context, mission, verified) if write_light_memory else (None, None)
+    memories, error = _memorized(context, mission, verified) if write_light_memory else ([], None)
     cited = (item.node_id for claim in verified for item in claim.evidence if item.node_id and not item.is_stale)
     node = next((node for node in map(context.snapshot.position, cited) if node is not None), None)
     if node is None:
@@ -101,7 +102,8 @@ def mission_close(
         handoff_count=mission.handoff_count,
         graph_state_at_start=mission.graph_state_at_start,
         gaps=distinct([*(gaps or ()), *_gaps(mission, verified)]),
-        light_memory=memory,
+        light_memory=next(iter(memories), None),
+        further_memories=memories[1:],
         light_memory_error=error,
         next_action=action,
     ).then(step, action, "ready_to_edit" if any(not claim.stale for claim in verified) else "triaging")
@@ -116,26 +118,24 @@ def _gaps(mission: Mission, verified: Sequence[ClaimRow]) -> Iterator[str]:
         yield f"Calls after the first {MOST_EVENTS} events were not recorded."
 
 
-def _memorized(context: Context, mission: Mission, verified: Sequence[ClaimRow]) -> tuple[str | None, str | None]:
-    """The memory's path, or why there is none."""
-    claims = [
-        Claim(
-            label_for(row.claim),
-            row.claim,
-            confidence=None if row.confidence is None else f"{row.confidence:g}",
-            evidence=[str(item.span) for item in row.evidence if item.sha256],
-        )
-        for row in verified
-        if not row.stale
-    ]
-    if not claims:
-        return (
-            None,
-            f"Nothing was memorized: {'every verified claim is stale' if verified else 'no claim is verified'}.",
-        )
-    try:
-        # Not `verified`: that state lets a claim be promoted, and a verdict here grades only its evidence.
-        recorded = memorize_as(context, None, mission.mission_id, claims, title=clipped(mission.task, 120))
-    except Refusal as refusal:
-        return None, refusal.reason
-    return str(recorded.written.path), None
+def _memorized(context: Context, mission: Mission, verified: Sequence[ClaimRow]) -> tuple[list[str], str | None]:
+    """The path of each author's memory, and why any is missing."""
+    by_author: dict[tuple[str, str], list[Claim]] = {}
+    for row in (row for row in verified if not row.stale):
+        text = row.claim + row.caveat
+        confidence = None if row.confidence is None else f"{row.confidence:g}"
+        evidence = [str(item.span) for item in row.evidence if item.sha256]
+        claim = Claim(label_for(text), text, confidence=confidence, evidence=evidence)
+        by_author.setdefault((row.author, row.client), []).append(claim)
+    if not by_author:
+        return [], f"Nothing was memorized: {'every verified claim is stale' if verified else 'no claim is verified'}."
+    paths, error = [], None
+    for number, ((author, client), claims) in enumerate(by_author.items(), 1):
+        name = mission.mission_id + f" {number}" * (number > 1)
+        try:
+            # Not `verified`: that state lets a claim be promoted, and a verdict here grades only its evidence.
+            recorded = memorize_as(context, author, name, claims, title=clipped(mission.task, 120), made_by=client)
+            paths.append(str(recorded.written.path))
+        except Refusal as refusal:
+            error = refusal.reason
+    return paths, error

@@ -34,6 +34,7 @@ class HandedOff(Packet, frozen=True, kw_only=True):
     open_hypotheses: list[str]
     dead_paths: list[str]
     files_read: list[str]
+    files_only_cited: list[str] = []
     graph_anchors: list[str]
     next_required_move: RequiredMove
     resume_hint: str
@@ -50,6 +51,7 @@ class HandedOff(Packet, frozen=True, kw_only=True):
             "Open hypotheses": self.open_hypotheses,
             "Dead paths": self.dead_paths,
             "Files read": self.files_read,
+            **({"Cited, not read": self.files_only_cited} if self.files_only_cited else {}),
             "Graph anchors": self.graph_anchors,
             "Next move": distinct([required.move.described(), required.soft_warning or ""]),
             "To resume": [self.resume_hint],
@@ -103,6 +105,7 @@ def mission_handoff(
         open_hypotheses=distinct(claim.claim for claim in mission.current_claims if not claim.is_verified),
         dead_paths=distinct(_dead_paths(mission)),
         files_read=mission.files_read,
+        files_only_cited=mission.files_only_cited,
         graph_anchors=list(dict.fromkeys(anchors))[:_MOST_ANCHORS],
         next_required_move=RequiredMove(step.move, step.do_not, soft_warning(mission, fields["verified_claims"])),
         resume_hint=f"As {recipient}, call mission_next with mission_id {mission_id}."

@@ -85,7 +85,7 @@ def mission_verify(
         mission = context.engine.missions.put(replace(mission, claims=[*mission.claims, made]))
     card, step = card_of(context, mission), next_step(context, mission, None if made.is_verified else _READ_FIRST)
     return Verified(
-        summary=f"{made.claim_id} is {verdict} ({grade}): {quoted(made.claim, 80)}",
+        summary=f"{made.claim_id} is {verdict} ({grade}): {quoted(made.claim, 80)}{made.caveat}",
         mission_id=mission_id,
         card=card,
         claim_id=made.claim_id,

@@ -37,7 +37,8 @@ class Packet(MissionAnswer, frozen=True, kw_only=True):
         lines = []
         for claim in self.verified_claims:
             cited = "; ".join(f"{e.span or e.ref} {e.source}" for e in claim.evidence if e.grade == "direct")
-            lines.append(f"{claim.claim_id} verified{', STALE' * claim.stale}: {claim.claim} [{cited}]")
+            said = claim.claim + claim.caveat
+            lines.append(f"{claim.claim_id} verified{', STALE' * claim.stale}: {said} [{cited}]")
         return lines + [f"{c.claim_id} rejected, {c.evidence_grade}: {c.claim}" for c in self.rejected_claims]
 
 

@@ -1,6 +1,8 @@
 """What goes into a delegation packet beside its anchors: dependents, memories, and what could not be determined."""
 
+import re
 from collections.abc import Iterator, Sequence
+from operator import itemgetter
 
 from m1nd_lab.analysis.impact import MAX_HOPS
 from m1nd_lab.analysis.possible import possible_uses
@@ -16,6 +18,7 @@ from m1nd_lab.verbs.missions.mapping import TaskMap
 from m1nd_lab.verbs.rows import coverage_gaps
 
 MOST_MEMORIES = 5
+_MAP_LESSON = re.compile(r"dlg_\w+ map: ")  # How `debrief` names what it keeps of stray paths.
 _STALE_DAYS = 30
 _DAY_MS = 86_400_000
 _LISTED_HOPS = 2
@@ -43,7 +46,8 @@ def memories_for(context: Context, task: str, found: TaskMap) -> tuple[list[Memo
     """Claims score 1 for citing an anchor, 0.5 for its file, and the share of the task's words that they hold."""
     nodes = [context.snapshot.nodes[anchor.node] for anchor in found.anchors]
     ids, files, wanted = {node.id for node in nodes}, {node.file_path for node in nodes}, _stems(task)
-    scored = []
+    scored: list[tuple[tuple[float, bool, int], MemoryRow]] = []
+    lessons = scored.copy()
     for claim in context.engine.memories.claims(context.anchors):
         shared = wanted & _stems(f"{claim.memory} {claim.claim} {claim.text}")
         cited = max((1 if c.node_id in ids else 0.5 * (c.file_path in files) for c in claim.evidence), default=0)
@@ -54,8 +58,11 @@ def memories_for(context: Context, task: str, found: TaskMap) -> tuple[list[Memo
                 claim.claim, claim.text, "medulla" if claim.tier == "medulla" else "project", claim.origin_brain,
                 claim.source_agent, claim.source_client, days, claim.stale or is_old,
             )  # fmt: skip
-            scored.append((-(cited + len(shared) / max(1, len(wanted))), row.stale, -(claim.created_ms or 0), row))
-    return [row for *_, row in sorted(scored, key=lambda entry: entry[:3])[:MOST_MEMORIES]], len(scored)
+            rank = -(cited + len(shared) / max(1, len(wanted))), row.stale, -(claim.created_ms or 0)
+            (lessons if _MAP_LESSON.match(claim.memory) else scored).append((rank, row))
+    # Where earlier work strayed says less than any finding, so the best such lesson only fills a free place.
+    best = [*sorted(scored, key=itemgetter(0)), *sorted(lessons, key=itemgetter(0))[:1]]
+    return [row for _, row in best[:MOST_MEMORIES]], len(best)
 
 
 def files_to_test(context: Context, found: TaskMap) -> list[str]:

@@ -1,5 +1,8 @@
 """Working out what a walk sees from its focus, in the graph of this call."""
 
+import hashlib
+import re
+
 from msgspec.structs import replace
 
 from m1nd_lab.graph.snapshot import Snapshot
@@ -36,6 +39,8 @@ def surveyed(context: Context, walk: Perspective, ground: Ground | None = None) 
     snapshot = context.snapshot
     visited = {node_id: _as_it_is(snapshot, stop) for node_id, stop in walk.visited.items()}
     walk = replace(walk, visited=visited, trail=[visited[stop.node_id] for stop in walk.trail], pages={})
+    if walk.focus and (focus := snapshot.position(walk.focus.node_id)) is not None:
+        walk = replace(walk, bodies=walk.bodies | {walk.focus.node_id: _body(context, focus)})
     return replace(walk, version=walk.version_at(snapshot.generation), outlook=_outlook(context, walk, ground))
 
 
@@ -67,12 +72,30 @@ def _as_it_is(snapshot: Snapshot, stop: Stop) -> Stop:
     return replace(stop, is_deleted=True) if node is None else stop_at(snapshot, node)
 
 
+def _body(context: Context, position: int) -> str:
+    """Empty for what has no lines of its own."""
+    node = context.snapshot.nodes[position]
+    has_lines = node.parent >= 0 and node.line != NO_LINE
+    source = "\n".join(context.lines(node.file_path, node.line_start, node.line_end)) if has_lines else ""
+    nameless = re.sub(rf"(?<!\w){re.escape(node.name)}(?!\w)", "", source)
+    return nameless and hashlib.sha256(nameless.encode(errors="replace")).hexdigest()
+
+
+def _renamed(context: Context, walk: Perspective, focus: Stop) -> list[int]:
+    """The nodes in a deleted focus's file whose source is the same but for the name."""
+    snapshot, body = context.snapshot, walk.bodies.get(focus.node_id)
+    if not (focus.is_deleted and body and focus.file_path in snapshot.files):
+        return []
+    return [node for node in snapshot.in_file(focus.file_path) if _body(context, node) == body]
+
+
 def _outlook(context: Context, walk: Perspective, ground: Ground | None) -> Outlook:
     snapshot, focus = context.snapshot, walk.focus
     if focus is None:
         return Outlook(snapshot.generation, diagnostic=f"Nothing matched {quoted(walk.query)}, so there is no focus.")
     last = walk.taken[-1] if walk.taken else None
-    bearing = Bearing(focus.node_id, focus.label, focus.file_path, walk.anchor_node, walk.visited, last)
+    twins = _renamed(context, walk, focus)
+    bearing = Bearing(focus.node_id, focus.label, focus.file_path, walk.anchor_node, walk.visited, last, twins)
     routing = find_routes(ground or ground_for(context, walk.query), bearing, walk.lens)
     node, source = snapshot.position(focus.node_id), None
     gaps = [] if node is None else coverage_gaps(snapshot, [node])

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 from m1nd_lab.graph.snapshot import in_scope
 from m1nd_lab.investigation.claims import Remembered
-from m1nd_lab.investigation.documents import Document
+from m1nd_lab.investigation.documents import Document, is_ignored
 from m1nd_lab.refusal import Call, call
 from m1nd_lab.retrieval.bias import taught
 from m1nd_lab.retrieval.passages import PassageHit, match_passages
 from m1nd_lab.retrieval.ranking import Matches
 from m1nd_lab.verbs.context import Context
-from m1nd_lab.verbs.memory.remembered import read_evidence
+from m1nd_lab.verbs.memory.remembered import documents_for, read_evidence
 
 _STALE_WEIGHT = 0.8
 _REPEAT_WEIGHT, _MOST_REPEATS = 0.9, 8  # For each better passage, so that they leave room for code.
@@ -39,7 +39,7 @@ def recall(
     context: Context, matches: Matches, query: str, prefix: str | None, kinds: Collection[str], most: int
 ) -> tuple[list[Recalled], int]:
     """The best passages, and how many there are in all. A claim is in a scope if code that it cites is."""
-    documents = context.engine.documents.all()
+    documents = documents_for(context)
     if not documents:
         return [], 0
     weights = context.engine.feedback.weights_for(query)
@@ -63,6 +63,15 @@ def recall(
     for number, (freshness, hit, claim) in enumerate(kept[:most]):
         prior = freshness * _REPEAT_WEIGHT ** min(number, _MOST_REPEATS)
         score = taught(hit.relevance * prior, weights.get(hit.passage.id, 1))
-        found.append(Recalled(documents[hit.document], hit, claim, score, prior, score - hit.relevance * prior))
+        document = documents[hit.document]
+        shown = _unnamed(document, hit) if document.tier == "document" and is_ignored(context.index, document) else hit
+        found.append(Recalled(document, shown, claim, score, prior, score - hit.relevance * prior))
     passages = (passage for document in documents for passage in document.words.passages)
     return found, len(kept) if prefix else sum(not kinds or passage.kind in kinds for passage in passages)
+
+
+def _unnamed(document: Document, hit: PassageHit) -> PassageHit:
+    """Ids and labels reach the journal, which everyone reads. Those of an ignored file must not hold its words."""
+    passage = hit.passage
+    place, label = f"{document.path}:{passage.line_start}", f"an ignored {passage.kind}"
+    return hit._replace(passage=passage._replace(id=place, label=label, text=passage.text or passage.label))

@@ -9,6 +9,7 @@ import msgspec
 import numpy as np
 from pydantic import Field
 
+from m1nd_lab.documents.light import repeats
 from m1nd_lab.graph.model import Relation, file_id
 from m1nd_lab.investigation.claims import Tier
 from m1nd_lab.investigation.documents import PASSAGE_KINDS
@@ -368,6 +369,8 @@ def _passage_row(hit: SeekHit) -> Row:
     path, tags = hit.file_path if hit.tier == "document" else None, [hit.node_type, *["stale"] * bool(hit.stale)]
     title = "" if hit.intent_summary.startswith(hit.label.rstrip("…")) and path else hit.label
     line, words = hit.line if path else None, (clipped(hit.intent_summary, _SHOWN_OF_CLAIM) + cites).strip()
+    if title and repeats(title, hit.intent_summary):
+        title, words = clipped(hit.intent_summary, _SHOWN_OF_CLAIM), cites.strip()
     return Row(title, path, line, hit.node_id, note, tags=tags, score=hit.score, words=words)
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from m1nd_lab.documents.light_reader import is_light
 from m1nd_lab.investigation.authority import Need
-from m1nd_lab.investigation.documents import Adapter, Document, Source
+from m1nd_lab.investigation.documents import Adapter, Document, Source, is_ignored
 from m1nd_lab.refusal import Refusal, call
 from m1nd_lab.source.decoding import Unreadable
 from m1nd_lab.source.listing import list_files, tally
@@ -24,13 +24,17 @@ _MOST_ROWS = 5000
 
 def need_for_documents(context: Context, path: Path) -> Need | None:
     roots = context.engine.indexer.current.roots
-    if _is_memory(context, path) or spelled(roots, path) in context.engine.documents.sources:
+    if _is_memory(context, path) or str(path) in context.engine.documents.sources:  # Outside the roots, and open.
         return None
     place = roots.locate(str(path)) if roots.find(path) else None
     if place and not place.is_private():
         return None
     touched = "folder" if os.path.isdir(path) else fingerprint(path)
-    return Need("scoped", f"Loading the documents of {path}", {spelled(roots, path): touched})
+    return Need(
+        "scoped",
+        f"Loading the documents of {path}{' for every agent' * (place is None)}",
+        {spelled(roots, path): touched},
+    )
 
 
 def ingest_documents(context: Context, chosen: Root, adapter: Adapter, mode: str, namespace: str | None) -> Ingested:
@@ -38,6 +42,9 @@ def ingest_documents(context: Context, chosen: Root, adapter: Adapter, mode: str
     engine, path = context.engine, chosen.path
     known = {name: s for name, s in engine.documents.sources.items() if s.file.is_relative_to(path)}
     known = {name: source for name, source in known.items() if source.adapter == adapter}
+    if (place := context.roots.find(path)) and not place.is_private():
+        # A folder's ignored files were loaded one by one, and a call that cannot read them leaves them be.
+        known = {name: s for name, s in known.items() if not context.roots.locate(name).is_private()}
     is_memory = _is_memory(context, path)
     if not os.path.lexists(path) and not (known and mode == "refresh"):
         step = call("help", tool_name="ingest")
@@ -46,7 +53,7 @@ def ingest_documents(context: Context, chosen: Root, adapter: Adapter, mode: str
         files = [file for folder in (engine.memories.own, engine.memories.medulla) for file in folder.files()]
         wanted = {str(file.path): file.path for file in files if file.path.is_relative_to(path)}
         engine.memories.load(wanted.values())
-        return _report(context, path, adapter, [d for d in engine.documents.all() if d.path in wanted], {})
+        return _report(context, path, adapter, [d for d in engine.documents.loaded() if d.path in wanted], {})
     if any(path.is_relative_to(folder) for folder in context.roots.state_folders()):
         reason, hint = f"{path} is part of m1nd Lab's own state.", "Share another project's memory with promote."
         raise Refusal("protected_state", reason, hint, call("help", tool_name="promote"))
@@ -60,7 +67,7 @@ def ingest_documents(context: Context, chosen: Root, adapter: Adapter, mode: str
         sources[name] = Source(file, adapter, space, f"{adapter}::{space}::{name}")
     dropped = [name for name, s in known.items() if (mode == "replace" and sources) or not os.path.lexists(s.file)]
     engine.documents.change(dropped, sources)
-    return _report(context, path, adapter, [d for d in engine.documents.all() if d.path in sources], skipped)
+    return _report(context, path, adapter, [d for d in engine.documents.loaded() if d.path in sources], skipped)
 
 
 def _is_memory(context: Context, path: Path) -> bool:
@@ -120,6 +127,11 @@ def _report(
         cause = tally(dict(reasons.most_common())) or "it holds no Markdown to load"
         summary = f"The {adapter} adapter finds nothing to read in {path} ({cause})"
     strays = [(d.path, d.file.light.stray_lines) for d in documents if d.adapter == "light"]
+    ignored = [document for document in documents if is_ignored(context.index, document)]
+    if ignored:
+        summary += ". Being ignored, it is recalled only for the owner and for agents with a grant of view"
+    elif any(document.tier == "document" and os.path.isabs(document.path) for document in documents):
+        summary += ". Every agent can now read it, and what is written there later"
     answer = Ingested(
         summary=summary + ".",
         root=str(path),
@@ -146,6 +158,8 @@ def _report(
         return answer.then(call("cross_verify", check=["evidence_freshness"]), "See what went stale", "triaging")
     if graphs:
         return answer.then(call("diagram", center=graphs[0].nodes[0].id, depth=3), "Draw the first file", "triaging")
+    if ignored:
+        return answer.then(call("seek", query=path.stem, scope=ignored[0].path), "See it recalled", "triaging")
     if _NOT_LIGHT in reasons:
         return answer.then(context.retry(adapter="memory", mode=None), "Read it as plain notes", "blocked")
     return answer.then(call("help", tool_name="ingest"), "See what the adapters read", "blocked")

@@ -18,6 +18,7 @@ from m1nd_lab.text.wording import counted, quoted
 from m1nd_lab.verbs.arguments import ONE_OR_MORE, PathRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import DECLARED, Family, Stage, Verb, by_family, public_verbs, verb
+from m1nd_lab.verbs.missions.access import held_missions, mission_call
 from m1nd_lab.verbs.reference import argument_rows
 
 Mode = Literal["overview", "tool", "route", "recovery", "workflow"]
@@ -265,6 +266,8 @@ class _Guide:
     def _first_step(self, known: Verb, example: Call) -> tuple[Call, str]:
         if known.after is None:
             return example, "Try it"
+        if known.after == "mission_start" and (held := held_missions(self._context)):
+            return mission_call(self._context, "mission_next", held[-1]), "Go on with your mission"
         before = DECLARED[known.after]
         step = self._first_step(before, self._suggest(before).call)[0]
         return step, f"Start with {step['tool']}"

@@ -17,7 +17,7 @@ from m1nd_lab.source.decoding import Text, Unreadable
 from m1nd_lab.source.listing import tally
 from m1nd_lab.text.wording import counted
 from m1nd_lab.verbs.context import Context
-from m1nd_lab.verbs.reading.access import fingerprint, need_to_read, spelled
+from m1nd_lab.verbs.reading.access import fingerprint, spelled
 from m1nd_lab.verbs.rows import coverage_rows
 from m1nd_lab.verbs.session.ingested import Ingested, SkippedEntry
 
@@ -28,11 +28,17 @@ _FORMAT = 'It takes {"nodes": [{"id", "label", "type", "tags"}], "edges": [{"sou
 def need_for_graph(context: Context, file: Path) -> Need | None:
     index = context.engine.indexer.current
     path = spelled(index.roots, file)
-    if path in index.snapshot.stated and path not in index.closed:
+    if _is_ignored(index, file):
+        # All agents share one graph, so this is more than one agent's grant can cover.
+        effect = f"Showing every agent the nodes and edges of the ignored file {path}"
+        return Need("sovereign", effect, {path: fingerprint(file)})
+    if index.roots.find(file) or (path in index.snapshot.stated and path not in index.closed):
         return None
-    if index.roots.find(file):
-        return need_to_read(context, index.roots.locate(str(file)))
-    return Need("scoped", f"Loading {file} as a graph", {path: fingerprint(file)})
+    return Need("scoped", f"Loading {file} as a graph for every agent", {path: fingerprint(file)})
+
+
+def _is_ignored(index: Index, file: Path) -> bool:
+    return bool(index.roots.find(file)) and os.path.isfile(file) and index.roots.locate(str(file)).is_private()
 
 
 def ingest_graph(context: Context, file: Path, mode: str, namespace: str | None) -> Ingested:
@@ -42,6 +48,7 @@ def ingest_graph(context: Context, file: Path, mode: str, namespace: str | None)
         answer = _ingested(f"{file.name} is gone, and now so is its graph.", file, path, snapshot)
         return answer.then(call("health"), "See what is loaded")
     text, readings = _text_of(context, file), []
+    is_ignored = _is_ignored(context.engine.indexer.current, file)
 
     def change(index: Index) -> StatedFiles | None:
         earlier = index.stated.graphs.get(path)
@@ -52,7 +59,10 @@ def ingest_graph(context: Context, file: Path, mode: str, namespace: str | None)
         kept = earlier if mode == "merge" else None
         readings.append(_read(context, index, path, text, space, kept))
         graph = readings[0].graph
-        return index.stated.with_graph(_merged(kept, graph) if kept else graph) if graph.nodes or graph.edges else None
+        if not (graph.nodes or graph.edges):
+            return None
+        graph = _merged(kept, graph) if kept else graph
+        return index.stated.with_closed_graph(graph) if is_ignored else index.stated.with_graph(graph)
 
     snapshot = context.engine.indexer.state(change, context.progress).snapshot
     (reading,) = readings
@@ -60,6 +70,10 @@ def ingest_graph(context: Context, file: Path, mode: str, namespace: str | None)
     summary = f"{file.name}: {counted(len(graph.nodes), 'node')} and {counted(len(graph.edges), 'edge')}."
     if not (graph.nodes or graph.edges):
         summary = f"{file.name} gives no node or edge. The graph is as it was."
+    elif is_ignored:
+        summary += " Every agent now sees these; the ignored file itself stays closed to them."
+    elif os.path.isabs(path):
+        summary += " Every agent can now read the file, and what is written there later."
     if repeated or loose:
         summary += f" Skipped: {counted(len(repeated), 'node')} and {counted(len(loose), 'edge')}."
     ignored = f"These fields mean nothing to the format, and were ignored ({tally(reading.ignored_fields)}). {_FORMAT}."

@@ -10,7 +10,7 @@ from m1nd_lab.investigation.evidence import Cited
 from m1nd_lab.store.record import Record
 from m1nd_lab.store.shelves import Shelf
 from m1nd_lab.verbs.context import Context
-from m1nd_lab.verbs.memory.remembered import StaleEvidence, stale_row
+from m1nd_lab.verbs.memory.remembered import StaleEvidence, documents_for, stale_row
 
 
 class Checked(NamedTuple):
@@ -28,10 +28,10 @@ class _Reported(Record, frozen=True):
 
 
 def check_evidence(context: Context, prefix: str | None) -> Checked:
-    claims = context.engine.documents.claims(context.anchors)
+    claims = context.engine.documents.claims(context.anchors, documents_for(context))
     pairs = [(c, cited) for c in claims for cited in c.evidence if in_scope(cited.file_path or cited.reference, prefix)]
     stale = [(claim, cited) for claim, cited in pairs if cited.is_stale]
-    _enter_in_ledger(context, stale)
+    _enter_in_ledger(context, [(claim, cited) for claim, cited in stale if cited.node_id])
     return Checked(
         len({claim.node_id for claim, cited in pairs if cited.reason != "unverifiable"}),
         len({claim.node_id for claim, _ in stale}),
@@ -51,5 +51,7 @@ def _enter_in_ledger(context: Context, stale: Sequence[tuple[Remembered, Cited]]
             if reported.get(key := f"{cited.node_id} {cited.sha256}") is None:
                 reported.put(key, _Reported(claim.node_id))
                 node = Node(cited.node_id or "", "", "", "", cited.file_path or "", 0, 0, 0, "")
-                suspicion = f"Changed since the claim {claim.claim} cited it"
+                # Everyone reads the ledger, and a document may be an ignored file.
+                citer = "a document" if claim.tier == "document" else f"the claim {claim.claim}"
+                suspicion = f"Changed since {citer} cited it"
                 context.engine.feedback.record_defect(context.caller.author, suspicion, "partial", [node])
