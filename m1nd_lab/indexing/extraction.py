@@ -48,7 +48,7 @@ def extract(language: str, data: bytes, *, refusing: str | None = None) -> Extra
     facts, parsed = _no_facts(refusing), False
     if name in LANGUAGES and not refusing:
         try:
-            facts, parsed = LANGUAGES[name].extract(_parseable(text, LANGUAGES[name])), True
+            facts, parsed = LANGUAGES[name].extract(parseable(text, LANGUAGES[name])), True
         except RecursionError:
             facts.problem = "not parsed: nested too deeply"
         except Exception as error:
@@ -103,7 +103,7 @@ def _json_fault(content: str) -> str | None:
         return "its JSON is nested too deeply, or has too long a number"
 
 
-def _parseable(text: Text, language: Language) -> str:
+def parseable(text: Text, language: Language) -> str:
     if not text.cells or language.clean_cell is None:
         return text.content
     lines, starts = text.lines(), [first - 1 for _, first in text.cells]

@@ -1,11 +1,12 @@
-"""Running extraction: in this process for a few files, and on an executor for many."""
+"""Running a function of each file: in this process for a few files, and on an executor for many."""
 
 import gc
 import os
 import signal
-from collections.abc import Generator, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from concurrent.futures import BrokenExecutor, Executor, Future, as_completed
 from contextlib import contextmanager
+from typing import NamedTuple
 
 from m1nd_lab.indexing.extraction import extract, extract_batch, pack
 
@@ -17,26 +18,38 @@ _MOST_WORKERS = 8
 _IDLE_SECONDS = 30  # Workers of a killed kernel end by themselves.
 
 
-def run_jobs(jobs: Jobs, executor: Executor | None) -> Generator[dict[str, bytes], None, None]:
-    """Yield packed extractions by key, a batch at a time. Closing the iterator stops the work.
+class Task(NamedTuple):
+    """`run` goes to the workers with a batch. `crashed` gives the result for a file that kills its worker."""
+
+    run: Callable[[Sequence[tuple[str, bytes]]], list[bytes]]
+    crashed: Callable[[str, bytes], bytes]
+
+
+_EXTRACTION = Task(extract_batch, lambda *job: pack(extract(*job, refusing="not parsed: the parser crashed")))
+
+
+def run_jobs(
+    jobs: Jobs, executor: Executor | None, task: Task = _EXTRACTION
+) -> Generator[dict[str, bytes], None, None]:
+    """Yield packed results by key, a batch at a time. Closing the iterator stops the work.
 
     Workers give an empty batch once they have all the jobs, so that the caller can do something else meanwhile.
     """
     batches = _batches(jobs)
     if executor is not None:
-        yield from _run_on(executor, jobs, batches, cancel_rest=True)
+        yield from _run_on(executor, task, jobs, batches, cancel_rest=True)
     elif sum(len(data) for _, data in jobs.values()) < _WORTH_A_POOL_BYTES:
         for batch in batches:
-            yield dict(zip(batch, extract_batch([jobs[key] for key in batch]), strict=True))
+            yield dict(zip(batch, task.run([jobs[key] for key in batch]), strict=True))
     else:
-        yield from _run_on_processes(jobs, batches)
+        yield from _run_on_processes(task, jobs, batches)
 
 
-def _run_on_processes(jobs: Jobs, batches: list[list[str]]) -> Iterator[dict[str, bytes]]:
+def _run_on_processes(task: Task, jobs: Jobs, batches: list[list[str]]) -> Iterator[dict[str, bytes]]:
     left = set(jobs)
     try:
         with _pool(_MOST_WORKERS) as pool:
-            for done in _run_on(pool, jobs, batches):
+            for done in _run_on(pool, task, jobs, batches):
                 left -= done.keys()
                 yield done
     except BrokenExecutor:
@@ -46,19 +59,19 @@ def _run_on_processes(jobs: Jobs, batches: list[list[str]]) -> Iterator[dict[str
                 try:
                     while left:
                         key = left.pop()
-                        yield from _run_on(pool, jobs, [[key]])
+                        yield from _run_on(pool, task, jobs, [[key]])
                 except BrokenExecutor:
-                    yield {key: pack(extract(*jobs[key], refusing="not parsed: the parser crashed"))}
+                    yield {key: task.crashed(*jobs[key])}
 
 
 def _run_on(
-    executor: Executor, jobs: Jobs, batches: list[list[str]], *, cancel_rest: bool = False
+    executor: Executor, task: Task, jobs: Jobs, batches: list[list[str]], *, cancel_rest: bool = False
 ) -> Iterator[dict[str, bytes]]:
     """A pool of our own is shut down instead of cancelled: loky cannot do both."""
     futures: dict[Future[list[bytes]], list[str]] = {}
     try:
         for batch in batches:
-            futures[executor.submit(extract_batch, [jobs[key] for key in batch])] = batch
+            futures[executor.submit(task.run, [jobs[key] for key in batch])] = batch
         yield {}
         for future in as_completed(futures):
             yield dict(zip(futures.pop(future), future.result(), strict=True))

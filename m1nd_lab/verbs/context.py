@@ -14,6 +14,7 @@ from m1nd_lab.graph.lookup import files_too_short, matching_nodes, nearest_nodes
 from m1nd_lab.graph.model import TYPE_KINDS
 from m1nd_lab.graph.snapshot import Snapshot
 from m1nd_lab.graph.stated import NO_LINE
+from m1nd_lab.indexing.derived import Derivation
 from m1nd_lab.indexing.indexer import Index
 from m1nd_lab.indexing.update import Progress
 from m1nd_lab.investigation.anchors import Anchors
@@ -93,6 +94,10 @@ class Context:
             self._made[key] = make()
         made: _Made = self._made[key]
         return made
+
+    def derived(self, derivation: Derivation[_Made], paths: Iterable[str]) -> dict[str, _Made]:
+        """By path, what a function makes of each of these parsed files. Those that it fails on are left out."""
+        return self.engine.derivations.of(derivation, self.snapshot, paths, self.text, self.progress)
 
     def retry(self, **changes: Any) -> Call:
         """This call again, with some arguments changed, or dropped by None."""

@@ -11,6 +11,7 @@ from typing import TypeVar
 from m1nd_lab.editing.previews import Previews
 from m1nd_lab.editing.underway import BatchesUnderway
 from m1nd_lab.editing.writer import Writer
+from m1nd_lab.indexing.derived import Derivations
 from m1nd_lab.indexing.generations import Generations
 from m1nd_lab.indexing.indexer import Index, Indexer
 from m1nd_lab.indexing.update import Progress, no_progress
@@ -93,6 +94,7 @@ class Engine:
         self.perspectives = Perspectives()
         self.indexer = Indexer(state, Generations(self.store), executor, auto_refresh=auto_refresh)
         self.historian = Historian(self.indexer.cache)
+        self.derivations = Derivations(self.indexer.cache, executor)
         self.reader = Reader()
         self.memories = Memories(state, self.store, self.reader, lambda: self.project)
         self.documents = Documents(self.memories, self.reader)
