@@ -304,3 +304,8 @@ def test_next_calls_stay_with_the_mission_and_repeat_no_read(shop, scout, missio
     assert "1 +" in follow(scout, scout.mission_next(mission)).content
     assert scout.mission_next(mission).move.type == "close"
     assert "agent_id" not in refusal_of(shop.as_agent("other").mission_next, mission).hint
+
+
+def test_a_spent_budget_leads_back_to_the_mission(scout, mission):
+    tools = [scout.seek("tax").next_call["tool"] for _ in range(16)]
+    assert tools == ["view"] * 7 + ["mission_next"] * 8 + ["view"]

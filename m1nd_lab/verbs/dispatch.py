@@ -23,6 +23,7 @@ from m1nd_lab.verbs.catalog import PUBLIC_VERBS, VERBS
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import Verb
 from m1nd_lab.verbs.engine import Engine
+from m1nd_lab.verbs.missions.steering import steered
 from m1nd_lab.verbs.session.ingest import needs_ingest
 from m1nd_lab.verbs.steadiness import run_steadily
 from m1nd_lab.verbs.stored import stored_answer
@@ -177,7 +178,7 @@ def _authorise(context: Context) -> None:
 def _run(context: Context) -> tuple[Answer, list[str]]:
     if context.verb.needs_graph and not context.snapshot.files:
         raise needs_ingest(context.index)
-    answer = run_steadily(context, context.arguments)
+    answer = steered(context, run_steadily(context, context.arguments))
     shown = list(mentions(answer.blocks()))
     index = context.engine.indexer.current
     if index.restored_from and context.verb.needs_graph and context.verb.refreshes:

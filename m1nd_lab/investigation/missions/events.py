@@ -38,6 +38,10 @@ _MOST_PLACES = 20
 _PAGE = 500
 
 
+def is_free(verb: str) -> bool:
+    return bool(_FREE_VERBS.fullmatch(verb))
+
+
 def class_of(kind: str) -> EvidenceClass:
     if kind in DIRECT_KINDS:
         return "direct"
@@ -66,7 +70,7 @@ def caught_up(mission: Mission, journal: Journal, seen: int) -> Mission:
     for call in calls_of(mission, journal, mission.seen_seq) if room > 0 else ():
         if call.seq > seen or len(calls) >= room:
             break
-        if call.outcome == "ok" and "cursor" not in call.arguments and not _FREE_VERBS.fullmatch(call.verb):
+        if call.outcome == "ok" and "cursor" not in call.arguments and not is_free(call.verb):
             calls.append(call)
     shown = defaultdict(list)
     for reading in journal.readings(since=calls[0].seq - 1) if calls else ():

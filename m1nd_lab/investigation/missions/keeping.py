@@ -30,6 +30,7 @@ class Glance(Record, frozen=True):
     phase: Phase
     budget_consumed: float
     claims: list[Claim]
+    event_count: int = 0
 
 
 class Missions:
@@ -68,7 +69,7 @@ class Missions:
             mission = self.current(counted)
         return Glance(
             mission.mission_id, mission.task, mission.author, mission.client, mission.recipients, phase_of(mission),
-            mission.budget_consumed, mission.current_claims,
+            mission.budget_consumed, mission.current_claims, len(mission.events),
         )  # fmt: skip
 
     def find(self, mission_id: str) -> Mission | None:
