@@ -189,6 +189,18 @@ def test_a_change_while_nothing_ran_is_raised_once_by_several_processes(watched)
         assert (lab.daemon_status().active, [alert.alert_id for alert in lab.alerts_list()]) == (True, ["alert_1"])
 
 
+def test_an_alert_in_a_root_that_is_not_loaded_stays(watched, tmp_path):
+    other = write(tmp_path / "other", {"x.py": "def low(): pass\nlow()\n"})
+    watched.ingest(other)
+    assert watched.daemon_tick().changed_files_detected == 0
+    write(other, {"x.py": "low()\n"})
+    assert watched.daemon_tick().alerts_emitted == 1
+    watched.close()
+    write(watched.root, {"shop/more.py": "low = 1\n"})
+    with Lab(watched.root) as lab:
+        assert standing(lab) == [("broken_reference", "error", "other/x.py")]
+
+
 def test_a_lost_cache_is_admitted(watched, tmp_path):
     watched.close()
     shutil.rmtree(tmp_path / "state" / "cache")

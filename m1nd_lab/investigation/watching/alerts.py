@@ -45,6 +45,7 @@ class Problem(Record, frozen=True):
     suggested_call: Call
     marks: list[str]
     origin: dict[str, str | None] = {}
+    root: str = ""  # The folder that `file` lies in. Only a process that has loaded it can judge the problem.
 
 
 class Alert(Record, frozen=True):

@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from m1nd_lab.indexing.update import Progress
 from m1nd_lab.indexing.versions import Version
 from m1nd_lab.investigation.watching.alerts import STALE_EVIDENCE, Alerts, Problem
@@ -139,10 +141,11 @@ class Ticks:
         return Change(pinned(disk, paths), was, held, {path for path in paths if path not in known}, progress)
 
     def _problems(self, change: Change) -> list[Problem]:
-        standing = self._alerts.standing()
-        found = [problem for problem in standing if problem.kind not in self._finders]
+        standing, roots = self._alerts.standing(), {os.fspath(root.path) for root in change.disk.roots.loaded}
+        found = [problem for problem in standing if problem.kind not in self._finders or problem.root not in roots]
         for kind, find in self._finders.items():
-            found += find(change, [problem for problem in standing if problem.kind == kind])
+            own = [problem for problem in standing if problem.kind == kind and problem.root in roots]
+            found += (replace(problem, root=root_of(change.disk, problem.file)) for problem in find(change, own))
         return found
 
     def _has_head_moved(self, roots: Roots) -> bool:

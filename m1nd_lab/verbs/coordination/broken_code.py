@@ -1,6 +1,5 @@
 """The finders of syntax errors and broken references."""
 
-import os
 import zlib
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -42,9 +41,7 @@ def syntax_errors(change: Change, standing: Sequence[Problem]) -> Iterator[Probl
 
 
 def _is_faulty(disk: Version, path: str) -> bool:
-    """A file that is neither in the graph nor here belongs to a root that only another process has loaded."""
-    part = disk.snapshot.files.get(path)
-    return has_syntax_error(part) if part else not os.path.lexists(disk.roots.absolute(path))
+    return path in disk.snapshot.files and has_syntax_error(disk.snapshot.files[path])
 
 
 def broken_references(change: Change, standing: Sequence[Problem]) -> Iterator[Problem]:
