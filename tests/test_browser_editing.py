@@ -44,8 +44,15 @@ def test_a_batch_waits_for_the_person_and_never_overwrites_their_edit(tmp_path):
         assert tree(root / "shop") == before | {"tax.py": mine.encode()}
         assert "+def rate(country='<b>'):" in agent.text("request_status", request_id=request_id)
 
-        # Asked anew and approved, it shows its progress, and the notebook stays usable meanwhile.
+        # The person can stop a check, and before the write that changes nothing.
         edits[0]["new_content"] = both = f"# Mine.\n{proposed}"
+        agent.call("apply_batch", edits=edits, verify=True)
+        request.get_by_role("button", name="Approve").click()
+        console.get_by_role("button", name="Stop the check").click()
+        expect(console.get_by_role("alert")).to_contain_text("nothing was written")
+        assert tree(root / "shop") == before | {"tax.py": mine.encode()}
+
+        # An approved batch shows its progress, and the console stays usable meanwhile.
         request_id = agent.data("apply_batch", edits=edits, verify=True)["request_id"]
         request.get_by_role("button", name="Approve").click()
         expect(console.locator(".m1-underway")).to_contain_text("Running the check before the change")

@@ -40,7 +40,10 @@ _RUNNERS = {
         name=r"^ +(?:●|FAIL) +(?!Console$)(.+)",
     ),
     "mocha": _Runner(r"^ +\d+ (?:passing \(\w+\)|failing)$", r"(\d+) failing", r"(\d+) passing"),
-    "node": _Runner(r"^[#\u2139] (?:pass|fail) \d+$", r"fail (\d+)", r"pass (\d+)", name=r"^ *not ok \d+ - (.+)"),
+    "node": _Runner(
+        r"^[#\u2139] (?:pass|fail) \d+$", r"fail (\d+)", r"pass (\d+)",
+        name=r"^ *(?:not ok \d+ -|✖) (?!failing tests:)(.+?)(?: \([\d.]+ms\))?$",
+    ),
     "maven": _Runner(
         r"^(?:\[\w+\] )?Tests run: \d+, Failures: \d+, Errors: \d+, Skipped: \d+(?:, Flakes: \d+)?$",
         r"(?:Failures|Errors): (\d+)", total=r"run: (\d+)", skipped=r"Skipped: (\d+)",

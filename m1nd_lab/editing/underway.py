@@ -46,6 +46,7 @@ class Underway:
         self.phases = phases
         self.events: list[BatchEvent] = []
         self.doing = ""
+        self.is_stopped = False  # By the owner. It ends a check, and never a write.
         self._started = time.monotonic()
         self._progress = progress
 
@@ -81,6 +82,10 @@ class BatchesUnderway:
 
     def all(self) -> list[Underway]:
         return list(self._batches.copy().values())
+
+    def stop(self, batch_id: str) -> None:
+        if batch := self._batches.get(batch_id):
+            batch.is_stopped = True
 
     @contextmanager
     def holding(self, batch: Underway) -> Iterator[Underway]:

@@ -102,7 +102,7 @@ class _LiveConsole:
                 self._put_latest_shown()
                 self._put_proposals()
                 self._rendered, self._parts = moment, self._render()
-            self._parts["underway"] = self._panels.underway()
+            self._parts |= self._panels.underway()
         slots = {"root": render("console.html", "console"), **self._parts, "opened-copy": self._copy_opened}
         for name in dict.fromkeys([*_PLACES, *(name for name in self._panes if name != WALKS or self._tab == WALKS)]):
             slots |= self._panes[name].slots() if name in self._panes else {name: Markup()}
@@ -147,6 +147,8 @@ class _LiveConsole:
         elif action == "allow":
             allow = partial(approvals.allow, engine, message["request_id"], float(message["minutes"]))
             self._decisions.carry_out(message["request_id"], allow)
+        elif action == "stop":
+            engine.underway.stop(message["batch_id"])
         elif action == "deny":
             approvals.deny(engine, message["request_id"], str(message.get("reason", "")))
         elif action == "grant":

@@ -47,9 +47,11 @@ class Panels:
         ]
         return render("console.html", "requests", rows, notice, self.live)
 
-    def underway(self) -> Markup:
+    def underway(self) -> dict[str, Markup]:
+        """What ticks has a slot of its own, so that a repaint cannot swallow a click."""
         batches = self.engine.underway.all()
-        return render("batch.html", "underway", [(batch, badge(batch.caller.client)) for batch in batches])
+        frames = render("batch.html", "underway", [(batch, badge(batch.caller.client)) for batch in batches])
+        return {"underway": frames, **{batch.batch_id: render("batch.html", "steps", batch) for batch in batches}}
 
     def recipients(self) -> Markup:
         return render("console.html", "recipients", self.engine.agents.present())

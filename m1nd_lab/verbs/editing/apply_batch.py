@@ -194,6 +194,12 @@ def apply_batch(
             batch.complete("verify")
         summary = _summary(foreseen, len(paths), len(refused), verification)
         gaps = [*written.gaps, *foreseen.gaps]
+        if verification and verification.verdict == "SAFE":
+            gaps += [
+                f"{term.term.capitalize()}: {term.count:,}."
+                for term in foreseen.review.risk_terms
+                if "no test" in term.term
+            ]
         answer = BatchApplied(
             summary=summary,
             batch_id=batch.batch_id,

@@ -15,7 +15,7 @@ from m1nd_lab.editing.writer import is_as_planned
 from m1nd_lab.graph.roles import outside_product
 from m1nd_lab.indexing.versions import Version
 from m1nd_lab.languages.registry import language_of
-from m1nd_lab.refusal import Call, call
+from m1nd_lab.refusal import Call, Refusal, call
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.blocks import Block, Listing, Picture, Prose, Row
 from m1nd_lab.text.wording import clipped, counted
@@ -82,7 +82,8 @@ class Verifier:
         self._at_start = self._context.engine.indexer.work_tree(self._batch.report)
         self._before = self._run(plan, "before")
         if self._before and self._before.outcome == "interrupted":
-            raise KeyboardInterrupt
+            reason = "The check was stopped before the write, so nothing was written."
+            raise Refusal("interrupted", reason, "Send the batch again, if it is still wanted.", call("attention"))
 
     def verdict(self, plan: Plan, foreseen: Foreseen, unwritten: int) -> Verification:
         before, after = self._before, self._run(plan, "after")
@@ -123,7 +124,7 @@ class Verifier:
     def _run(self, plan: Plan, when: str) -> CheckRun | None:
         def goes_on(seconds: float) -> bool:
             self._batch.report(f"Running the check {when} the change, {seconds:.0f} s")
-            return not self._context.engine.is_closed
+            return not (self._batch.is_stopped or self._context.engine.is_closed)
 
         if self._command is None:
             return None
@@ -166,7 +167,7 @@ def _from_the_graph(plan: Plan, foreseen: Foreseen) -> list[Finding]:
     ]
     found = [Finding(verdict, f"{what}: {_named(places)}.") for verdict, what, places in listed if places]
     has_code = any(language_of(edit.path) for edit in plan.edits)
-    return found or [Finding("SAFE", "The code parses, and no reference is broken.")] * has_code
+    return found or [Finding("SAFE", "The code parses, and the graph shows no broken reference.")] * has_code
 
 
 def _blast_radius(foreseen: Foreseen) -> list[Reach]:

@@ -95,8 +95,8 @@ def take_in(context: Context, plan: Plan, batch_id: str, *, reingest: bool) -> W
         return Written(batch_id, False, [f"{behind}."])
     try:
         engine.indexer.take_in([context.roots.locate(edit.path) for edit in plan.edits], context.progress)
-    except Exception as error:  # The write stands, so the caller must hear of it and not of this alone.
-        return Written(batch_id, False, [f"{behind}: {clipped(str(error), 200)}"])
+    except (Exception, KeyboardInterrupt) as error:  # The write stands, and the caller must hear of it.
+        return Written(batch_id, False, [f"{behind}: {clipped(str(error) or repr(error), 200)}"])
     return Written(batch_id, True, [])
 
 
@@ -153,7 +153,7 @@ def after_writing(answer: _Answer, effects: Effects, path: str | None) -> _Answe
 
 
 def batch_block(batch_id: str | None) -> Listing:
-    return Listing([Row(batch_id, button=("Undo", call("undo", batch_id=batch_id)))] if batch_id else [])
+    return Listing([Row(f"batch {batch_id}", button=("Undo", call("undo", batch_id=batch_id)))] if batch_id else [])
 
 
 def _anew(preview: Preview) -> Call:

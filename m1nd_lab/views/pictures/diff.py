@@ -6,6 +6,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from markupsafe import Markup
+from rapidfuzz.fuzz import ratio
 
 from m1nd_lab.editing.plans import FileDiff
 from m1nd_lab.text.blocks import Code
@@ -14,6 +15,7 @@ from m1nd_lab.views.highlighting import differing_words, highlighted
 from m1nd_lab.views.page import BlockState, Page
 
 _LINES_PER_STEP = 40
+_LOOK_AHEAD = 20
 _HUNK = re.compile(r"^@@ -(\d+),\d+ \+(\d+),\d+ @@\n", re.MULTILINE)
 
 
@@ -46,7 +48,7 @@ def _hunk(path: str, old_first: int, new_first: int, lines: list[str]) -> list[_
     """Each side is coloured as a whole, so that strings and comments of several lines come out right."""
     old, new = ([line[1:] for line in lines if line[0] in f" {sign}"] for sign in "-+")
     old_marks, new_marks = {}, {}
-    for old_at, new_at in _replaced_pairs(lines):
+    for old_at, new_at in _replaced_pairs(lines, old, new):
         old_marks[old_first + old_at], new_marks[new_first + new_at] = _marks(old[old_at], new[new_at])
     before, after = (
         iter(highlighted(Code(path, first, side, marks), (), len(side), is_whole=True))
@@ -61,14 +63,29 @@ def _hunk(path: str, old_first: int, new_first: int, lines: list[str]) -> list[_
     return drawn
 
 
-def _replaced_pairs(lines: list[str]) -> Iterator[tuple[int, int]]:
+def _replaced_pairs(lines: list[str], old: list[str], new: list[str]) -> Iterator[tuple[int, int]]:
     """The positions, on each side, of a removed line and the added one that takes its place."""
     old_at = new_at = 0
     for is_context, run in groupby((line[0] for line in lines if line[0] != "\\"), key=" ".__eq__):
         signs = list(run)
         gone, come = (len(signs), len(signs)) if is_context else (signs.count("-"), signs.count("+"))
-        yield from ((old_at + step, new_at + step) for step in range(0 if is_context else min(gone, come)))
+        if not is_context:
+            pairs = _alike(old[old_at : old_at + gone], new[new_at : new_at + come])
+            yield from ((old_at + one, new_at + other) for one, other in pairs)
         old_at, new_at = old_at + gone, new_at + come
+
+
+def _alike(gone: list[str], come: list[str]) -> Iterator[tuple[int, int]]:
+    """In order, each line of the shorter side with the likest of those that the longer side can spare."""
+    if len(gone) > len(come):
+        yield from ((one, other) for other, one in _alike(come, gone))
+        return
+    start = 0
+    for at, line in enumerate(gone):
+        choices = range(start, min(start + _LOOK_AHEAD, len(come) - len(gone) + at + 1))
+        best = max(choices, key=lambda other: ratio(line[:200], come[other][:200]))
+        yield at, best
+        start = best + 1
 
 
 def _marks(before: str, after: str) -> tuple[list[tuple[int, int]], list[tuple[int, int]]]:
