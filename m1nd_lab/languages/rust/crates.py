@@ -14,12 +14,12 @@ CRATE, SUPER, EXPORTED_MACROS = "crate", "super", "<exported>"
 IN_PROGRAM = "main "  # Before `CRATE` or `SUPER`: supposing that main.rs, and not lib.rs beside it, declares the file.
 CHILD, AT_PATH = "mod ", "path "
 
-_STANDARD_CRATES = ("std", "core", "alloc")
+STANDARD_CRATES = ("std", "core", "alloc")
 _TARGET_FOLDERS = ("tests", "examples", "benches", "bin")
 _DEPENDENCY_TABLES = ("dependencies", "dev-dependencies", "build-dependencies")
 
 
-class _Manifest(NamedTuple):
+class Manifest(NamedTuple):
     package: str
     library: str  # The name that code knows it by.
     library_path: str
@@ -50,7 +50,7 @@ def find_module(module: str, importer: str, layout: Layout) -> ModuleAnswer:
         written = module.removeprefix(AT_PATH)
         file = _first(layout, *(normpath(folder + written) for folder in (folder_of(importer), f"{importer[:-3]}/")))
     else:
-        file = None if module in _STANDARD_CRATES else _named_crate(module, importer, layout)
+        file = None if module in STANDARD_CRATES else _named_crate(module, importer, layout)
         return FoundModule(file) if file else "outside"
     return FoundModule(file) if file else "unknown"
 
@@ -126,7 +126,7 @@ def _named_crate(name: str, importer: str, layout: Layout) -> str | None:
             return module
     if own is None:
         return None
-    manifests = [(folder_of(file), _manifest(layout.settings(file))) for file in layout.named("Cargo.toml", importer)]
+    manifests = [(folder_of(file), manifest_of(layout.settings(file))) for file in layout.named("Cargo.toml", importer)]
     above = [manifest for folder, manifest in manifests if manifest and importer.startswith(folder)]
     if any(name in m.published for m in above) and not any(name in m.patched for m in above):
         return None
@@ -142,26 +142,26 @@ def _named_crate(name: str, importer: str, layout: Layout) -> str | None:
     return _first(layout, *near) if len(near) == 1 else None
 
 
-def _package_of(path: str, layout: Layout) -> tuple[str, _Manifest | None]:
+def _package_of(path: str, layout: Layout) -> tuple[str, Manifest | None]:
     for folder in folders_above(path, layout):
-        if (manifest := _manifest(layout.settings(f"{folder}Cargo.toml"))) and manifest.package:
+        if (manifest := manifest_of(layout.settings(f"{folder}Cargo.toml"))) and manifest.package:
             return folder, manifest
     return "", None
 
 
 @lru_cache(maxsize=4096)
-def _manifest(text: str | None) -> _Manifest | None:
+def manifest_of(text: str | None) -> Manifest | None:
     try:
         return _read_manifest(tomllib.loads(text)) if text else None
     except (ValueError, AttributeError, TypeError, RecursionError):  # It is no TOML, or not of Cargo's shape.
         return None
 
 
-def _read_manifest(tables: dict[str, Any]) -> _Manifest:
+def _read_manifest(tables: dict[str, Any]) -> Manifest:
     package, library = tables.get("package", {}), tables.get("lib", {})
     holders = [tables, tables.get("workspace", {}), *tables.get("target", {}).values()]
     targets = [target for kind in ("bin", "test", "example", "bench") for target in tables.get(kind, [])]
-    return _Manifest(
+    return Manifest(
         package=_as_identifier(package.get("name", "")),
         library=_as_identifier(library.get("name", package.get("name", ""))),
         library_path=normpath(library.get("path", "src/lib.rs")),

@@ -1,0 +1,1 @@
+"""Moving a Rust function within its crate."""
