@@ -56,7 +56,7 @@ class Arrival:
             self._wanted.insert(0, (_LAZY_ANNOTATIONS, False))
         for new, is_for_typing in sorted(self._wanted, key=lambda wanted: wanted[1]):
             add = imports.with_typing_import if is_for_typing else imports.with_import
-            dest = add(dest, new, self._package, comment=self._comment_on(new))
+            dest = add(dest, new, self._package, comment=self._comment_on(new), like=self._source)
             self.carried += [str(new)] * all(new.name != shared.name for shared in self.shared)
         for block in blocks:
             dest = imports.with_statements(dest, imports.row_after_imports(dest), self._text_of(block))
@@ -100,7 +100,8 @@ class Arrival:
             paths = {use.dotted for use in uses}
             used = [new for new in found if not new.name and any(path.startswith(f"{new.module}.") for path in paths)]
             kept = used or (found[-1:] if found[-1].name else found)
-            return [new._replace(module=self._respelled(new, dest)) for new in dict.fromkeys(kept)]
+            plain = (new._replace(alias=None) if new.alias == (new.name or new.module) else new for new in kept)
+            return [new._replace(module=self._respelled(new, dest)) for new in dict.fromkeys(plain)]
         if not sites and (star := self._project.star_with(source, name) or (stars[0] if len(stars) == 1 else None)):
             return [Import(self._respelled(star, dest), name)]
         is_typed_only = all(site.timing == "typing" for site in sites)

@@ -19,8 +19,18 @@ _NAME_ORDERS: Sequence[Callable[[str], Any]] = (
 )
 
 
-def with_import(module: Module, new: Import, package: str, near: ast.stmt | None = None, comment: str = "") -> Module:
-    """Add to the file's first imports, or to those around `near`. `package` is the project's own."""
+def with_import(
+    module: Module,
+    new: Import,
+    package: str,
+    near: ast.stmt | None = None,
+    comment: str = "",
+    like: Module | None = None,
+) -> Module:
+    """Add to the file's first imports, or to those around `near`.
+
+    `package` is the project's own. The style of `like` holds where the file shows none.
+    """
     run = _run_around(module, near) if near else _first_run(module)
     if not run:
         row = _first_code_row(module) if new.module == "__future__" else row_after_imports(module)
@@ -30,9 +40,7 @@ def with_import(module: Module, new: Import, package: str, near: ast.stmt | None
     if near and not module.is_alone(near):
         return module.edited(Edit(module.stop(near), module.stop(near), f"; {new}"))
     run = [statement for statement in run if module.is_alone(statement)] or run
-    origins = [written_module(statement) for statement in run if isinstance(statement, ast.ImportFrom)]
-    is_one_per_line = len(set(origins)) < len(origins) and all(len(statement.names) == 1 for statement in run)
-    for statement in () if is_one_per_line or comment or not new.name else run:
+    for statement in () if _is_one_per_line(module, like or module) or comment or not new.name else run:
         if isinstance(statement, ast.ImportFrom) and written_module(statement) == new.module:
             names = [alias.name for alias in statement.names]
             if names != ["*"]:
@@ -40,14 +48,14 @@ def with_import(module: Module, new: Import, package: str, near: ast.stmt | None
     return _with_line(module, run, new, package, comment)
 
 
-def with_typing_import(module: Module, new: Import, package: str, comment: str = "") -> Module:
+def with_typing_import(module: Module, new: Import, package: str, comment: str, like: Module) -> Module:
     guard = next((top for top in module.tree.body if isinstance(top, ast.If) and is_for_typing(top)), None)
     if guard and (first := next((inner for inner in guard.body if isinstance(inner, ImportStatement)), None)):
-        return with_import(module, new, package, first, comment)
+        return with_import(module, new, package, first, comment, like)
     bound = {import_at(site): site.name for site in module.top_names.imports if site.statement in _first_run(module)}
     typing = next((name for found, name in bound.items() if found and found[:2] == ("typing", None)), None)
     if not typing and "TYPE_CHECKING" not in bound.values():
-        module = with_import(module, Import("typing", "TYPE_CHECKING"), package)
+        module = with_import(module, Import("typing", "TYPE_CHECKING"), package, like=like)
     test = f"{typing}.TYPE_CHECKING" if typing and "TYPE_CHECKING" not in bound.values() else "TYPE_CHECKING"
     return with_statements(module, row_after_imports(module), f"if {test}:\n    {new}{comment}\n")
 
@@ -183,6 +191,12 @@ def _run_around(module: Module, statement: ast.stmt) -> list[ImportStatement]:
     while stop < len(block) and isinstance(block[stop], ImportStatement):
         stop += 1
     return [found for found in block[start:stop] if isinstance(found, ImportStatement)]
+
+
+def _is_one_per_line(*modules: Module) -> bool:
+    runs = [[found for found in _first_run(module) if isinstance(found, ast.ImportFrom)] for module in modules]
+    has_repeats = any(len(set(map(written_module, run))) < len(run) for run in runs)
+    return has_repeats and all(len(statement.names) == 1 for run in runs for statement in run)
 
 
 def _imports_in(statement: ImportStatement) -> list[Import]:
