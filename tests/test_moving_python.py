@@ -242,6 +242,26 @@ def test_a_cycle_that_only_annotations_would_make_is_avoided(move):
     assert texts["b"].startswith("from typing import TYPE_CHECKING\n\nif TYPE_CHECKING:\n    from pkg.a import C\n\n\n")
 
 
+def test_a_future_import_goes_above_all_code(move):
+    source = "from __future__ import annotations\nimport os\n\n\ndef f(x: os.PathLike): ...\n"
+    _, texts = move(source, '"""Doc."""\n\n__version__ = "1"\n\nimport sys\n')
+    assert texts["b"].startswith(
+        '"""Doc."""\n\nfrom __future__ import annotations\n\n__version__ = "1"\n\nimport os\nimport sys\n'
+    )
+
+
+def test_carried_imports_keep_their_style_and_stop_being_exports(move):
+    source = "from os import sep as sep\nfrom os import name\nimport re  # type: ignore\n\n\ndef f(): sep, name, re\n"
+    _, texts = move(source, "")
+    assert texts["b"].startswith("import re  # type: ignore\nfrom os import name\nfrom os import sep\n")
+    assert texts["a"] == "from os import sep as sep\n"
+
+
+def test_a_module_that_is_imported_by_a_string_is_reported(move):
+    receipt, _ = move(user="import importlib\n\nrun = lambda: importlib.import_module('pkg.a').f()\n")
+    assert [(row.line, row.kind) for row in receipt.refs_unresolved] == [(3, "string")]
+
+
 def test_private_state_goes_with_its_only_writer(move):
     _, texts = move("_n = 0\n\n\ndef f():\n    global _n\n    _n += 1\n")
     assert (texts["a"], texts["b"].startswith("_n = 0\n\n\ndef g")) == ("", True)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from m1nd_lab.editing.moving.move import SharedDependency, Unresolved
 from m1nd_lab.editing.moving.zones import Zone
 from m1nd_lab.store.record import Record
-from m1nd_lab.text.blocks import Block, Facts, Listing, Row
+from m1nd_lab.text.blocks import Block, Code, Facts, Listing, Row
 from m1nd_lab.text.wording import clipped, counted, label_of
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.editing.effects import Foreseen
@@ -106,9 +106,12 @@ def receipt_blocks(receipt: Receipt) -> list[Block]:
         "rustfmt": receipt.rustfmt,
         "protected zone": zone and f"{', '.join(each.zone for each in zone.zones)}, for: {zone.allow_protected}",
     }
-    unresolved = [Row("", row.file_path, row.line, note=row.kind, quote=row.code) for row in receipt.refs_unresolved]
+    unresolved = [
+        Row("", row.file_path, row.line, note=row.kind, quote=row.code, code=Code(row.file_path, row.line, [row.code]))
+        for row in receipt.refs_unresolved
+    ]
     left = [
-        Row(row.id, note=f"{row.kind} on {label_of(row.node_id)}", quote=row.text) for row in receipt.state_left_behind
+        Row(row.id, note=f"{row.kind} on {label_of(row.node_id)}", words=row.text) for row in receipt.state_left_behind
     ]
     known = {name: clipped(value, 400) for name, value in facts.items() if value}
     return [

@@ -12,7 +12,7 @@ from m1nd_lab.editing.plans import FileDiff, Plan
 from m1nd_lab.editing.previews import PREVIEW_SECONDS
 from m1nd_lab.refusal import Refusal, call
 from m1nd_lab.text.answer import Answer
-from m1nd_lab.text.blocks import Block, Listing, Prose
+from m1nd_lab.text.blocks import Block, Listing, Prose, Row
 from m1nd_lab.text.wording import clipped
 from m1nd_lab.verbs.arguments import PathRef
 from m1nd_lab.verbs.context import Context
@@ -33,7 +33,8 @@ from m1nd_lab.verbs.editing.writing import after_writing, approval_of, batch_blo
 Symbol = Annotated[str, Field(min_length=1, max_length=500)]
 
 _EXAMPLE = {"symbol": "{movable}", "source_file": "{its_file}", "dest_file": "{other_file}"}
-_NOT_RUN = "No test or compiler was run, and code outside the project that imports it was not seen."
+_OUTSIDE = "Code outside the project that imports it was not seen."
+_TESTS_SHOWN = 5
 
 
 class _Written(Answer, frozen=True, kw_only=True):
@@ -245,7 +246,7 @@ def _written(
         reingested=written.reingested,
         effects=foreseen.effects,
         files=foreseen.files,
-        what_is_missing=[*written.gaps, *gaps, *foreseen.gaps, _NOT_RUN],
+        what_is_missing=[*written.gaps, *gaps, *foreseen.gaps, _OUTSIDE],
         **further,
     )
     if foreseen.effects.is_broken:
@@ -262,6 +263,12 @@ def _written(
 
 def _blocks(receipt: Receipt, effects: Effects, diff: list[Block]) -> list[Block]:
     """Callers are left out, since a move changes nothing for them but an import."""
-    listings = [block for block in effects.blocks() if isinstance(block, Listing)]
-    broken, tests = ([block for block in listings if block.title.startswith(word)] for word in ("Broken", "Test"))
-    return [*receipt_blocks(receipt), *broken, *diff, *tests]
+
+    def listing(name: str, title: str, rows: list[Row]) -> Listing:
+        return Listing(rows, f"{title} ({effects.totals[name] or 0:,})")
+
+    broken = listing(
+        "broken_references", "Broken references", [u.row(shows_code=True) for u in effects.broken_references]
+    )
+    tests = listing("tests", "Test files to run", [tests.row() for tests in effects.tests[:_TESTS_SHOWN]])
+    return [*receipt_blocks(receipt), broken, *diff, tests]

@@ -32,7 +32,8 @@ def with_import(
     `package` is the project's own. The style of `like` holds where the file shows none.
     """
     run = _run_around(module, near) if near else _first_run(module)
-    if not run:
+    is_led = bool(run) and not all(is_string(top) for top in module.tree.body if top.lineno < run[0].lineno)
+    if not run or (new.module == "__future__" and is_led):
         row = _first_code_row(module) if new.module == "__future__" else row_after_imports(module)
         return with_statements(module, row, f"{new}{comment}\n")
     if any(new in _imports_in(statement) for statement in run):
@@ -174,13 +175,17 @@ def _first_code_row(module: Module) -> int:
 
 def _first_run(module: Module) -> list[ImportStatement]:
     """The imports that come before all code, but for a docstring and names such as `__all__`."""
+    run: list[ImportStatement] = []
     for top in module.tree.body:
         if isinstance(top, ImportStatement):
-            return _run_around(module, top)
+            run = _run_around(module, top)
+            if any(found.module != "__future__" for statement in run for found in _imports_in(statement)):
+                break
+            continue
         is_special = isinstance(top, ast.Assign) and module.code(top).startswith("__")
         if not (is_string(top) or is_special):
             break
-    return []
+    return run
 
 
 def _run_around(module: Module, statement: ast.stmt) -> list[ImportStatement]:

@@ -74,6 +74,7 @@ def _in_text(
     symbol, dotted = re.escape(move.symbol), re.escape(spelling.source)
     word = re.compile(rf"\b{symbol}\b")
     named = re.compile(rf"\b{dotted}[.:]{symbol}\b|\bfrom +{dotted} +import\b.*\b{symbol}\b")
+    by_string = re.compile(rf"(?:import_module\(|__import__\(|importorskip\(|modules\[)\s*[\"']{dotted}[\"']")
     still_offered = before.with_modules(changed).meaning(changed[move.source], move.symbol) is not None
     for path in move.paths():
         text = changed[path].text if path in changed else move.text(path)
@@ -87,6 +88,8 @@ def _in_text(
             pattern, kind = re.compile(rf"def {symbol}\b"), "stub"
         elif path.endswith((".py", ".pyi")) and names_source and before.module(path) is None:
             pattern, kind = word, "file that does not parse"
+        elif path.endswith(".py") and not still_offered and by_string.search(text) and f".{move.symbol}" in text:
+            pattern = re.compile(f"{named.pattern}|{by_string.pattern}")
         elif path == move.source and not still_offered:
             pattern = re.compile(rf"{named.pattern}|[\"']{symbol}[\"']")
         for number, line in enumerate(lines, 1):

@@ -15,17 +15,19 @@ from m1nd_lab.editing.moving.python.modules import Module
 from m1nd_lab.editing.moving.python.outsiders import Taken, files_naming, has_star_from, taken_from
 from m1nd_lab.editing.moving.python.project import Defined, Import, Project, stars_of
 from m1nd_lab.editing.moving.python.referrers import Referrers
-from m1nd_lab.editing.moving.python.scopes import Function, last_name
+from m1nd_lab.editing.moving.python.scopes import Function, compiles, last_name
 from m1nd_lab.editing.moving.python.spelling import Spelling
+from m1nd_lab.indexing.workers import collector_paused
 from m1nd_lab.refusal import Refusal
 from m1nd_lab.source.roles import role_of
 
 _PLAIN_DECORATORS = ("overload", "cache", "lru_cache", "contextmanager", "asynccontextmanager", "wraps", "deprecated")
 
 
+@collector_paused()
 def move_function(move: Move) -> Moved:
-    planner = _Planner(move)
     try:
+        planner = _Planner(move)
         try:
             return planner.plan(spares_cycles=False)
         except Refusal as refusal:
@@ -128,6 +130,8 @@ class _Planner:
         """Refuse a plan after which a name is missing or means something else, or a module fails to import."""
         move, before = self._move, self._project
         after = before.with_modules(changed)
+        if any(not compiles(new.tree) and compiles(self._parsed(path).tree) for path, new in changed.items()):
+            raise SyntaxError
         starred = [
             module
             for path in files_naming(before, move.dest, [move.symbol])

@@ -27,6 +27,15 @@ def parse(text: str) -> ast.Module:
         raise SyntaxError(str(error)) from None
 
 
+def compiles(tree: ast.Module) -> bool:
+    """Some syntax errors, such as a late `__future__` import, get past the parser."""
+    try:
+        compile(tree, _FILE_NAME, "exec", dont_inherit=True)
+    except (SyntaxError, RecursionError):
+        return False
+    return True
+
+
 def last_name(node: ast.AST) -> str:
     return node.id if isinstance(node, ast.Name) else node.attr if isinstance(node, ast.Attribute) else ""
 
