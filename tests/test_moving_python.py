@@ -262,6 +262,13 @@ def test_a_module_that_is_imported_by_a_string_is_reported(move):
     assert [(row.line, row.kind) for row in receipt.refs_unresolved] == [(3, "string")]
 
 
+def test_a_doctest_that_imports_it_is_rewritten_or_reported(move):
+    example = '"""\n    >>> from pkg.a import f\n    """\n'
+    receipt, texts = move(f"def f():\n    {example}", user=example, other=example.replace("import f", "import f, k"))
+    assert ("from pkg.b import f" in texts["b"], texts["user"]) == (True, example.replace("pkg.a", "pkg.b"))
+    assert [(row.file_path, row.kind) for row in receipt.refs_unresolved] == [("pkg/other.py", "doctest")]
+
+
 def test_private_state_goes_with_its_only_writer(move):
     _, texts = move("_n = 0\n\n\ndef f():\n    global _n\n    _n += 1\n")
     assert (texts["a"], texts["b"].startswith("_n = 0\n\n\ndef g")) == ("", True)

@@ -95,7 +95,8 @@ def _in_text(
         for number, line in enumerate(lines, 1):
             if found := pattern.search(line):
                 is_quoted = line[found.end() :].startswith(("'", '"')) or found[0].endswith(("'", '"'))
-                yield path, lines, number, "string" if kind == "text" and is_quoted else kind
+                plain = "doctest" if line.lstrip().startswith(">>> ") else "string" if is_quoted else "text"
+                yield path, lines, number, kind if kind != "text" else plain
 
 
 def _code_cells(data: bytes | None) -> list[str]:

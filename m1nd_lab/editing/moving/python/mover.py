@@ -69,6 +69,10 @@ class _Planner:
             module = self._parsed(path)
             if (rewritten := referrers.beside_wildcard(referrers.redirected(module), after)) is not module:
                 changed[path] = rewritten
+        for path in dict.fromkeys([move.dest, *files_naming(project, move.source, [move.symbol])]):
+            current = changed.get(path) or (project.module(path) if ">>> from" in move.text(path) else None)
+            if current and (rewritten := referrers.in_doctests(current)) is not current:
+                changed[path] = rewritten
         self._check(changed)
         return Moved(
             texts={path: module.text for path, module in changed.items()},

@@ -4,7 +4,7 @@ import ast
 import re
 
 from m1nd_lab.editing.moving.python.imports import may_go, with_import, without_import, without_unused
-from m1nd_lab.editing.moving.python.modules import Module
+from m1nd_lab.editing.moving.python.modules import Edit, Module
 from m1nd_lab.editing.moving.python.outsiders import attributes_of, has_star_from, imports_from, taken_from
 from m1nd_lab.editing.moving.python.project import Defined, Import, Project, file_of, import_at
 from m1nd_lab.editing.moving.python.scopes import Site
@@ -79,6 +79,15 @@ class Referrers:
         site = next(site for site, name in imports_from(project, module, self._move.source) if name == "*")
         self.count += 1
         return self._add(module, Import(self._dest_for(module, site), symbol), site)
+
+    def in_doctests(self, module: Module) -> Module:
+        """An example that imports the function alone. One that imports more is only reported."""
+        source, symbol = re.escape(self._spelling.source), re.escape(self._move.symbol)
+        found = list(
+            re.finditer(rf"^[ \t]*>>> from ({source}) import {symbol}( as \w+)? *$", module.text, re.MULTILINE)
+        )
+        self.count += len(found)
+        return module.edited(*(Edit(*match.span(1), self._spelling.dest) for match in found))
 
     def _is_passed_on(self, module: Module, name: str) -> bool:
         taken = taken_from(self._project, module.path, self._spelling.dotted(module.path), [name])
