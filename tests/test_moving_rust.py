@@ -91,6 +91,7 @@ def test_comments_attributes_private_helpers_and_imports_go_with_it(open_lab):
     assert (receipt.source_module, receipt.dest_module) == ("crate::a", "crate::b")
     assert receipt.deps_travelled == ["WIDTH", "pad"]
     assert shared(receipt) == [("LIMIT", "private", "pub(crate)")]
+    assert receipt.imports_carried == ["use std::collections::BTreeMap as Map", "use std::fmt::Write"]
     assert receipt.source_back_imported
     assert receipt.moved_visibility_bumped
     assert receipt.rustfmt == "not run"
@@ -372,3 +373,11 @@ def test_macros_travel_or_get_a_path(open_lab):
     )
     assert receipt.deps_travelled == ["own!"]
     assert shared(receipt) == [("base", "private", "pub(crate)"), ("shared!", "private", "pub(crate)")]
+
+
+def test_a_static_in_a_macro_call_is_shared(open_lab):
+    _, changed = move(open_lab, a="thread_local!(static N: u8 = 0);\n\nfn f() -> u8 {\n    N.with(|n| *n)\n}\n", b="")
+    assert changed == texts(
+        a="thread_local!(pub(crate) static N: u8 = 0);\n",
+        b="use crate::a::N;\n\nfn f() -> u8 {\n    N.with(|n| *n)\n}\n",
+    )

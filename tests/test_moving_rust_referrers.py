@@ -307,3 +307,15 @@ def test_imports_of_the_2015_edition_start_at_the_root(open_lab):
             }
         """,
     )
+
+
+def test_a_function_for_the_parent_is_private_there(open_lab):
+    b = "mod a;\n\nfn g() {\n    a::f();\n}\n"
+    _, changed = move(open_lab, a="pub(super) fn f() {}\n", source="b/a", lib="mod b;\n", b=b)
+    assert changed == texts(a="", b="mod a;\n\nfn g() {\n    f();\n}\n\nfn f() {}\n")
+
+
+def test_an_included_file_is_still_found(open_lab):
+    a = 'const fn f() -> &\'static str {\n    include_str!("a.rs")\n}\n'
+    _, changed = move(open_lab, a=a, source="x/a", lib="mod b;\nmod x;\n", x="mod a;\n", b="")
+    assert changed == texts(a="", b=a.replace("a.rs", "x/a.rs"))

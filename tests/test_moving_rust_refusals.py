@@ -9,6 +9,7 @@ MODULES = "mod a;\nmod b;\n"
 CRATE = {"Cargo.toml": MANIFEST, "src/lib.rs": MODULES, "src/a.rs": "pub fn f() {}\n", "src/b.rs": "pub fn g() {}\n"}
 CALLED = "fn f() {}\nfn stays() { f() }\n"
 MACRO = "macro_rules! m { () => { 1 }; }\nfn f() -> u8 { m!() }\nfn stays() -> u8 { m!() }\n"
+MAKER = "macro_rules! make { ($name:ident) => { fn $name() -> bool { true } }; }\n"
 
 
 def case(code, words, source="src/a.rs", dest="src/b.rs", files=(), **modules):
@@ -50,6 +51,13 @@ def case(code, words, source="src/a.rs", dest="src/b.rs", files=(), **modules):
         case("unsafe_move", "only under cfg_net!", lib="cfg_net! { mod a; }\nmod b;\n"),
         case("unsafe_move", "a macro may make it", a="flags!(Mode: 1 | 2);\nfn f(_: Mode) {}\n"),
         case("unsafe_move", "declares a module", a="fn f() { mod inner {} }\n"),
+        case("unsafe_move", "declares members of S", a="pub struct S;\nfn f() { impl S { fn hidden() {} } }\n"),
+        case("unsafe_move", "uses one, which make! declares", a=f"{MAKER}make!(one);\nfn f() {{ assert!(one()) }}\n"),
+        case(
+            "unsafe_move",
+            "uses two, which make! declares",
+            a=f"{MAKER}pub struct S;\nimpl S {{ make!(two); }}\nfn f() -> bool {{ S::two() }}\n",
+        ),
         case("unsafe_move", "forbids", a="fn f() { unsafe {} }\n", b="#![forbid(unsafe_code)]\n"),
         case("unsafe_move", "something that stays", a="pub fn f() {}\npub mod f {}\n", b="use crate::a::f;\n"),
         case(

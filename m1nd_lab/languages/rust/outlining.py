@@ -187,7 +187,7 @@ class _Outliner(Mentions):
 
     def _items_among(self, tokens: Node, conditions: tuple[str, ...]) -> None:
         with self._under(conditions), self.inner_locals():
-            with self.reparsed(tokens) as root:
+            with self.reparsed(tokens, after=";") as root:  # The last item may lack its own.
                 if root is not None and (conditions or any(part.type in _KINDS for part in root.named_children)):
                     self.visit_parts(root)
                     return

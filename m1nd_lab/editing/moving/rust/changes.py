@@ -34,7 +34,7 @@ class Import(NamedTuple):
         return "".join(f"{part}::" for part in self.path[:-1])
 
     def __str__(self) -> str:
-        return f"use {self.prefix}{self.last};"
+        return f"use {self.prefix}{self.last}"
 
 
 def cfg(conditions: Conditions) -> tuple[str, ...]:
@@ -54,7 +54,8 @@ class Changes:
         self._edits[self.crate.module_of(scope).file][start, end, text] = None
 
     def set_visibility(self, item: Item, visibility: str) -> None:
-        self.replace(item.scope, item.head, item.head + len(item.visibility), visibility + " " * (not item.visibility))
+        written = re.compile(r"\s*").match(self._text(item.scope), item.head + len(item.visibility))
+        self.replace(item.scope, item.head, written.end() if written else item.head, f"{visibility} ".lstrip())
 
     def add_attribute(self, holder: Item | Use, attribute: str) -> None:
         self.replace(

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from m1nd_lab.editing.moving import refusals
 from m1nd_lab.editing.moving.move import Move, Moved, Unresolved
 from m1nd_lab.editing.moving.rust.access import Access
-from m1nd_lab.editing.moving.rust.changes import Changes, cfg
+from m1nd_lab.editing.moving.rust.changes import Changes, Import, cfg
 from m1nd_lab.editing.moving.rust.names import Names
 from m1nd_lab.editing.moving.rust.needs import Needs
 from m1nd_lab.editing.moving.rust.references import References
@@ -35,7 +35,7 @@ def move_rust(move: Move) -> Moved:
         dest_module=site.dest.name,
         deps_travelled=list(dict.fromkeys(_label(item) for item in site.moved if item not in site.functions)),
         deps_shared=[access.shared[name] for name in sorted(access.shared)],
-        imports_carried=sorted({str(new) for new in imports}),
+        imports_carried=sorted({str(new) for new in imports if not _is_listed(new, site, access)}),
         referencing_files=sorted({file for file, _ in referrers.rewritten} - {move.source, move.dest}),
         refs_rewritten=len(referrers.rewritten),
         refs_unresolved=sorted(set(_unresolved(site, after)), key=lambda one: (one.file_path, one.line, one.kind)),
@@ -44,6 +44,11 @@ def move_rust(move: Move) -> Moved:
         rustfmt="not run",
         gaps=list(_gaps(site, referrers, needs)),
     )
+
+
+def _is_listed(new: Import, site: Site, access: Access) -> bool:
+    """What comes from the source is among the shared dependencies."""
+    return new.path[:-1] == site.source.path and not access.shared.keys().isdisjoint((new.name, f"{new.name}!"))
 
 
 def _label(item: Item) -> str:
@@ -116,7 +121,7 @@ def _unresolved(site: Site, after: References) -> Iterator[Unresolved]:
 
 def _gaps(site: Site, referrers: Referrers, needs: Needs) -> Iterator[str]:
     name = site.functions[0].name
-    yield "Names that macros put together cannot be seen, and types were not inferred. Run cargo check --tests."
+    yield "Names that macros put together cannot be seen. Run cargo check --tests."
     if referrers.keeps_old_path:
         yield f"{site.source.name}::{name} is public, so a `pub use` keeps that path."
     elif referrers.new_visibility and site.functions[0].visibility == "pub":

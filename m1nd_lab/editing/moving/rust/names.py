@@ -42,7 +42,7 @@ class Names:
         self._open: set[object] = set()
         self._cycles = 0
         for scope in crate.scopes():
-            for item in scope.items:
+            for item in (item for item in scope.items if item.kind != "impl"):
                 self._bound[scope, item.name].append(item)
                 if item.kind == "macro":
                     self.macros[item.name].append(item)

@@ -9,6 +9,7 @@ from m1nd_lab.editing.moving.move import SharedDependency
 from m1nd_lab.editing.moving.rust.access import IN_CRATE, Access
 from m1nd_lab.editing.moving.rust.changes import ALLOW_UNUSED, Changes, Import, cfg
 from m1nd_lab.editing.moving.rust.crate import Path, anchored
+from m1nd_lab.editing.moving.rust.hazards import check_declarations, check_generated
 from m1nd_lab.editing.moving.rust.names import ANCHORS, Found
 from m1nd_lab.editing.moving.rust.references import Reference, covering, shared_conditions
 from m1nd_lab.editing.moving.rust.site import Site
@@ -34,11 +35,8 @@ class Needs:
 
     def carry(self) -> list[Import]:
         """Returns the imports that the destination gains."""
-        for scope in self.source.outline.scopes:
-            if scope.is_module and scope.parent and any(item.holds(scope.start) for item in self.site.moved):
-                reason = f"{self.site.move.symbol} declares a module, whose paths would change their meaning."
-                line = self.source.outline.line_at(scope.start)
-                raise refusals.unsafe(reason, "Move that module out of it first.", self.source.file, line)
+        check_declarations(self.site)
+        check_generated(self.site, self.used, self.touches)
         for reference in self.used:
             if isinstance(reference.written, Leaf):
                 self._inner_import(reference, reference.written)

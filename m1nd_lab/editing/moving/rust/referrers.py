@@ -127,6 +127,9 @@ class Referrers:
                 is_right = not self._would_be_published or "pub" in passed_on
             elif function.visibility in ("", "pub(self)"):
                 is_right = not is_seen_apart and not any(passed_on)
+            elif self.crate.audience(function) == self.dest.path and not any(passed_on):
+                self.changes.set_visibility(function, "")  # As `pub(super)` becomes in the parent.
+                continue
             else:
                 is_same = self.source.parent is self.dest.parent and self.crate.audience(function) != self.source.path
                 is_right = function.visibility == IN_CRATE or is_same
