@@ -172,3 +172,11 @@ def test_a_pinned_graph_takes_in_only_the_written_file_and_only_if_asked(open_la
     (lab.root / "other.py").write_text("def other(): ...\n")
     assert lab.apply("new.py", "def new(): ...\n", reingest=reingest).reingested == reingest
     assert {"new", "other"} & set(lab.nodes().name) == ({"new"} if reingest else set())
+
+
+def test_a_write_that_cannot_be_journaled_is_still_reported_as_written(shop):
+    with shop._engine.store.transaction() as database:
+        database.execute("CREATE TRIGGER no_room BEFORE INSERT ON events BEGIN SELECT RAISE(FAIL, 'disk full'); END")
+    result = shop.apply("shop/tax.py", taxed(shop))
+    assert result.batch_id
+    assert result.what_is_missing[0].startswith("Done, but not journaled.")

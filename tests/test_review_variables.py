@@ -95,3 +95,18 @@ def test_the_next_call_is_about_the_change(open_lab):
     assert lab.review().next_call["tool"] == "help"
     git(lab.root, "rm", "-q", "b.py")
     assert 'next: search {"query":"g"' in str(lab.review())
+
+
+def test_an_untyped_call_may_break_though_another_class_keeps_the_name(open_lab):
+    classes = "class Rows:\n    def duplicate(self): ...\n\n\nclass Form:\n    def duplicate(self): ...\n"
+    lab = open_lab({"m.py": classes, "use.py": "def use(thing):\n    return thing.duplicate()\n"}, git=True)
+    write(lab.root, {"m.py": classes.replace("duplicate", "copy", 1)})
+    assert [(use.file_path, use.line, use.certainty) for use in lab.review().broken_references] == [
+        ("use.py", 2, "possible")
+    ]
+
+
+def test_a_call_that_was_mended_before_its_signature_is_not_broken(open_lab):
+    lab = open_lab({"m.py": "def f(a): ...\n", "use.py": "from m import f\n\nf(1, 2)\nf(1)\n"}, git=True)
+    write(lab.root, {"m.py": "def f(a, b): ...\n"})
+    assert [use.line for use in lab.review().broken_references] == [4]

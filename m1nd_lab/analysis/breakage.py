@@ -8,11 +8,13 @@ from typing import NamedTuple
 import numpy as np
 
 from m1nd_lab.analysis.comparison import Comparison
-from m1nd_lab.analysis.possible import of_twins, outside_calls, through_mixins
+from m1nd_lab.analysis.possible import of_twins, outside_calls, possible_uses, through_mixins
 from m1nd_lab.analysis.steps import steps_from
+from m1nd_lab.analysis.written_arguments import argument_counts
 from m1nd_lab.graph.model import Evidence, Node, Relation, Trait, key_of
 
 _ANY_ARGUMENTS = ("javascript",)  # A call with too few or too many still runs.
+_FEW_ENOUGH = 25  # Of unresolved calls with a name, to suspect each. More say only that the name is common.
 
 
 class Broken(NamedTuple):
@@ -28,7 +30,7 @@ class Broken(NamedTuple):
 def broken_uses(found: Comparison, others: Iterable[Broken] = ()) -> list[Broken]:
     """Those that the graph shows, and `others`. Certain ones first, one for each line and name."""
     uses: dict[tuple[int, int, str], Broken] = {}
-    every = (*_lost(found), *_miscounted(found), *_by_name(found), *_of_namesakes(found), *others)
+    every = (*_lost(found), *_miscounted(found), *_by_name(found), *_of_namesakes(found), *_unplaced(found), *others)
     for use in sorted(every, key=lambda use: not use.is_certain):
         uses.setdefault((use.source, use.line, use.target.name), use)
     # An import of a symbol also leads to its file, which need not be told twice.
@@ -163,10 +165,25 @@ def _miscounted(found: Comparison) -> Iterator[Broken]:
                 text = found.after.line(new.nodes[caller].file_path, line)
                 if text.count("(") > text.count(")") and found.before.body(source) != found.after.body(caller):
                     continue  # Its arguments go on below, where they may have been mended.
+                if _is_mended(found, caller, line, symbol, was):
+                    continue
                 is_open = symbol.language in _ANY_ARGUMENTS or bool(re.search(r"[(,]\s*\*|\.\.\.", text))
                 is_open = is_open or bool(symbol.traits & Trait.DECORATED or old.edges.evidence[row] == Evidence.USAGE)
                 reason = f"{symbol.qualname} takes {_arguments(now)}, but this call is written for {_arguments(was)}"
                 yield Broken(caller, line, symbol, not is_open, reason)
+
+
+def _is_mended(found: Comparison, caller: int, line: int, symbol: Node, was: tuple[int, int]) -> bool:
+    """Whether a call was already written for the new signature, as when its file was saved first."""
+    node = found.after.snapshot.nodes[caller]
+    lines = found.after.lines(node.file_path) if found.after.lines else []
+    counts = argument_counts(lines, line, [symbol.name], node.language)
+    return bool(counts) and all(takes(symbol.arity, count) and not takes(was, count) for count in counts)
+
+
+def takes(arity: tuple[int, int] | None, count: int) -> bool:
+    fewest, most = arity or (0, -1)
+    return fewest <= count and (most < 0 or count <= most)
 
 
 def _arguments(arity: tuple[int, int]) -> str:
@@ -188,6 +205,22 @@ def _of_namesakes(found: Comparison) -> Iterator[Broken]:
         for line in _same_lines(found, source, was):
             reason = f"it may mean {old.nodes[method].qualname}, which was removed"
             yield Broken(_now(found, source), line, old.nodes[method], False, reason)
+
+
+def _unplaced(found: Comparison) -> Iterator[Broken]:
+    """The possible callers of a removed method whose name other types still have, and no base of its own."""
+    old, new = found.before.snapshot, found.after.snapshot
+    for method in (c.before for c in found.changes if c.how == "removed" and c.before not in found.moves):
+        symbol, owner = old.nodes[method], old.owner(method)
+        if symbol.kind != "function" or owner is None or _now(found, owner) < 0 or not new.named(symbol.name):
+            continue
+        is_inherited = any(found.kept[base] >= 0 for base in old.related(method, Relation.OVERRIDES))
+        if is_inherited or np.count_nonzero(old.unresolved_calls["name"] == old.name_keys[method]) > _FEW_ENOUGH:
+            continue
+        reason = f"it may mean {symbol.qualname}, which was removed"
+        for use in (use for use in possible_uses(old, method, found.before.line) if use.relation == "calls"):
+            lines = _same_lines(found, use.source, use.line)
+            yield from (Broken(_now(found, use.source), line, symbol, False, reason) for line in lines)
 
 
 def _by_name(found: Comparison) -> Iterator[Broken]:

@@ -78,7 +78,13 @@ def dispatch(
             context.arguments, context.approved = own_arguments(checked), approved
             _authorise(context)
             answer, node_ids = _run(context)
-            seq, start = record(answer.summary, "ok", answer, node_ids), 0
+            try:
+                seq, start = record(answer.summary, "ok", answer, node_ids), 0
+            except Refusal as refusal:
+                if context.verb.writes != "source":
+                    raise
+                # A refusal would say that nothing changed.
+                return replace(answer, what_is_missing=[f"Done, but not journaled. {refusal}", *answer.what_is_missing])
             answer = replace(answer, seq=seq, elapsed_ms=round(1000 * (time.perf_counter() - started), 1))
     except Refusal as refusal:
         outcome: Outcome = "pending" if "request_id" in refusal.details else "refused"

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from msgspec.structs import replace
 
-from m1nd_lab.analysis.breakage import Broken, broken_uses, mentions
+from m1nd_lab.analysis.breakage import Broken, broken_uses, mentions, takes
 from m1nd_lab.analysis.comparison import Comparison, Side
 from m1nd_lab.analysis.lost_variables import lost_variables, uses_of_lost
 from m1nd_lab.analysis.written_arguments import argument_counts
@@ -110,12 +110,7 @@ def _is_written_for(earlier: Node, use: Broken, after: Version) -> bool:
     caller, target = after.snapshot.nodes[use.source], use.target
     names = [*target.qualname.split(".")[-2:], "super", "this"] if target.traits & Trait.CONSTRUCTOR else [target.name]
     counts = argument_counts(after.lines(caller.file_path), use.line, names, caller.language)
-    return any(_takes(earlier, count) and not _takes(target, count) for count in counts)
-
-
-def _takes(function: Node, count: int) -> bool:
-    fewest, most = function.arity or (0, -1)
-    return fewest <= count and (most < 0 or count <= most)
+    return any(takes(earlier.arity, count) and not takes(target.arity, count) for count in counts)
 
 
 def _problem(
