@@ -25,6 +25,7 @@ _FAMILIES = {
         "delegate",
     ),
     "coordination": ("locks", "lock_diff", "daemon", "alerts"),
+    "architecture": (),
     "risk": (),
     "together": ("journal", "attention", "show", "request_status"),
 }

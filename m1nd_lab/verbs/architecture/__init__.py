@@ -1,0 +1,1 @@
+"""The structure that the code has, and where it could be better."""
