@@ -37,6 +37,11 @@ def parse_typescript(content: str) -> Node:
     return root
 
 
+def parse_plain_script(source: bytes, *, is_typed: bool) -> Node:
+    """Without respellings, so that each node is where the file has it."""
+    return _first_whole(source, "typescript" if is_typed else "javascript", "tsx")
+
+
 def _first_whole(source: bytes, *grammars: str) -> Node:
     roots = []
     for grammar in grammars:
