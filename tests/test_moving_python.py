@@ -206,6 +206,11 @@ def test_a_module_is_followed_through_another_name(move):
     assert texts["user"] == "from . import b\n\nx = b.f()\n"
 
 
+def test_a_package_reaches_it_through_a_module_that_it_never_names_in_an_import(move):
+    _, texts = move(hub="from . import a as _m\n", __init__="from .hub import *\n\nhub._m.f()\n")
+    assert texts["__init__"].endswith("\nb.f()\n")
+
+
 def test_exports_follow_it(move):
     _, texts = move(
         f"__all__ = ('k', 'f')\nk = 0\n\n\n{PLAIN}",

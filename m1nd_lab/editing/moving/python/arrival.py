@@ -66,6 +66,9 @@ class Arrival:
     def _provide(self, dest: Module, original: Module, name: str, uses: list[Site]) -> Module:
         source, project = self._source, self._project
         meaning, sites = project.meaning(source, name), source.bindings(name)
+        if meaning is None and not hasattr(builtins, name) and project.own_submodule(source, name):
+            reason = f"{self._move.symbol} uses the module {name}, which {source.path} does not import by name."
+            raise unsafe(reason, f"Add `from . import {name}` there first.", source.path, uses[0].line)
         if meaning is None and (hasattr(builtins, name) or not stars_of(source)):
             if hasattr(builtins, name) and project.meaning(dest, name) is not None:
                 raise self._taken(original, name)
@@ -177,7 +180,7 @@ class Arrival:
         if meaning is None and original.uses(name) and not original.bindings(name):
             kind = "a built-in that is used" if hasattr(builtins, name) else "a name that is used"
             raise name_taken(self._move, name, kind, dest.path, original.uses(name)[0].line)
-        inner = self._project.submodule(self._project.find(".", dest.path), name) if dest.is_package else None
+        inner = self._project.own_submodule(dest, name)
         if inner and inner != self._project.meaning(self._source, name):
             raise name_taken(self._move, name, "a module", inner.file or dest.path, 1)
 

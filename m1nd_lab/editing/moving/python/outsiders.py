@@ -92,7 +92,7 @@ def _mentions(project: Project, module: Module, path: str) -> Iterator[tuple[Sit
     """Each expression that stands for a module, with the attribute that is read from it."""
     imported, has_star = {site.name for site in module.names.imports}, bool(stars_of(module))
     for use in module.names.uses:
-        if use.name in imported or (has_star and use.attributes):
+        if use.name in imported or ((has_star or module.is_package) and use.attributes):
             for (node, meaning), following in zip(project.meanings(module, use), [*use.attributes, None], strict=False):
                 if file_of(meaning) == path:
                     yield use, node, following

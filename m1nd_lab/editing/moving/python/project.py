@@ -90,6 +90,10 @@ class Project:
         folder = package.folder if isinstance(package, FoundModule) else None
         return None if folder is None else find_submodule(folder, name, self._layout)
 
+    def own_submodule(self, module: Module, name: str) -> FoundModule | None:
+        """Importing a module binds its name in its package's `__init__.py`, though nothing there says so."""
+        return self.submodule(self.find(".", module.path), name) if module.is_package else None
+
     def imported(self, found: Import, importer: str, depth: int = 0) -> Meaning:
         if found.name is None:
             return self.find(found.module if found.alias else found.module.partition(".")[0], importer)
@@ -116,6 +120,8 @@ class Project:
         holder = use.scope.holder(use.name)
         own = holder.bindings.get(use.name)
         meaning = self._meaning_of(own, module.path, 0) if holder.parent and own else self.meaning(module, use.name)
+        if meaning is None and not own:
+            meaning = self.own_submodule(module, use.name)
         if meaning is not None:
             yield use.node, meaning
             for attribute in use.attributes:
