@@ -19,7 +19,7 @@ from m1nd_lab.refusal import Call, Refusal, call
 from m1nd_lab.source.decoding import is_notebook
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
-from m1nd_lab.text.blocks import Block, Listing, Picture, Prose, Row
+from m1nd_lab.text.blocks import Block, Code, Listing, Picture, Prose, Row
 from m1nd_lab.text.wording import counted, quoted
 from m1nd_lab.verbs.arguments import NodeRef
 from m1nd_lab.verbs.context import Context
@@ -69,11 +69,7 @@ class RenamePreviewed(Answer, frozen=True, kw_only=True):
     def blocks(self) -> list[Block]:
         def sites(title: str, *, in_code: bool) -> Listing:
             total = sum(count for kind, count in self.possible_counts.items() if (kind in CODE_KINDS) == in_code)
-            rows = [
-                Row(site.site_id, site.file_path, site.line, note=site.kind, quote=site.text)
-                for site in self.possible_sites
-                if (site.kind in CODE_KINDS) == in_code
-            ]
+            rows = [_row_of(site) for site in self.possible_sites if (site.kind in CODE_KINDS) == in_code]
             return Listing(rows, f"{title} ({total:,})", folded=not in_code and total > 8)
 
         changes = [
@@ -134,6 +130,11 @@ def rename(
         raise Refusal("invalid_params", reason, "Take the ids from a new preview.", step) from None
     answer = _previewed(context, version, renaming, new_name)
     return _led_on(context, answer, renaming, has_chosen=include_possible is not None)
+
+
+def _row_of(site: PossibleSite) -> Row:
+    code = Code(site.file_path, site.line, [site.text])
+    return Row(site.site_id, site.file_path, site.line, note=site.kind, quote=site.text, code=code)
 
 
 def _symbol(context: Context, version: Version, reference: str, new_name: str) -> int:
