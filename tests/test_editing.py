@@ -5,6 +5,7 @@ import os
 import random
 import subprocess
 import time
+from functools import partial
 
 import pytest
 from repos import SHOP
@@ -98,7 +99,7 @@ def test_an_agent_learns_nothing_of_an_ignored_file_without_approval(shop):
     agent = shop.as_agent("a")
     for verb in (agent.apply, agent.edit_preview):
         for guess in ("KEY=hunter2\n", "KEY=\n"):
-            assert refusal_of(lambda: verb("secrets.env", guess)).code == "generic_action_authority_required"  # noqa: B023
+            assert refusal_of(partial(verb, "secrets.env", guess)).code == "generic_action_authority_required"
     request = shop.requests()[1]
     (shop.root / "secrets.env").write_text("KEY=hunter3\n")
     refusal_of(lambda: shop.approve(request))
@@ -152,6 +153,15 @@ def test_a_grant_covers_its_paths_alone_and_an_outdated_reading_is_pointed_out(s
     shop.apply("shop/tax.py", taxed(shop) + "X = 1\n")
     assert any("last read" in gap for gap in agent.apply("shop/tax.py", SHOP["shop/tax.py"]).what_is_missing)
     assert refusal_of(lambda: agent.apply("README.md", "x")).request_id
+
+
+def test_a_grant_to_write_is_no_way_to_read_an_ignored_file(shop):
+    agent = shop.as_agent("a")
+    shop.grant("a", "apply")
+    for path in ("secrets.env", ".gitignore", "shop/.gitignore", ".mcp.json"):
+        assert refusal_of(partial(agent.apply, path, "!secrets.env\n")).code == "generic_action_authority_required"
+    shop.grant("a", "view", "secrets.env")
+    assert "-KEY=hunter2" in agent.apply("secrets.env", "KEY=\n").files[0].diff
 
 
 def test_undo_restores_bytes_and_removes_what_was_created(shop):

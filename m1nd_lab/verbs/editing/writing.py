@@ -17,7 +17,9 @@ from m1nd_lab.text.wording import clipped, quoted
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import Approval
 from m1nd_lab.verbs.editing.effects import Effects, Foreseen, proposal
-from m1nd_lab.verbs.reading.access import fingerprint
+from m1nd_lab.verbs.reading.access import fingerprint, need_to_read
+
+_RULES_OF_ACCESS = ("/.gitignore", "/.mcp.json", "/.cursor/mcp.json", "/.vscode/mcp.json")
 
 Planner = Callable[[Context, Mapping[str, Any]], Plan]
 _Answer = TypeVar("_Answer", bound=Answer)
@@ -53,9 +55,18 @@ def approval_of(planner: Planner, when: str = "every call") -> Approval:
                 context.engine.previews.keep_for(preview_id, 60 * REQUEST_MINUTES)
             return proposal(plan, Foreseen(context, plan))
 
-        return Need("scoped", plan.title, touches, on_request)
+        is_grantable = not any(_opens_more(context, path) for path in touches)
+        return Need("scoped" if is_grantable else "sovereign", plan.title, touches, on_request)
 
     return Approval(when, need)
+
+
+def _opens_more(context: Context, path: str) -> bool:
+    """Whether a grant to write this file would also let its holder read secrets, or grant itself more."""
+    if f"/{path}".casefold().endswith(_RULES_OF_ACCESS):
+        return True
+    to_read = need_to_read(context, context.roots.locate(path))  # A diff shows the old lines.
+    return to_read is not None and not context.engine.authority.allows(context.caller, "view", to_read)
 
 
 def planned(context: Context, planner: Planner) -> Plan:
