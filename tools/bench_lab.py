@@ -41,6 +41,7 @@ def warm(root: str, file: str, node: str, query: str) -> dict[str, Any]:
             "trace": partial(lab.trace, "\n".join([*frames, "ValueError: failed"])),
             "why": partial(lab.why, subject.dependent.id, asked.id),
             "search": partial(lab.search, asked.name),
+            "layers": lab.layers,
         }
         calls = {name: [_timed(verb) for _ in range(1 + WARM_CALLS)] for name, verb in verbs.items()}
         edits = {

@@ -25,7 +25,7 @@ _FAMILIES = {
         "delegate",
     ),
     "coordination": ("locks", "lock_diff", "daemon", "alerts"),
-    "architecture": (),
+    "architecture": ("layers", "layer_inspect"),
     "risk": (),
     "together": ("journal", "attention", "show", "request_status"),
 }
