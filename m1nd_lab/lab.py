@@ -8,9 +8,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 from m1nd_lab.editing.checking import checked_command
-from m1nd_lab.graph.snapshot import Snapshot
+from m1nd_lab.indexing.indexer import Index
+from m1nd_lab.investigation.anchors import Anchors
 from m1nd_lab.investigation.authority import Grant, Request
 from m1nd_lab.investigation.callers import OWNER, Caller
+from m1nd_lab.investigation.runtime.observations import with_calls
 from m1nd_lab.refusal import Refusal, call
 from m1nd_lab.source.ignoring import checked_patterns
 from m1nd_lab.source.roots import require_folder
@@ -25,6 +27,7 @@ from m1nd_lab.views.console import Console
 from m1nd_lab.views.methods import VerbMethods
 from m1nd_lab.views.progress import ProgressBar
 from m1nd_lab.views.publisher import Publisher, in_kernel
+from m1nd_lab.views.recording import Recording
 from m1nd_lab.views.result import Result
 
 if TYPE_CHECKING:
@@ -96,15 +99,38 @@ class Lab(VerbMethods):
 
     def nodes(self) -> "pandas.DataFrame":
         """Return every node: `id, kind, name, qualname, file_path, line, line_start, line_end, language`."""
-        return exports.nodes_frame(self._snapshot())
+        return exports.nodes_frame(self._index().snapshot)
 
     def edges(self) -> "pandas.DataFrame":
-        """Return a row per site: `source, target, relation, file_path, line, certainty, resolved_by`."""
-        return exports.edges_frame(self._snapshot())
+        """Return a row per site: `source, target, relation, file_path, line, certainty, resolved_by`.
+
+        A call that `record` saw has a row of its own, with the certainty `observed`.
+        """
+        engine, index = self._engine, self._index()
+        observed = engine.observations.of(Anchors(index.snapshot, lambda path: engine.text(index, path)))
+        return exports.edges_frame(with_calls(index.snapshot, observed.calls))
 
     def unresolved(self) -> "pandas.DataFrame":
         """Return the call sites whose target is unknown: `source, name, file_path, line`."""
-        return exports.unresolved_frame(self._snapshot())
+        return exports.unresolved_frame(self._index().snapshot)
+
+    def record(self, *, replace: bool = False) -> Recording:
+        """Run a `with` block, and add the calls, time and errors of the project's functions in it to the graph.
+
+        The block's value is its result, which a notebook shows when the block ends. What was seen is kept even if the
+        block raises, and lapses when the code changes. Other processes are not seen.
+
+        Args:
+            replace: Forget the earlier recordings. By default this one adds to them.
+
+        Example:
+            >>> with lab.record() as run:
+            ...     pytest.main(["tests/test_cart.py"])
+            >>> run.new_calls
+        """
+        if not isinstance(replace, bool):
+            raise Refusal("invalid_params", f"replace cannot be {clipped(repr(replace), 60)}.", "Pass True or False.")
+        return Recording(self._publisher, replace=replace)
 
     def serve(self, port: int = 0, tools: Literal["core", "all"] = "core") -> "Server":
         """Let agents attach over MCP. Calling it again returns the running server.
@@ -199,10 +225,10 @@ class Lab(VerbMethods):
             self._server._announce()
         return Result(verb, answer, self._publisher)
 
-    def _snapshot(self) -> Snapshot:
+    def _index(self) -> Index:
         with ProgressBar() as progress:
             engine = self._open_engine
-            return engine.with_documents(engine.refresh(progress)).snapshot
+            return engine.with_documents(engine.refresh(progress))
 
 
 class Agent(VerbMethods):

@@ -51,7 +51,8 @@ def edge_weights(snapshot: Snapshot, rows: np.ndarray) -> np.ndarray:
     weights: np.ndarray = _WEIGHTS[edges.relation[rows]]
     stated = rows >= snapshot.first_stated_row
     weights[stated] = snapshot.stated_strengths[rows[stated] - snapshot.first_stated_row]
-    return weights * np.where(edges.evidence[rows] > Evidence.HIERARCHY, INFERRED_WEIGHT, 1.0)
+    evidence = edges.evidence[rows]
+    return weights * np.where((evidence > Evidence.HIERARCHY) & (evidence < Evidence.RUN), INFERRED_WEIGHT, 1.0)
 
 
 def spread(snapshot: Snapshot, start: Sequence[int], *, reverse: bool, max_hops: int = MAX_HOPS) -> Spread:

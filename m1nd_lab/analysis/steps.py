@@ -102,14 +102,16 @@ def within_class(snapshot: Snapshot, steps: Steps) -> np.ndarray:
 def into_doubles(snapshot: Snapshot, steps: Steps, *, reverse: bool) -> np.ndarray:
     """Which steps are product code dispatching to an override outside it. The product itself never takes those."""
     outside, overrides = outside_product(snapshot), steps.near if reverse else steps.far
-    found: np.ndarray = (steps.implied == Implied.BY_OVERRIDE) & outside[overrides]
+    is_dispatched = (steps.implied == Implied.BY_OVERRIDE) | (snapshot.edges.evidence[steps.row] >= Evidence.RUN)
+    found: np.ndarray = is_dispatched & outside[overrides]
     return found & ~outside[snapshot.edges.source[steps.row]]
 
 
 def is_into_double(snapshot: Snapshot, override: int, row: int, implied: int) -> bool:
     """`into_doubles` for one step."""
     outside = outside_product(snapshot)
-    return implied == Implied.BY_OVERRIDE and bool(outside[override] and not outside[snapshot.edges.source[row]])
+    is_dispatched = implied == Implied.BY_OVERRIDE or snapshot.edges.evidence[row] >= Evidence.RUN
+    return bool(is_dispatched and outside[override] and not outside[snapshot.edges.source[row]])
 
 
 @per_snapshot

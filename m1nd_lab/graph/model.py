@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 from msgspec import Struct
 
-Certainty = Literal["exact", "inferred"]
+Certainty = Literal["exact", "inferred", "observed"]
 Kind = Literal["function", "class", "struct", "enum", "interface", "type", "module"]
 TYPE_KINDS = ("class", "struct", "enum", "interface", "type")
 
@@ -28,7 +28,7 @@ class Relation(IntEnum):
 
 
 class Evidence(IntEnum):
-    """What tied a name to its target. Up to `HIERARCHY` that is exact; the rest is inferred from types."""
+    """What tied a name to its target. Up to `HIERARCHY` that is exact, and up to `USAGE` inferred from types."""
 
     SYNTAX = 0
     SCOPE = 1
@@ -39,6 +39,8 @@ class Evidence(IntEnum):
     TYPE = 6
     VALUE = 7
     USAGE = 8
+    RUN = 9  # A recording saw the call. Only `Snapshot.with_calls` makes such edges.
+    WRAPPED_RUN = 10  # The same, with wrappers between the two.
 
     @property
     def label(self) -> str:
@@ -46,7 +48,7 @@ class Evidence(IntEnum):
 
     @property
     def certainty(self) -> Certainty:
-        return "exact" if self <= Evidence.HIERARCHY else "inferred"
+        return "exact" if self <= Evidence.HIERARCHY else "inferred" if self <= Evidence.USAGE else "observed"
 
 
 class Trait(IntEnum):

@@ -23,7 +23,7 @@ class SliceEdge(Struct, frozen=True):
     source: str
     target: str
     relation: str
-    certainty: str = "exact"  # Or inferred or possible.
+    certainty: str = "exact"  # Or inferred, observed or possible.
 
 
 class Slice(Struct, frozen=True):

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property, wraps
 from itertools import chain
@@ -90,6 +91,18 @@ class Snapshot:
         """The same graph and generation with more stated graphs, and those of their files that it lacks."""
         parts, stated = {**self.files, **self._unstated, **files}, [*self.stated.values(), *graphs]
         return Snapshot(parts, self.skipped, self.generation, stated, self.definitions_only)
+
+    def with_calls(self, calls: Sequence[tuple[int, int, int, Evidence]]) -> "Snapshot":
+        """The same nodes with more call edges, each a source, a target, a line and its evidence. No file holds them."""
+        source, target, line, evidence = np.array(calls, dtype=np.int64).T
+        added = source, target, np.full_like(line, -1), line, np.full_like(line, Relation.CALLS), evidence
+        columns = zip(vars(self.edges).values(), added, strict=True)
+        joined = copy(self)
+        joined.edges = Edges(*(np.insert(column, self.first_stated_row, values) for column, values in columns))
+        joined.first_stated_row += len(calls)
+        for adjacency in ("outgoing", "incoming"):
+            vars(joined).pop(adjacency, None)
+        return joined
 
     def level(self, path: str) -> Level:
         """How much the graph knows of a file."""

@@ -34,6 +34,7 @@ class Anchors:
         self.snapshot = snapshot
         self._read = read
         self._files: dict[str, tuple[Mapping[str, Node], list[str]]] = {}
+        self._digests: dict[str, str] = {}
 
     def of(self, position: int) -> Anchor:
         node = self.snapshot.nodes[position]
@@ -69,6 +70,15 @@ class Anchors:
             return self._read(path).content
         except Unreadable:
             return ""
+
+    def digest(self, path: str) -> str:
+        """That of a whole file as it is on disk. Empty if it is gone."""
+        if path not in self._digests:
+            try:
+                self._digests[path] = self._read(path).digest
+            except Unreadable:
+                self._digests[path] = ""
+        return self._digests[path]
 
     def is_left_out(self, path: str) -> bool:
         """Whether a file is on disk, though the graph does not hold it."""

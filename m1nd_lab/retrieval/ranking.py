@@ -40,6 +40,7 @@ class Hit(NamedTuple):
     prior: float
     learned: float
     primed: float
+    heat: float
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ def to_mermaid(graph: Slice, direction: str = "LR", *, relations: bool = True) -
         opening, closing = _MERMAID_SHAPES.get(node.kind, ("[", "]"))
         lines.append(f'  {names[node.node_id]}{opening}"{_for_mermaid(label)}"{closing}')
     for edge in graph.edges:
-        arrow = "-.->" if edge.certainty == "possible" else "-->"
+        arrow = {"possible": "-.->", "observed": "==>"}.get(edge.certainty, "-->")
         relation = _for_mermaid(_relation(edge))
         relation = relation if relation.isidentifier() else f'"{relation}"'
         lines.append(f"  {names[edge.source]} {arrow}{f'|{relation}|' * relations} {names[edge.target]}")
@@ -35,7 +35,9 @@ def to_dot(graph: Slice, direction: str = "LR", *, relations: bool = True) -> st
         lines.append(f'  {names[node.node_id]} [label="{label}", shape={_DOT_SHAPES.get(node.kind, "box")}{emphasis}];')
     for edge in graph.edges:
         attributes = [f'label="{_for_dot(_relation(edge))}"'] * relations
-        attributes += ["style=dashed"] * (edge.certainty == "possible")
+        attributes += ["style=dashed"] * (edge.certainty == "possible") + ["style=bold"] * (
+            edge.certainty == "observed"
+        )
         lines.append(f"  {names[edge.source]} -> {names[edge.target]} [{', '.join(attributes)}];")
     return "\n".join([*lines, "}"])
 

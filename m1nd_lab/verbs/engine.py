@@ -29,6 +29,7 @@ from m1nd_lab.investigation.locks import Locks
 from m1nd_lab.investigation.memories import Memories
 from m1nd_lab.investigation.missions.keeping import Missions
 from m1nd_lab.investigation.perspectives import Perspectives
+from m1nd_lab.investigation.runtime.observations import Observations
 from m1nd_lab.investigation.trails import Trails
 from m1nd_lab.investigation.watching.alerts import STALE_EVIDENCE, Alerts
 from m1nd_lab.investigation.watching.daemon import Daemon
@@ -102,6 +103,7 @@ class Engine:
         self.meaning = Meaning(embedder_for(model))
         self.feedback = Feedback(self.store)
         self.priming = Priming()
+        self.observations = Observations(self.store)
         self.locks = Locks()
         self.alerts = Alerts(self.store)
         finders: dict[str, Finder] = {

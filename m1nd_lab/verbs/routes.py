@@ -8,6 +8,7 @@ from m1nd_lab.analysis import connection
 from m1nd_lab.analysis.hiding import Hider
 from m1nd_lab.analysis.steps import site_of
 from m1nd_lab.graph.slice import SliceEdge
+from m1nd_lab.graph.snapshot import Snapshot
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.blocks import Code, Row
 from m1nd_lab.text.wording import clipped, place_of
@@ -62,15 +63,16 @@ def doubtful_site(context: Context, hider: Hider) -> DoubtfulSite:
     )
 
 
-def route_of(context: Context, path: Sequence[connection.Hop], start_id: str) -> Route:
-    steps = []
+def route_of(context: Context, path: Sequence[connection.Hop], start_id: str, graph: Snapshot | None = None) -> Route:
+    """`graph` is the one that the path was found in, if that is not the static one."""
+    steps, snapshot = [], graph or context.snapshot
     for hop in path:
-        site, nodes = site_of(context.snapshot, hop.row, hop.implied), context.snapshot.nodes
+        site, nodes = site_of(snapshot, hop.row, hop.implied), snapshot.nodes
         text = clipped(context.line(site.file_path, site.line).strip(), 200)
         direction: Literal["forward", "reverse"] = "reverse" if hop.reverse else "forward"
         ends = nodes[hop.near].id, nodes[hop.far].id
         place = site.file_path, site.line
-        doubts = site.by_usage, connection.enters_double(context.snapshot, hop)
+        doubts = site.by_usage, connection.enters_double(snapshot, hop)
         steps.append(Step(*ends, site.relation, direction, site.certainty, site.through, *place, text, *doubts))
     node_ids = [steps[0].source if steps else start_id, *(step.target for step in steps)]
     return Route(node_ids, [step.relation for step in steps], len(steps), steps)
@@ -81,7 +83,7 @@ def step_row(step: Step, nodes: Mapping[str, NodeRow]) -> Row:
     user = nodes[edge.source]
     note = f"{step.relation} {nodes[edge.target].label}" + (f" through {step.through}" if step.through else "")
     note += ", by usage" * step.by_usage + ", possibly" * (step.certainty == "possible")
-    note += ", a test double" * step.into_test_double
+    note += ", a test double" * step.into_test_double + ", observed" * (step.certainty == "observed")
     if user.file_path != step.file_path:
         note += f", stated at {place_of(step.file_path, step.line)}"
         return Row(user.label, user.file_path, user.line, edge.source, note, tags=[step.certainty])

@@ -102,7 +102,7 @@ def _edges(graph: Slice, groups: list[Group]) -> list[SliceEdge]:
         if group is None:
             edges.append(SliceEdge(source, target, edge.relation, edge.certainty))
         elif source != target and _runs_outwards(role[inner], role[outer], from_outer=outer == edge.source):
-            certainty = "possible" if edge.certainty == "possible" else "inferred"
+            certainty = edge.certainty if edge.certainty in ("possible", "observed") else "inferred"
             bundles[group.key][SliceEdge(source, target, "uses", certainty)] += 1
     return edges + [edge for bundle in bundles.values() for edge, _ in bundle.most_common(_MOST_ARROWS_OF_A_GROUP)]
 

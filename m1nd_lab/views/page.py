@@ -78,9 +78,9 @@ class Page:
         state = self._states.get(number) or BlockState(self.rows)
         if isinstance(block, Drawing | Diagram):
             graph = block.slice.merged(state.added)
-            figure = (
-                render("slice.html", "figure", self, number, self._drawing(number, graph, state)) if graph.nodes else ""
-            )
+            drawing = self._drawing(number, graph, state) if graph.nodes else None
+            has_observed = any(edge.certainty == "observed" for edge in graph.edges)
+            figure = render("slice.html", "figure", self, number, drawing, has_observed) if drawing else ""
             return (
                 render("blocks.html", "diagram", self, block, figure) if isinstance(block, Diagram) else Markup(figure)
             )

@@ -12,11 +12,12 @@ from m1nd_lab.analysis.possible import (
 )
 from m1nd_lab.analysis.steps import is_into_double, is_overloaded, site_of
 from m1nd_lab.analysis.testing import ReachedTest, tests_reached, tests_through
-from m1nd_lab.graph.model import Trait
+from m1nd_lab.graph.model import Evidence, Trait
 from m1nd_lab.graph.parameters import declared_by
 from m1nd_lab.graph.slice import Slice, SliceEdge
 from m1nd_lab.graph.snapshot import Snapshot
 from m1nd_lab.graph.stated import is_stated
+from m1nd_lab.investigation.runtime.observations import Observed
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Code, Drawing, Listing, Row
@@ -49,6 +50,7 @@ class Affected(NodeRow, frozen=True):
     site_path: str | None = None
     by_usage: bool = False
     into_test_double: bool = False  # Product code dispatches to this override outside it.
+    times_observed: int | None = None  # How often recordings saw a call between the two. Null if never.
 
 
 class PossibleCaller(NodeRow, frozen=True):
@@ -90,6 +92,7 @@ class Impact(Answer, frozen=True, kw_only=True):
     max_hops_reached: int
     coverage: list[LanguageCoverage]
     total_possible_tests: int | None = None  # Those that reach it only through a possible caller.
+    promoted_callers: int | None = None  # Possible callers that a recording saw, and that are dependents now.
 
     def blocks(self) -> list[Block]:
         labels = {row.node_id: row.label for row in (self.source_node, *self.blast_radius)}
@@ -128,7 +131,9 @@ class Impact(Answer, frozen=True, kw_only=True):
         for row in self.blast_radius:
             via = self.source if row.hop_distance == 1 else row.via
             ends = (row.node_id, via) if row.side == "dependent" else (via, row.node_id)
-            edges += [SliceEdge(*ends, row.relation, row.certainty)] * (via in nodes)
+            edges += [SliceEdge(*ends, row.relation, "observed" if row.times_observed else row.certainty)] * (
+                via in nodes
+            )
         for caller in self.possible_callers:
             if caller.node_id not in nodes:
                 nodes[caller.node_id] = caller.drawn("possible", 1)
@@ -151,8 +156,8 @@ def impact(
     """What can a change to this node affect?
 
     Follows calls, references, imports, inheritance and overrides for four hops; a type or file stands for its
-    contents. Possible callers share only the name, so read them. No dependents never means safe. It keeps 5,000
-    direct and 500 further nodes on each side, and gives the true totals.
+    contents. Possible callers share only the name, so read them; those that a recording saw count as dependents.
+    No dependents never means safe. It keeps 5,000 direct and 500 further nodes on each side, and gives the true totals.
 
     Args:
         node_id: The node: an id, a path, `path:line`, a unique name or `Class.method`.
@@ -162,14 +167,17 @@ def impact(
     snapshot, node = context.snapshot, context.snapshot.whole(context.node(node_id, "node_id"))
     start, nothing = snapshot.extent(node), Spread([], goes_further=False)
     looks_up, looks_down = direction != "forward", direction != "reverse"
-    up = spread(snapshot, start, reverse=True) if looks_up else nothing
-    down = spread(snapshot, start, reverse=False) if looks_down else nothing
-    possible = possible_uses(snapshot, node, context.line) if looks_up else []
-    dependents, dependencies = _rows(snapshot, up, "dependent"), _rows(snapshot, down, "dependency")
+    observed = context.engine.observations.of(context.anchors)
+    graph = observed.graph or snapshot
+    up = spread(graph, start, reverse=True) if looks_up else nothing
+    down = spread(graph, start, reverse=False) if looks_down else nothing
+    by_name = possible_uses(snapshot, node, context.line) if looks_up else []
+    possible = _unseen(snapshot, by_name, observed)
+    dependents, dependencies = _rows(graph, up, "dependent", observed), _rows(graph, down, "dependency", observed)
     by_file = tests_reached(snapshot, start, up.reached, context.line)
     # The walk ends at a constructor that has overloads, since no construction is sure to run it.
     beyond = {(use.source, use.line) for found in up.reached for use in constructions(snapshot, found.node)}
-    maybe = tests_through(snapshot, beyond | {(use.source, use.line) for use in possible}, context.line)
+    maybe = tests_through(graph, beyond | {(use.source, use.line) for use in possible}, context.line)
     maybe -= {(path, test.line, test.name) for path, found in by_file.items() for test in found}
     tests = _tests(by_file)
     direct, test_count = sum(found.hops == 1 for found in up.reached), sum(row.test_count for row in tests)
@@ -177,10 +185,9 @@ def impact(
 
     findings = []
     if looks_up:
-        certain = (
-            f"{counted(len(up.reached), 'dependent')} ({direct:,} direct)" if direct else "no static dependents found"
-        )
-        findings += [certain]
+        seen = sum(row.hop_distance == 1 and bool(row.times_observed) for row in dependents)
+        nearest = f"{direct:,} direct" + f", {seen:,} of them observed" * bool(seen)
+        findings += [f"{counted(len(up.reached), 'dependent')} ({nearest})" if direct else "no static dependents found"]
         if tests or not is_stated(source.id):
             findings += [counted(len(possible), "possible caller"), f"{counted(test_count, 'test')} found"]
         if maybe:
@@ -191,8 +198,10 @@ def impact(
     if not is_known:
         findings = [f"its impact is unknown, since calls in {source.language} are not resolved"]
     gaps = _gaps(snapshot, node, up, len(beyond)) if looks_up else coverage_gaps(snapshot, [node])
-    if doubles := sum(is_into_double(snapshot, found.node, found.row, found.implied) for found in down.reached):
+    if doubles := sum(is_into_double(graph, found.node, found.row, found.implied) for found in down.reached):
         gaps.append(f"Listed last and not followed: {counted(doubles, 'test double')} that product code may call.")
+    if any(snapshot.nodes[own].id in observed.lapsed for own in start):
+        gaps.append("Some recorded calls of it or by it have lapsed, since the code changed. Record again.")
     answer = Impact(
         summary=f"{source.qualname} ({place_of(source.file_path, source.line)}): {', '.join(findings)}.",
         source=source.id,
@@ -200,13 +209,14 @@ def impact(
         blast_radius=dependents + dependencies,
         possible_callers=[_possible(context, use) for use in possible[:MOST_ROWS]],
         affected_tests=tests[:MOST_ROWS],
-        causal_chains=_chains(snapshot, (up if looks_up else down).reached) if include_causal_chains else [],
+        causal_chains=_chains(graph, (up if looks_up else down).reached) if include_causal_chains else [],
         total_dependents=len(up.reached) if looks_up and is_known else None,
         direct_dependents=direct if looks_up and is_known else None,
         total_dependencies=len(down.reached) if looks_down and is_known else None,
         total_possible_callers=len(possible) if looks_up else None,
         total_affected_tests=test_count if looks_up and is_known else None,
         total_possible_tests=len(maybe) if looks_up and is_known else None,
+        promoted_callers=len(by_name) - len(possible) if looks_up and observed.calls else None,
         total_energy=round(sum(found.strength for found in reached), 3),
         max_hops_reached=max((found.hops for found in reached), default=0),
         coverage=coverage_rows(snapshot, [node]),
@@ -230,7 +240,19 @@ def impact(
     return answer.then(*search_for(source.name, source.kind), "triaging")
 
 
-def _rows(snapshot: Snapshot, found: Spread, side: Side) -> list[Affected]:
+def _unseen(snapshot: Snapshot, uses: list[PossibleUse], observed: Observed) -> list[PossibleUse]:
+    """A site that was seen to call something else stays possible: another run may differ."""
+    if not observed.graph:
+        return uses
+    edges, seen = observed.graph.edges, set[tuple[int, int, int]]()
+    for target in {use.target for use in uses}:
+        rows = observed.graph.incoming.of_all(snapshot.extent(target))
+        rows = rows[edges.evidence[rows] >= Evidence.RUN]
+        seen |= {(int(edges.source[row]), int(edges.line[row]), target) for row in rows}
+    return [use for use in uses if (use.source, use.line, use.target) not in seen]
+
+
+def _rows(snapshot: Snapshot, found: Spread, side: Side, observed: Observed) -> list[Affected]:
     direct = sum(item.hops == 1 for item in found.reached)
     kept = found.reached[:MOST_DIRECT_ROWS] if direct > MOST_DIRECT_ROWS else found.reached[: direct + MOST_ROWS]
     return [
@@ -238,6 +260,7 @@ def _rows(snapshot: Snapshot, found: Spread, side: Side) -> list[Affected]:
             *node_fields(snapshot.nodes[item.node]), side, round(item.strength, 4), item.hops,
             snapshot.nodes[item.previous].id, site.relation, site.certainty, site.through, site.line, site.file_path,
             site.by_usage, side == "dependency" and is_into_double(snapshot, item.node, item.row, item.implied),
+            observed.times.get((item.node, item.previous) if side == "dependent" else (item.previous, item.node)),
         )
         for item in kept
         for site in (site_of(snapshot, item.row, item.implied),)
@@ -318,6 +341,7 @@ def _affected_row(row: Affected, labels: Mapping[str, str]) -> Row:
         + (f" through {row.through}" if row.through else "")
         + ", by usage" * row.by_usage
         + ", possibly" * (row.certainty == "possible")
+        + f", observed {row.times_observed or 0:,}\u00d7" * bool(row.times_observed)
         + ", a test double" * row.into_test_double
         + f", hop {row.hop_distance}" * (row.hop_distance > 1)
     )

@@ -73,7 +73,7 @@ class Provenance(Record, frozen=True):
 
 
 class Activated(NodeRow, frozen=True):
-    """`learned` and `primed` are the parts of `activation` that it owes to feedback and to `warmup`."""
+    """`learned`, `primed` and `heat` are the parts of `activation` owed to feedback, `warmup` and runtime heat."""
 
     activation: float
     dimensions: Dimensions
@@ -82,6 +82,7 @@ class Activated(NodeRow, frozen=True):
     pagerank: float
     tags: list[str]
     provenance: Provenance
+    heat: float = 0.0
 
 
 class Neighbourhood(Answer, frozen=True, kw_only=True):
@@ -135,7 +136,7 @@ def activate(
     """What code surrounds this topic?
 
     Starts at the best matches and spreads for three hops, so it also finds code that shares no word with the query.
-    Feedback from `learn` and priming from `warmup` count, and each shows as a part of the score.
+    Feedback from `learn`, priming from `warmup` and runtime heat count, and each shows as a part of the score.
 
     Args:
         query: The topic: a name, a phrase or a question.
@@ -163,12 +164,10 @@ def activate(
     found = untaught = activation(snapshot, matches, seeds, reweighted, past, asked, discount_hubs=xlr)
     if bias.weights or reweighted:
         untaught = activation(snapshot, matches, seeds_of(matches.relevance), {}, past, asked, discount_hubs=xlr)
-    taught, final = feedback.applied(found.total), bias.applied(found.total)
+    taught, primed, final = (part.applied(found.total) for part in (feedback, bias.without_heat(), bias))
     kept, total = (strongest(final, FAINTEST, top_k), int((final >= FAINTEST).sum())) if found.levels else ([], 0)
-    rows = [
-        _activated(snapshot, found, node, final[node], taught[node] - untaught.total[node], final[node] - taught[node])
-        for node in kept
-    ]
+    parts = final, taught - untaught.total, primed - taught, final - primed
+    rows = [_activated(snapshot, found, node, *(part[node] for part in parts)) for node in kept]
 
     absent = [name for name in WEIGHTS if name in asked and name not in found.levels]
     gaps += [
@@ -218,7 +217,7 @@ def learned_edges(context: Context) -> Learned:
 
 
 def _activated(
-    snapshot: Snapshot, found: Activation, position: int, score: float, learned: float, primed: float
+    snapshot: Snapshot, found: Activation, position: int, score: float, learned: float, primed: float, heat: float
 ) -> Activated:
     node, way = snapshot.nodes[position], [position]
     while (nearer := along_edges(snapshot).source_of(way[-1], found.wave)) is not None:
@@ -235,6 +234,7 @@ def _activated(
         float(f"{pagerank(snapshot)[position]:.3g}"),
         [node.kind, *[role] * (role != "product"), *["seed"] * (hops == 0)],
         Provenance(node.file_path, node.line_start, node.line_end, *origin),
+        round(float(heat), 3) + 0.0,
     )
 
 
@@ -245,7 +245,7 @@ def _row(row: Activated) -> Row:
     else:
         reason = "seed" if origin.seed else "matches the text" if row.dimensions.semantic else ""
         reason = reason or "changes with an active file" * bool(row.dimensions.temporal)
-    note = "; ".join(filter(None, (reason, bias_note(row.learned, row.primed))))
+    note = "; ".join(filter(None, (reason, bias_note(row.learned, row.primed, row.heat))))
     line = None if row.kind == "file" else row.line
     tags = [tag for tag in row.tags if tag != "seed"]
     return Row(row.label, row.file_path, line, row.node_id, note, tags=tags, score=row.activation)

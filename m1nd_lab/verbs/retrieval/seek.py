@@ -42,8 +42,8 @@ _LONGEST_CLAIM, _SHOWN_OF_CLAIM = 1000, 400
 class ScoreBreakdown(Record, frozen=True):
     """`prior` is what the file's role and better hits in the same file leave of the score.
 
-    `temporal_recency` is 1 for a file of the latest commit, and null without git history. `learned` and `primed` are
-    what feedback and `warmup` add to the score.
+    `temporal_recency` is 1 for a file of the latest commit, and null without git history. `learned`, `primed` and
+    `heat` are what feedback, `warmup` and runtime heat add to the score.
     """
 
     lexical: float
@@ -53,6 +53,7 @@ class ScoreBreakdown(Record, frozen=True):
     prior: float
     learned: float = 0.0
     primed: float = 0.0
+    heat: float = 0.0
 
 
 class Connections(Record, frozen=True):
@@ -135,7 +136,7 @@ def seek(
 
     Ranks symbols and files by their words and, where a model is loaded, by meaning, so a match needs no shared word.
     Tests, examples, built copies and further hits in one file rank lower, and recently committed files a little higher.
-    `learn` and `warmup` shift the ranking. Memories and ingested notes rank among the code.
+    `learn`, `warmup` and runtime heat shift the ranking. Memories and ingested notes rank among the code.
 
     Args:
         query: A name, a phrase, a question or a whole bug report.
@@ -219,14 +220,15 @@ def exact_search(query: str) -> tuple[Call, str, ProofState]:
 
 
 def bias_for(context: Context, query: str) -> Bias:
-    """Everyone's feedback on this query, and the caller's own priming."""
+    """Everyone's feedback on this query, the caller's own priming, and runtime heat."""
     engine, snapshot = context.engine, context.snapshot
     weights, priming = engine.feedback.weights_for(query), engine.priming.of(context.caller.author)
-    return Bias(by_position(snapshot, weights), by_position(snapshot, priming))
+    heat = engine.observations.of(context.anchors).boosts
+    return Bias(by_position(snapshot, weights), by_position(snapshot, priming), heat)
 
 
-def bias_note(learned: float, primed: float) -> str:
-    parts = {"feedback": learned, "warmup": primed}
+def bias_note(learned: float, primed: float, heat: float) -> str:
+    parts = {"feedback": learned, "warmup": primed, "heat": heat}
     return ", ".join(f"{name} {part:+.2f}" for name, part in parts.items() if round(part, 2))
 
 
@@ -315,8 +317,8 @@ def _envelope(context: Context, ranking: Ranking, best: Hit | Recalled | None) -
         return TrustEnvelope(without_hit if best is None else "reverify", reason=tau)
     if best is None:
         return TrustEnvelope(without_hit, True, "no_hit", tau)
-    # Feedback and priming may take `act` away but not give it, or a caller could earn it by asking.
-    if round(best.score - max(0.0, best.learned) - best.primed, 4) >= tau:
+    # Feedback, priming and heat may take `act` away but not give it, or a caller could earn it by asking.
+    if round(best.score - max(0.0, best.learned) - best.primed - best.heat, 4) >= tau:
         return TrustEnvelope("act", True, "reaches_tau", tau)
     return TrustEnvelope("reverify", True, "below_tau", tau)
 
@@ -332,7 +334,7 @@ def _hit(context: Context, hit: Hit) -> SeekHit:
             (edges.target, snapshot.outgoing.of(hit.node)),
         )
     )
-    parts = (hit.lexical, hit.similarity, hit.centrality, hit.recency, hit.prior, hit.learned, hit.primed)
+    parts = (hit.lexical, hit.similarity, hit.centrality, hit.recency, hit.prior, hit.learned, hit.primed, hit.heat)
     return SeekHit(
         node.id, node.qualname, node.kind, round(hit.score, 4),
         ScoreBreakdown(*(None if part is None else round(float(part), 3) for part in parts)),  # type: ignore[arg-type]
@@ -381,7 +383,7 @@ def _row(hit: SeekHit) -> Row:
     doc = "" if is_signature else clipped(hit.intent_summary.partition(". ")[0], 100)
     code = Code(hit.file_path, hit.line, hit.excerpt.rstrip().split("\n")) if hit.excerpt.strip() else None
     line = None if hit.node_id == file_id(hit.file_path) else hit.line
-    note = bias_note(hit.score_breakdown.learned, hit.score_breakdown.primed)
+    note = bias_note(hit.score_breakdown.learned, hit.score_breakdown.primed, hit.score_breakdown.heat)
     return Row(hit.label, hit.file_path, line, hit.node_id, note, doc, [hit.node_type], hit.score, code)
 
 

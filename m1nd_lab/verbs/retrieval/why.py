@@ -58,14 +58,14 @@ def why(
 
     Gives up to three shortest paths, with the source line of each hop. It tries `source` depending on `target`, then
     the opposite, then a path that ignores direction. A class or file stands for its contents. A path through a
-    test double is a last resort.
+    test double is a last resort. Calls that a recording saw count, and are marked as observed.
 
     Args:
         source: The node to start from.
         target: The node to reach.
         max_hops: The longest path to accept.
     """
-    snapshot = context.snapshot
+    snapshot = context.engine.observations.of(context.anchors).graph or context.snapshot
     start, end = context.node(source, "source"), context.node(target, "target")
     found = connection.connect(snapshot, start, end, max_hops)
     first, second = snapshot.nodes[start], snapshot.nodes[end]
@@ -88,6 +88,10 @@ def why(
         depends, hops = "may depend", f"{hops} through {'a test double' if is_double else 'code outside the product'}"
         better = f"has {found.better_distance} hops, beyond the limit" if found.better_distance else "was not found"
         gaps.append(f"This path is a last resort: one without such a detour {better}.")
+    routes = [route_of(context, path, first.id, snapshot) for path in found.paths]
+    if seen := sum(step.certainty == "observed" for route in routes[:1] for step in route.steps):
+        hops += f" ({seen} observed)"
+        gaps += ["Each observed call ran, but not necessarily as part of this chain."] * (routes[0].hops > 1)
     other_way = "no such path runs the other way"
     if found.direction == "reverse" and connection.has_forward_detour(snapshot, start, end):
         other_way = "the other way, a path is beyond the hop limit or needs code outside the product"
@@ -103,11 +107,11 @@ def why(
         target=second.id,
         found=bool(found.paths),
         direction=found.direction,
-        paths=[route_of(context, path, first.id) for path in found.paths],
+        paths=routes,
         nodes=[NodeRow(*node_fields(snapshot.nodes[node])) for node in dict.fromkeys([*on_paths, start, end])],
-        same_community=same_community(snapshot, start, end),
+        same_community=same_community(context.snapshot, start, end),
         reason=reason,
-        coverage=coverage_rows(snapshot, [start, end]),
+        coverage=coverage_rows(context.snapshot, [start, end]),
         what_is_missing=gaps,
     )
     if found.better_distance and found.better_distance <= _MOST_HOPS:
