@@ -40,6 +40,7 @@ def warm(root: str, file: str, node: str, query: str) -> dict[str, Any]:
             "activate": partial(lab.activate, query),
             "trace": partial(lab.trace, "\n".join([*frames, "ValueError: failed"])),
             "why": partial(lab.why, subject.dependent.id, asked.id),
+            "taint_trace": partial(lab.taint_trace, subject.dependent.id),
             "search": partial(lab.search, asked.name),
             "layers": lab.layers,
         }

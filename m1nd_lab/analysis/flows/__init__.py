@@ -1,0 +1,1 @@
+"""Where values go, and which locks are held on the way."""
