@@ -42,6 +42,7 @@ def warm(root: str, file: str, node: str, query: str) -> dict[str, Any]:
             "why": partial(lab.why, subject.dependent.id, asked.id),
             "taint_trace": partial(lab.taint_trace, subject.dependent.id),
             "search": partial(lab.search, asked.name),
+            "scan_all": lab.scan_all,
             "layers": lab.layers,
         }
         calls = {name: [_timed(verb) for _ in range(1 + WARM_CALLS)] for name, verb in verbs.items()}

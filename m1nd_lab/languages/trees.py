@@ -3,7 +3,7 @@
 from functools import cache
 from typing import Any, cast
 
-from tree_sitter import Language, Node, Parser, Range
+from tree_sitter import Language, Node, Parser, Query, Range
 
 
 def parse(grammar: str, source: bytes) -> Node:
@@ -14,6 +14,10 @@ def parse_fragment(grammar: str, source: bytes, row: int) -> Node:
     """Parse a piece of a file, so that its nodes have the lines that they have there."""
     place = Range((row, 1), (row + source.count(b"\n") + 1, 0), 1, len(source) + 1)
     return Parser(_grammar(grammar), included_ranges=[place]).parse(b" " + source).root_node
+
+
+def compile_query(grammar: str, source: str) -> Query:
+    return Query(_grammar(grammar), source)
 
 
 def text_of(node: Node) -> str:
