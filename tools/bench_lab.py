@@ -44,6 +44,7 @@ def warm(root: str, file: str, node: str, query: str) -> dict[str, Any]:
             "search": partial(lab.search, asked.name),
             "scan_all": lab.scan_all,
             "layers": lab.layers,
+            "twins": lab.twins,
         }
         calls = {name: [_timed(verb) for _ in range(1 + WARM_CALLS)] for name, verb in verbs.items()}
         edits = {
