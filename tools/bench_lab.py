@@ -39,6 +39,8 @@ def warm(root: str, file: str, node: str, query: str) -> dict[str, Any]:
             "seek": partial(lab.seek, query),
             "activate": partial(lab.activate, query),
             "trace": partial(lab.trace, "\n".join([*frames, "ValueError: failed"])),
+            "audit": partial(lab.audit, "."),
+            "external_references": lab.external_references,
             "why": partial(lab.why, subject.dependent.id, asked.id),
             "taint_trace": partial(lab.taint_trace, subject.dependent.id),
             "search": partial(lab.search, asked.name),

@@ -19,6 +19,11 @@ def one_line(text: str) -> str:
     return _CONTROLS.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
 
 
+def as_markdown_text(text: str) -> str:
+    """Text that Markdown will not read as markup."""
+    return re.sub(r"[\\`*_\[\]<>#|~&$!]", r"\\\g<0>", one_line(text))
+
+
 def quoted(text: str, length: int = 60) -> str:
     return f'"{clipped(" ".join(text.split()), length)}"'
 

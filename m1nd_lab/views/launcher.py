@@ -30,7 +30,7 @@ def starter_notebook(root: Path, state: StateFolder) -> Path:
     name = "".join(f"&#{ord(c)};" if c.isascii() and not (c.isalnum() or c in " .-") else c for c in root.name)
     cells = [
         text(f"# Investigating {name}\n\nChoose **Run > Run All Cells**, then ask your own questions."),
-        code(f"from m1nd_lab import Lab\n\nlab = Lab({str(root)!r})\nlab.health()"),
+        code(f'from m1nd_lab import Lab\n\nlab = Lab({str(root)!r})\nlab.audit(".")'),
         text("## Ask\n\nDescribe what the code does. `lab.help()` lists every verb."),
         code('hits = lab.seek("where are errors handled", top_k=5)\nhits'),
         text(

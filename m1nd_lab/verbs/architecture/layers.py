@@ -88,11 +88,14 @@ class Layers(Answer, frozen=True, kw_only=True):
     def blocks(self) -> list[Block]:
         if not self.totals.links:
             return []
+        rows, text = [violation.row(self.root) for violation in self.violations], "\n".join(self.lines())
+        return [self.map().picture(), Prose(text, in_views=False), Listing(rows, "Violations", folded=True)]
+
+    def lines(self) -> list[str]:
+        """The map in words."""
         lines = [f"{layer.level} {layer.name}: {self._names(layer.nodes, layer.unit_count)}" for layer in self.layers]
         apart = {f"{self.totals.layers} utilities": self.utility_nodes, "unconnected": self.unconnected}
-        lines += [f"{name}: {self._names(units, len(units))}" for name, units in apart.items() if units]
-        rows = [violation.row(self.root) for violation in self.violations]
-        return [self.map().picture(), Prose("\n".join(lines), in_views=False), Listing(rows, "Violations", folded=True)]
+        return lines + [f"{name}: {self._names(units, len(units))}" for name, units in apart.items() if units]
 
     def map(self) -> ArchitectureMap:
         rows = [self._row(layer.name, layer.nodes, layer.level) for layer in self.layers]

@@ -86,11 +86,12 @@ def panoramic(
     paths = set(snapshot.paths_under(prefix))
     found = [file for file in file_risks(snapshot, _commits(context)) if file.path in paths]
     critical = [file for file in found if file.risk >= CRITICAL]
+    rows = [_row(file, snapshot.files[file.path].line_count) for file in found[: max(top_n, _MOST_ALERTS)]]
     where = f" under {quoted(prefix)}" if prefix else ""
     if found and found[0].risk:
         summary = (
             f"Of {counted(len(found), 'file')}{where}, {len(critical):,} critical; "
-            f"the riskiest is {found[0].path} at {found[0].risk:.2f} ({_evidence(found[0])})."
+            f"the riskiest is {found[0].path} at {found[0].risk:.2f} ({evidence_of(rows[0])})."
         )
     elif found:
         summary = f"Of {counted(len(found), 'file')}{where}, none has a known dependent or commit to rank it by."
@@ -99,11 +100,13 @@ def panoramic(
         summary = f"No file{where} can be rated: {cause}."
     answer = Panorama(
         summary=summary,
-        modules=[_row(file, snapshot.files[file.path].line_count) for file in found[:top_n]],
+        modules=rows[:top_n],
         total_modules=len(found),
         total_critical=len(critical),
         critical_alerts=[
-            CriticalAlert(file_id(file.path), file.path, file.risk, _evidence(file)) for file in critical[:_MOST_ALERTS]
+            CriticalAlert(row.node_id, row.file_path, row.combined_risk, evidence_of(row))
+            for row in rows[:_MOST_ALERTS]
+            if row.is_critical
         ],
         scope_applied=prefix,
         what_is_missing=_gaps(context, found, len(paths)),
@@ -144,6 +147,6 @@ def _row(file: FileRisk, lines: int) -> ModuleRisk:
     )  # fmt: skip
 
 
-def _evidence(file: FileRisk) -> str:
+def evidence_of(file: ModuleRisk) -> str:
     commits = "" if file.commits is None else f", {counted(file.commits, 'commit')}"
-    return f"{counted(file.dependents, 'dependent file')}, centrality {file.centrality:.2f}{commits}"
+    return f"{counted(file.blast_backward, 'dependent file')}, centrality {file.centrality:.2f}{commits}"

@@ -47,7 +47,7 @@ _ELSEWHERE = {
 }
 _WORKFLOWS: dict[Stage | None, Sequence[str]] = {
     None: ("health", "seek", "view", "impact", "show"),
-    "orient": ("health", "metrics", "diagram", "seek"),
+    "orient": ("audit", "layers", "seek"),
     "find": ("seek", "search", "view"),
     "ground": ("view", "why"),
     "diagnose": ("search", "view", "impact", "why"),

@@ -1,5 +1,4 @@
 import math
-import re
 import time
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -16,7 +15,7 @@ from m1nd_lab.refusal import call
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Listing, Picture, Prose, Row
-from m1nd_lab.text.wording import clipped, counted, one_line
+from m1nd_lab.text.wording import as_markdown_text, clipped, counted, one_line
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
 from m1nd_lab.verbs.memory.trail_rows import StepRow, step_rows
@@ -181,12 +180,7 @@ def _markdown(answer: Report) -> str:
         "Latest": [_line(row) for row in answer.recent_queries],
         "Hotspots": [f"{row.label} ({row.file_path}:{row.line}), {_note(row)}" for row in answer.heuristic_hotspots],
     }
-    parts = ["# Session report", _plain(answer.summary)]
+    parts = ["# Session report", as_markdown_text(answer.summary)]
     for title, lines in sections.items():
-        parts += [f"## {title}", "\n".join(f"- {_plain(line)}" for line in lines)] if lines else []
+        parts += [f"## {title}", "\n".join(f"- {as_markdown_text(line)}" for line in lines)] if lines else []
     return "\n\n".join(parts) + "\n"
-
-
-def _plain(text: str) -> str:
-    """Text that Markdown will not read as markup."""
-    return re.sub(r"[\\`*_\[\]<>#|~&$!]", r"\\\g<0>", one_line(text))
