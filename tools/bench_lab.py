@@ -47,6 +47,8 @@ def warm(root: str, file: str, node: str, query: str) -> dict[str, Any]:
             "scan_all": lab.scan_all,
             "layers": lab.layers,
             "twins": lab.twins,
+            "xray_orient": lab.xray_orient,
+            "xray_paint": lab.xray_paint,
         }
         calls = {name: [_timed(verb) for _ in range(1 + WARM_CALLS)] for name, verb in verbs.items()}
         edits = {

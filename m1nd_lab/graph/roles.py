@@ -46,6 +46,14 @@ def outside_product(snapshot: Snapshot) -> np.ndarray:
     return outside
 
 
+@per_snapshot
+def in_tests(snapshot: Snapshot) -> np.ndarray:
+    """For each node, whether it is a test or a test's helper."""
+    ranks = role_ranks(snapshot)
+    found: np.ndarray = outside_product(snapshot) & np.isin(ranks, (0, FILE_ROLES.index("test")))
+    return found
+
+
 def _shipped(snapshot: Snapshot, roles: Mapping[str, FileRole]) -> set[str]:
     """The files that look like tests, but that product code imports. A test runner is no such code."""
     edges, nodes = snapshot.edges, snapshot.nodes

@@ -12,6 +12,7 @@ from m1nd_lab.analysis.holes import survey
 from m1nd_lab.analysis.impact import IMPLIED_WEIGHT, edge_weights
 from m1nd_lab.analysis.links import links, neighbours
 from m1nd_lab.analysis.steps import Implied, Site, into_doubles, site_of, steps_from
+from m1nd_lab.analysis.tagging import TagsById
 from m1nd_lab.analysis.testing import LineAt
 from m1nd_lab.graph.lookup import nearest_nodes
 from m1nd_lab.graph.model import TYPE_KINDS
@@ -63,6 +64,7 @@ class Ground:
     matches: Matches
     past: Past | None
     line_at: LineAt
+    tags: TagsById
 
     @property
     def snapshot(self) -> Snapshot:

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple, get_args
 import numpy as np
 
 from m1nd_lab.analysis.spreading import along_edges
-from m1nd_lab.graph.roles import file_roles
+from m1nd_lab.analysis.tagging import TagsById, tags_of
 from m1nd_lab.graph.snapshot import Snapshot
 from m1nd_lab.graph.stated import NO_LINE, is_stated
 from m1nd_lab.retrieval.activation import Dimension
@@ -48,15 +48,13 @@ class Lens(Record, frozen=True):
     node_types: list[str]
     weights: dict[Part, float]
 
-    def admits(self, snapshot: Snapshot, position: int) -> bool:
+    def admits(self, snapshot: Snapshot, stored: TagsById, position: int) -> bool:
         node = snapshot.nodes[position]
         if self.node_types and node.kind not in self.node_types:
             return False
         graph = snapshot.stated.get(node.file_path) if is_stated(node.id) else None
-        if self.tags:
-            tags = node.doc.split(", ") if graph else [node.language, file_roles(snapshot)[node.file_path]]
-            if not {tag.casefold() for tag in tags} & {tag.casefold() for tag in self.tags}:
-                return False
+        if self.tags and tags_of(snapshot, stored, position).isdisjoint(tag.casefold() for tag in self.tags):
+            return False
         return not self.namespaces or any(
             name == (graph.namespace if graph else "code") or f"{node.file_path}/".startswith(f"{name.rstrip('/')}/")
             for name in self.namespaces
@@ -128,7 +126,7 @@ def find_routes(ground: Ground, bearing: Bearing, lens: Lens) -> Routing:
     snapshot = ground.snapshot
     by_target: dict[int, list[Lead]] = defaultdict(list)
     for lead in _leads(ground, bearing, lens.families):
-        if lens.admits(snapshot, lead.target):
+        if lens.admits(snapshot, ground.tags, lead.target):
             by_target[lead.target].append(lead)
     scorer = _Scorer(ground, bearing, lens)
     for leads in by_target.values():

@@ -90,6 +90,8 @@ CODE_KINDS: tuple[str, ...] = ("file", *get_args(Kind))
 NodeTypes = Annotated[list[Annotated[str, Field(max_length=1000)]], ONE_OR_MORE]  # `Context.kinds` checks them.
 ErrorText = Annotated[str, Field(max_length=LONGEST_TRACEBACK), BeforeValidator(_as_traceback)]
 Name = Annotated[str, Field(pattern=r"^[^\x00-\x1f]{1,64}$")]  # Of a participant.
+_NodeTag = Annotated[str, Field(pattern=r"^[^\s\x00-\x1f]([^\x00-\x1f]{0,98}[^\s\x00-\x1f])?$")]
+TagList = Annotated[list[_NodeTag], ONE_OR_MORE, Field(max_length=32)]
 Seq = Annotated[int, Field(ge=0, lt=2**63)]
 
 

@@ -25,7 +25,7 @@ _FAMILIES = {
         "delegate",
     ),
     "coordination": ("locks", "lock_diff", "daemon", "alerts"),
-    "architecture": ("layers", "layer_inspect"),
+    "architecture": ("layers", "layer_inspect", "xray_orient", "xray_gate"),
     "risk": (),
     "together": ("journal", "attention", "show", "request_status"),
 }

@@ -17,10 +17,12 @@ from m1nd_lab.indexing.indexer import Index, Indexer
 from m1nd_lab.indexing.update import Progress, no_progress
 from m1nd_lab.indexing.versions import Version
 from m1nd_lab.investigation.anchors import Anchors
+from m1nd_lab.investigation.antibodies import Antibodies
 from m1nd_lab.investigation.attention import Attention, Consoles
 from m1nd_lab.investigation.authority import Authority
 from m1nd_lab.investigation.board import Board
 from m1nd_lab.investigation.boot_values import BootValues
+from m1nd_lab.investigation.bulk_writes import BulkWrites
 from m1nd_lab.investigation.callers import Agents
 from m1nd_lab.investigation.delegations import Delegations
 from m1nd_lab.investigation.documents import Documents
@@ -30,6 +32,7 @@ from m1nd_lab.investigation.memories import Memories
 from m1nd_lab.investigation.missions.keeping import Missions
 from m1nd_lab.investigation.perspectives import Perspectives
 from m1nd_lab.investigation.runtime.observations import Observations
+from m1nd_lab.investigation.tags import Tags
 from m1nd_lab.investigation.trails import Trails
 from m1nd_lab.investigation.watching.alerts import STALE_EVIDENCE, Alerts
 from m1nd_lab.investigation.watching.daemon import Daemon
@@ -47,6 +50,7 @@ from m1nd_lab.source.roots import Root
 from m1nd_lab.store.database import Store
 from m1nd_lab.store.folders import StateFolder
 from m1nd_lab.verbs.coordination.broken_code import BROKEN_REFERENCE, SYNTAX_ERROR, broken_references, syntax_errors
+from m1nd_lab.verbs.coordination.known_bugs import ANTIBODY_MATCH, KnownBugs
 from m1nd_lab.verbs.coordination.stale_writings import StaleWritings
 
 _Read = TypeVar("_Read")
@@ -104,11 +108,15 @@ class Engine:
         self.feedback = Feedback(self.store)
         self.priming = Priming()
         self.observations = Observations(self.store)
+        self.antibodies = Antibodies(self.store)
+        self.tags = Tags(self.store)
+        self.bulk_writes = BulkWrites(self.store)
         self.locks = Locks()
         self.alerts = Alerts(self.store)
         finders: dict[str, Finder] = {
             SYNTAX_ERROR: syntax_errors,
             BROKEN_REFERENCE: broken_references,
+            ANTIBODY_MATCH: KnownBugs(self.antibodies, self.tags),
             STALE_EVIDENCE: StaleWritings(self.documents, self.board, lambda: self.indexer.current),
         }
         self.daemon = Daemon(

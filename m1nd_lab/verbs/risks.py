@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from m1nd_lab.analysis.risk import Assessor, Level, Risk, Term, level_of, reason
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.blocks import Table
+from m1nd_lab.text.wording import counted
 from m1nd_lab.verbs.context import Context
 
 _TOP_AFFECTED = 5
@@ -39,17 +40,23 @@ class Heuristics(Record, frozen=True):
     heuristic_signals: Signals | None = None
     terms: list[RiskTerm] = []
 
+    def known_bugs(self) -> str:
+        """A sentence to follow another, or nothing."""
+        hits = self.antibody_hits or 0
+        return f" Known bugs: {counted(hits, 'antibody match', 'antibody matches')}." * bool(hits)
+
 
 def assessor(context: Context) -> Assessor:
     return Assessor(context.snapshot, context.history, context.engine.feedback.ledger(), context.line, time.time())
 
 
-def heuristics_of(risk: Risk) -> Heuristics:
+def heuristics_of(context: Context, node: int, risk: Risk) -> Heuristics:
     return Heuristics(
         blast_radius_files=None if risk.affected is None else len(risk.affected),
         top_affected=(risk.affected or [])[:_TOP_AFFECTED],
         risk_level=level_of(risk.score),
         risk_score=risk.score,
+        antibody_hits=context.engine.antibodies.hits(context.snapshot, context.engine.tags.all(), node),
         heuristic_signals=Signals(risk.trust, risk.tremor, reason(risk.terms)),
         terms=term_rows(risk.terms),
     )

@@ -54,14 +54,18 @@ def heuristics_surface(
         gaps.append(f"Not counted: {counted(len(possible), 'possible caller')}, which impact lists.")
     if node_id and file_path:
         gaps.append("file_path was not used, since node_id is given.")
+    heuristics = heuristics_of(context, node, risk)
     answer = Surface(
-        summary=f"{name}: {level_of(risk.score)} risk ({risk.score:.3f}); {reason(risk.terms)}.",
+        summary=f"{name}: {level_of(risk.score)} risk ({risk.score:.3f}); {reason(risk.terms)}."
+        + heuristics.known_bugs(),
         node_id=found.id,
         file_path=found.file_path,
         resolved_by=argument,
-        heuristic_summary=heuristics_of(risk),
+        heuristic_summary=heuristics,
         what_is_missing=gaps,
     )
+    if heuristics.antibody_hits:
+        return answer.then(call("antibody_scan"), "See the matches", "proving")
     if risk.affected is None:
         return answer.then(call("search", query=found.name), "See where it is mentioned", "triaging")
     return answer.then(call("impact", node_id=context.shortest_reference(node)), "See what depends on it", "proving")

@@ -228,7 +228,7 @@ def gather(context: Context, file_path: str, symbol: str | None, radius: int, in
             for user in (snapshot.nodes[use.source],)
         ],
         tests=sorted(tests, key=lambda test: (test.hop_distance, test.file_path, test.line))[:MOST_ROWS],
-        heuristic_summary=heuristics_of(assessor(context).risk(focus, up)),
+        heuristic_summary=heuristics_of(context, focus, assessor(context).risk(focus, up)),
         coverage=coverage_rows(snapshot, [focus]),
         what_is_missing=_gaps(snapshot, focus, text, has_callers=bool(callers)),
         notebook_cells={path: list(text.cells)} if text.cells else {},

@@ -23,6 +23,7 @@ from m1nd_lab.verbs.baselines import compare
 from m1nd_lab.verbs.change.review import WIDE_REACH
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.editing.effects import Foreseen
+from m1nd_lab.verbs.editing.rule_checks import antibodies_triggered, layer_violations, manifest_in_force
 
 _MOST_MEASURED = 100
 _MOST_NAMES = 10
@@ -64,7 +65,13 @@ class Verification(Record, frozen=True):
             Row("", row.file_path, note=f"{row.dependents:,} dependents in {counted(row.dependent_files, 'file')}")
             for row in self.high_impact_files
         ]
-        return [Picture("verdict", self), Prose("\n".join(lines), in_views=False), Listing(wide, "High impact")]
+        unsaid = [
+            Row(found)
+            for found in (*(self.antibodies_triggered or ()), *(self.layer_violations or ()))
+            if not any(found in reason for reason in self.reasons)
+        ]
+        listings = Listing(unsaid, "Also new"), Listing(wide, "High impact")
+        return [Picture("verdict", self), Prose("\n".join(lines), in_views=False), *listings]
 
 
 class Verifier:
@@ -75,6 +82,7 @@ class Verifier:
         self._batch = batch
         self._command = command
         self._why_not = why_not
+        self._manifest = manifest_in_force(context)
         self._before: CheckRun | None = None
         self._at_start: Version | None = None
 
@@ -87,7 +95,9 @@ class Verifier:
 
     def verdict(self, plan: Plan, foreseen: Foreseen, unwritten: int) -> Verification:
         before, after = self._before, self._run(plan, "after")
-        findings = _from_the_graph(plan, foreseen)
+        antibodies = antibodies_triggered(self._context, foreseen, [edit.path for edit in plan.edits])
+        layers = layer_violations(self._manifest, plan, foreseen)
+        findings = [*_from_the_graph(plan, foreseen), *antibodies.findings, *layers.findings]
         findings += [Finding("RISKY", f"{counted(unwritten, 'file')} of the batch could not be written.")] * bool(
             unwritten
         )
@@ -109,8 +119,8 @@ class Verifier:
             verdict=findings[0].verdict,
             reasons=[clipped(finding.reason, 500) for finding in findings],
             high_impact_files=[row for row in reach if row.dependents >= WIDE_REACH],
-            antibodies_triggered=None,
-            layer_violations=None,
+            antibodies_triggered=antibodies.rows,
+            layer_violations=layers.rows,
             blast_radius=reach,
             compile_check=after.outcome if after else None,
             tests_run=None if passed is None or failed is None else passed + failed,

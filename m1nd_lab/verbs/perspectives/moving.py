@@ -85,7 +85,7 @@ def perspective_start(
         anchor_node: Where to start. Routes near it rank higher at every step.
         lens: `top_k` routes (8) of these `route_families` (structural, semantic, temporal, causal, ghost, hole,
             resonant) and `dimensions`, to these `node_types`, `namespaces` (folders, or a JSON graph's) and `tags`
-            (language, role such as product or test, or a JSON node's). Switches: `xlr` (discount hubs),
+            (of `xray_retag`, a language, a role such as test, or a JSON node's). Switches: `xlr` (discount hubs),
             `include_ghost_edges`, `include_structural_holes`. `ranking_weights` shares 1 among local_activation,
             path_coherence, novelty, anchor_relevance and continuity.
     """

@@ -23,7 +23,7 @@ _LONGEST_LINE = 300
 
 
 def ground_for(context: Context, query: str) -> Ground:
-    return Ground(matched(context, query), past_of(context, with_stored=False), context.line)
+    return Ground(matched(context, query), past_of(context, with_stored=False), context.line, context.engine.tags.all())
 
 
 def stop_at(snapshot: Snapshot, node: int) -> Stop:

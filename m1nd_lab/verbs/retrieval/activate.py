@@ -7,6 +7,7 @@ from m1nd_lab.analysis.centrality import pagerank
 from m1nd_lab.analysis.holes import survey
 from m1nd_lab.analysis.neighbourhood import edges_among
 from m1nd_lab.analysis.spreading import Learned, along_edges
+from m1nd_lab.analysis.tagging import TagsById
 from m1nd_lab.graph.roles import file_roles
 from m1nd_lab.graph.slice import Slice
 from m1nd_lab.graph.snapshot import Snapshot
@@ -167,7 +168,8 @@ def activate(
     taught, primed, final = (part.applied(found.total) for part in (feedback, bias.without_heat(), bias))
     kept, total = (strongest(final, FAINTEST, top_k), int((final >= FAINTEST).sum())) if found.levels else ([], 0)
     parts = final, taught - untaught.total, primed - taught, final - primed
-    rows = [_activated(snapshot, found, node, *(part[node] for part in parts)) for node in kept]
+    tags = context.engine.tags.all()
+    rows = [_activated(snapshot, tags, found, node, *(part[node] for part in parts)) for node in kept]
 
     absent = [name for name in WEIGHTS if name in asked and name not in found.levels]
     gaps += [
@@ -217,7 +219,14 @@ def learned_edges(context: Context) -> Learned:
 
 
 def _activated(
-    snapshot: Snapshot, found: Activation, position: int, score: float, learned: float, primed: float, heat: float
+    snapshot: Snapshot,
+    tags: TagsById,
+    found: Activation,
+    position: int,
+    score: float,
+    learned: float,
+    primed: float,
+    heat: float,
 ) -> Activated:
     node, way = snapshot.nodes[position], [position]
     while (nearer := along_edges(snapshot).source_of(way[-1], found.wave)) is not None:
@@ -232,7 +241,7 @@ def _activated(
         round(float(learned), 3) + 0.0,  # Adding zero drops the sign of -0.0.
         round(float(primed), 3),
         float(f"{pagerank(snapshot)[position]:.3g}"),
-        [node.kind, *[role] * (role != "product"), *["seed"] * (hops == 0)],
+        [node.kind, *[role] * (role != "product"), *["seed"] * (hops == 0), *tags.get(node.id, ())],
         Provenance(node.file_path, node.line_start, node.line_end, *origin),
         round(float(heat), 3) + 0.0,
     )

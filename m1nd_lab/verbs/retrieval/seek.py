@@ -9,6 +9,7 @@ import msgspec
 import numpy as np
 from pydantic import Field
 
+from m1nd_lab.analysis.tagging import state_rank
 from m1nd_lab.documents.light import repeats
 from m1nd_lab.graph.model import Relation, file_id
 from m1nd_lab.investigation.claims import Tier
@@ -147,10 +148,11 @@ def seek(
         min_score: The lowest score to return.
         graph_rerank: Let centrality reorder hits of similar relevance.
         token_budget: Keep the best results whose data fit, at four characters a token.
-        conformance_aware: Break ties by architecture state; it has no effect while nodes have none.
+        conformance_aware: Break ties by the states of `xray_paint`: bedrock first, and what breaks a rule last.
     """
     require_words(context, query, "query", "Say what the code does.")
     ranking, found = _ranked_with_passages(context, query, scope, node_types, top_k, use_graph=graph_rerank)
+    found = _soundest_first(context, found) if conformance_aware else found
     good = [hit for hit in found if hit.score >= min_score]
     results = [_hit(context, hit) if isinstance(hit, Hit) else _passage_hit(hit) for hit in good[:top_k]]
     fitting, best = _within(results, token_budget), next(iter(good), None)
@@ -302,6 +304,16 @@ def _ranked_with_passages(
     found: list[Hit | Recalled] = [*ranking.hits, *recalled]
     found.sort(key=lambda hit: -round(hit.score, 6))
     return replace(ranking, candidates=ranking.candidates + passages), found
+
+
+def _soundest_first(context: Context, found: list[Hit | Recalled]) -> list[Hit | Recalled]:
+    """Orders only the hits whose reported scores are equal."""
+    nodes, tags = context.snapshot.nodes, context.engine.tags.all()
+
+    def order(hit: Hit | Recalled) -> tuple[float, int]:
+        return -round(hit.score, 4), state_rank(tags.get(nodes[hit.node].id, ()) if isinstance(hit, Hit) else ())
+
+    return sorted(found, key=order) if tags else found
 
 
 def _lexical(hit: Hit | Recalled) -> float:

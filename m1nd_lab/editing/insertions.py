@@ -1,0 +1,66 @@
+"""Where one line goes in a file: at its head, or above each of some symbols."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from m1nd_lab.graph.model import Node
+
+_HEAD_LINES = 3
+_MUST_BE_FIRST = re.compile(r"#!(?!\[)|<\?(php|xml)\b|@charset\b|<!doctype\b|#\s*(syntax|escape)=", re.IGNORECASE)
+_ENCODING = re.compile(r"[ \t\f]*#.*?coding[:=][ \t]*[-\w.]+")
+_ATTRIBUTE = re.compile(r"#\[.*\]\s*(//.*)?|@[\w.]+(\(.*\))?|template\s*<.*>")
+_COMMENT = re.compile(r"#|//|/?\*|--|;")
+_LONGEST_ATTRIBUTE = 30  # Lines.
+
+
+def with_header(text: str, header: str) -> str:
+    """The text with this line at its head, below whatever only works as the first lines."""
+    lines = text.split("\n")
+    place = _head_of(lines)
+    if header.strip() in (line.strip() for line in (*lines[:_HEAD_LINES], *lines[place : place + 1])):
+        return text
+    return "\n".join([*lines[:place], header, *lines[place:]])
+
+
+def with_annotations(text: str, annotation: str, symbols: Iterable[Node]) -> str:
+    """The text with this line above each symbol and its decorators, indented like it."""
+    lines, wanted = text.split("\n"), annotation.strip()
+    places = set()
+    for symbol in symbols:
+        top = first = _above_attributes(lines, symbol.line_start - 1)
+        while first and (_COMMENT.match(above := lines[first - 1].strip()) or above == wanted):
+            first -= 1
+        if wanted not in (line.strip() for line in lines[first : symbol.line]):
+            places.add(top)
+    for place in sorted(places, reverse=True):
+        line = lines[place]
+        lines.insert(place, line[: len(line) - len(line.lstrip(" \t"))] + wanted)
+    return "\n".join(lines)
+
+
+def has_own_line(symbol: Node, nodes: Sequence[Node]) -> bool:
+    """A line above `class A { f() {} }` would annotate the class, and not `f`. `nodes` are those of its file."""
+    return symbol.parent == 0 or nodes[symbol.parent].line < symbol.line_start
+
+
+def _head_of(lines: Sequence[str]) -> int:
+    if lines[0] == "---" and "---" in lines[1:] and re.match(r"[\w-]+:", lines[1]):  # Front matter.
+        return lines.index("---", 1) + 1
+    place = 0
+    while place < len(lines) and _MUST_BE_FIRST.match(lines[place]):
+        place += 1
+    return max([place, *(number + 1 for number, line in enumerate(lines[:2]) if _ENCODING.match(line))])
+
+
+def _above_attributes(lines: Sequence[str], top: int) -> int:
+    """Some grammars leave a symbol's attributes out of its node."""
+    while top:
+        above = lines[top - 1].strip()
+        if _ATTRIBUTE.fullmatch(above):
+            top -= 1
+            continue
+        earlier = range(top - 2, max(-1, top - _LONGEST_ATTRIBUTE), -1) if re.fullmatch(r"\)+\]", above) else ()
+        if (opening := next((n for n in earlier if lines[n].lstrip().startswith("#[")), None)) is None:
+            break
+        top = opening
+    return top
