@@ -28,6 +28,7 @@ class FileEdit(Record, frozen=True):
     file: str
     old: bytes | None
     new: bytes | None
+    mode: int | None = None  # The permissions that it gets if it has to be made.
 
     @property
     def base_hash(self) -> str:

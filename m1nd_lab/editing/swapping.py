@@ -109,6 +109,8 @@ class Swap:
                     shutil.copystat(self.file, target)
                 os.chmod(target, stat.S_IMODE(status.st_mode))
                 os.utime(target)
+            elif self.edit.mode is not None:
+                os.chmod(target, self.edit.mode)
             os.fsync(stream.fileno())
 
 

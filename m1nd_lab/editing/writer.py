@@ -1,5 +1,6 @@
 """The one path by which source files change. A batch ends with all of its files old or all new."""
 
+import errno
 import os
 import secrets
 import time
@@ -21,6 +22,12 @@ from m1nd_lab.store.shelves import Shelf
 
 KEPT_BATCHES = 200
 _STATE = "writing"  # The setting that says what must be recovered, if its writer is gone.
+_REMEDIES: dict[int | None, str] = {
+    errno.ENAMETOOLONG: "Choose a shorter name",
+    **dict.fromkeys((errno.EINVAL, errno.EILSEQ), "Choose a name that this file system allows"),
+    **dict.fromkeys((errno.ENOSPC, errno.EDQUOT, errno.EFBIG), "Check the free space"),
+    **dict.fromkeys((errno.EACCES, errno.EPERM, errno.EROFS), "Check the folder's permissions"),
+}
 
 
 class Batch(Record, frozen=True):
@@ -57,6 +64,12 @@ class Writer:
 
     def find(self, batch_id: str) -> Batch | None:
         return self._batches.get(batch_id)
+
+    def undoing_of(self, batch: Batch) -> Batch | None:
+        """The latest batch that took this one back."""
+        title = batch.reversed().title
+        undoings = (one for one in self._batches.all() if one.plan.title == title)
+        return max(undoings, key=lambda one: one.time, default=None)
 
     def last_wrote(self, caller: Caller, edit: FileEdit) -> bool:
         """Whether the bytes that an edit starts from come from one of the caller's own recent batches."""
@@ -170,7 +183,7 @@ def _blamed_on(edit: FileEdit) -> Iterator[None]:
         yield
     except OSError as error:
         reason = f"{edit.path} could not be written: {error.strerror}. Every file is as it was."
-        hint = "Check the free space and the folder's permissions, then send the change again."
+        hint = f"{_REMEDIES.get(error.errno, 'Check the disk and the folder')}, then send the change again."
         raise Refusal("write_failed", reason, hint, call("health"), file_path=edit.path) from error
 
 

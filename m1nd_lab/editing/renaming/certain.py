@@ -25,6 +25,7 @@ _Choice = tuple[Occurrence, ...]
 NAMING = (Role.BARE, Role.MEMBER, Role.SHORTHAND, Role.DECLARED, Role.PROTOTYPE)
 _WRITTEN = (Relation.IMPORTS, Relation.CALLS, Relation.REFERENCES, Relation.INHERITS)
 _PASSING_ON = re.compile(r"\s*(?:export (?:default \w+;?$|\{)|module\.exports\b|(?:const|let|var) \{.*\} = require\()")
+_END_OF_PATTERN = re.compile(r"[^{};]*\}\s*[=):]")
 _MOST_CHOICES = 8
 _MOST_TRIALS = 12
 
@@ -160,7 +161,7 @@ def laid_on(version: Version, sources: Mapping[str, Source], chosen: Chosen, nam
 
 def certain_places(version: Version, uses: Uses, new_name: str, progress: Progress) -> tuple[Chosen, set[Line]]:
     """The places to rewrite, and the lines whose edges need none of their places rewritten."""
-    fixed = uses.by_syntax()
+    fixed, new_name = uses.by_syntax(), _unused_like(new_name, uses)
     choices = {
         line: found
         for line, count in (uses.own_lines + uses.ambiguous).items()
@@ -174,7 +175,9 @@ def certain_places(version: Version, uses: Uses, new_name: str, progress: Progre
             places[line[0]].update(choices[line][turn])
         return places
 
-    tried = set()
+    for path, place in _needed_unpackings(version, uses, chosen(), new_name, progress):
+        fixed[path].add(place)
+    tried = set[tuple[int, ...]]()
     while (state := tuple(turns.values())) not in tried and len(tried) < _MOST_TRIALS:
         tried.add(state)
         trial = laid_on(trial, uses.sources, chosen(), new_name, progress)
@@ -190,6 +193,49 @@ def certain_places(version: Version, uses: Uses, new_name: str, progress: Progre
         is_plain = line in uses.own_lines and len(choices[line]) == 2
         turns[line] = 0 if is_plain else choices[line].index(())
     return chosen(), {line for line, turn in turns.items() if not choices[line][turn] and line not in wrong}
+
+
+def _needed_unpackings(
+    version: Version, uses: Uses, chosen: Chosen, name: str, progress: Progress
+) -> Iterator[tuple[str, Occurrence]]:
+    """`const {name} = …` makes no edge of its own. It means the symbol if its file loses edges without it."""
+
+    def lost(further: Mapping[str, Occurrence]) -> Counter[str]:
+        places = chosen | {path: chosen[path] | {place} for path, place in further.items()}
+        trial = laid_on(version, uses.sources, places, name, progress).snapshot
+        found = [] if reshaped_files(uses.snapshot, trial) else differences(uses.snapshot, trial)
+        return Counter(difference.path for difference in found)
+
+    waiting = {
+        path: [place for place in source.found if place not in chosen[path] and _is_unpacked(source, place)]
+        for path, source in uses.sources.items()
+        if source.language in ("javascript", "typescript") and path in chosen
+    }
+    without = lost({}) if any(waiting.values()) else Counter[str]()
+    for _ in range(_MOST_TRIALS):
+        turn = {path: places.pop() for path, places in waiting.items() if places and without[path]}
+        if not turn:
+            return
+        with_it = lost(turn)
+        for path in (path for path in turn if with_it[path] < without[path]):
+            chosen[path].add(turn[path])
+            without[path] = with_it[path]
+            yield path, turn[path]
+
+
+def _is_unpacked(source: Source, place: Occurrence) -> bool:
+    before = source.text[max(0, place.offset - 200) : place.offset].rstrip()
+    is_listed = place.role in (Role.BARE, Role.KEY) and not place.is_called and before.endswith(("{", ","))
+    return is_listed and bool(_END_OF_PATTERN.match(source.text, place.offset))
+
+
+def _unused_like(name: str, uses: Uses) -> str:
+    """A name for the trials. One that a line has already could make up for an edge that the line has lost."""
+    stem = name.rstrip("?!")
+    while any(name in source.text for source in uses.sources.values() if uses.is_code(source)):
+        name = f"{stem}0{name[len(stem) :]}"
+        stem += "0"
+    return name
 
 
 def _choices(uses: Uses, line: Line, count: int, fixed: set[Occurrence]) -> list[_Choice]:

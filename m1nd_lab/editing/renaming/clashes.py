@@ -39,6 +39,8 @@ class Clashes:
             home = folder_of(uses.symbol.file_path)
             self._refuse_hiding(paths, home)
             paths |= {path for path in snapshot.files if folder_of(path) == home}
+        if uses.symbol.language == "python" and not uses.is_member:
+            self._refuse_submodules(chosen)
         paths |= {snapshot.nodes[node].file_path for node in self._kin}
         for path, source in sources_with(self._version, self._name, sorted(paths)).items():
             for place, reason in self._taken(source, chosen.get(path, set())) if uses.is_code(source) else ():
@@ -55,6 +57,19 @@ class Clashes:
                 raise clash(f"{self._name} means something else, which the renamed symbol would hide", path, line)
             if is_rival and not is_lost and any(place.line == line for place in chosen.get(path, ())):
                 raise clash(f"The renamed use would mean {snapshot.nodes[target].qualname}", path, line)
+
+    def _refuse_submodules(self, chosen: Chosen) -> None:
+        """Importing a module binds its name in its package, over whatever had that name."""
+        snapshot, uses = self._uses.snapshot, self._uses
+        home = uses.symbol.file_path
+        stars = snapshot.incoming.of(snapshot.in_file(home)[0]).tolist()
+        binders = {path for path, places in chosen.items() if any(p.role is not Role.MEMBER for p in places)}
+        binders |= {path for path in map(snapshot.path_of, stars) if b"import *" in (self._version.data(path) or b"")}
+        for path in sorted(binders) if uses.symbol.parent == 0 else ():
+            if path.rpartition("/")[2] in ("__init__.py", "__init__.pyi"):
+                starts = tuple(f"{folder_of(path)}{self._name}{end}" for end in (".py", "/"))
+                for module in (file for file in snapshot.files if file.startswith(starts) and ".py" in file):
+                    raise clash(f"{self._name} is a module of the package that holds the name", module, 1)
 
     def _refuse_hiding(self, paths: set[str], home: str) -> None:
         outside = sorted(path for path in paths if folder_of(path) != home and path.endswith(".go"))

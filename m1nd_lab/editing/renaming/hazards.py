@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from posixpath import basename, splitext
 
 from m1nd_lab.editing.renaming.certain import Uses
+from m1nd_lab.editing.renaming.conventions import conventions_touched
 from m1nd_lab.editing.renaming.family import relatives
 from m1nd_lab.graph.model import TYPE_KINDS, Node, Relation, Trait
 from m1nd_lab.graph.snapshot import Snapshot
@@ -71,11 +72,14 @@ def require_free(snapshot: Snapshot, family: list[int]) -> None:
             )
 
 
-def doubts_about(version: Version, uses: Uses) -> Iterator[str]:
+def doubts_about(version: Version, uses: Uses, new_name: str) -> Iterator[str]:
     snapshot, symbol = uses.snapshot, uses.symbol
     members = [snapshot.nodes[node] for node in uses.family]
     if uses.is_member:
         yield from _outside_bases(version, uses)
+    yield from conventions_touched(symbol, new_name)
+    if symbol.language == "python" and not uses.is_member:
+        yield from _later_wildcards(version, uses, new_name)
     if marks := sorted({mark for member in members for mark in _decorators(version, member)}):
         yield f"It is marked with {', '.join(marks[:3])}, which may register it under its name."
     if any(member.traits & Trait.IMPLICIT for member in members):
@@ -92,6 +96,18 @@ def doubts_about(version: Version, uses: Uses) -> Iterator[str]:
 
 def is_named_like_its_file(symbol: Node) -> bool:
     return splitext(basename(symbol.file_path))[0].replace("_", "").lower() == symbol.name.replace("_", "").lower()
+
+
+def _later_wildcards(version: Version, uses: Uses, new_name: str) -> Iterator[str]:
+    """The names that a module from outside gives are unknown, and they replace those bound above it."""
+    snapshot = uses.snapshot
+    for path in sorted({uses.symbol.file_path, *(path for path, _ in uses.own_lines)} & uses.sources.keys()):
+        stars = [n for n, line in enumerate(version.lines(path), 1) if re.match(r"\s*from \S+ import \*", line)]
+        own = set(snapshot.edges.line[snapshot.outgoing.of(snapshot.in_file(path)[0])].tolist())
+        first = min([uses.sources[path].found[0].line, *own.intersection(stars)])
+        for line in (line for line in stars if line > first and line not in own):
+            yield f"The wildcard import at {path}:{line} may bring another {new_name}."
+            return
 
 
 def _decorators(version: Version, symbol: Node) -> Iterator[str]:

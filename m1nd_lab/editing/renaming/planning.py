@@ -1,5 +1,7 @@
 """From a symbol and a new name to a checked plan."""
 
+import os
+import stat
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -66,8 +68,8 @@ def plan_renaming(version: Version, node: int, new_name: str, included: Sequence
     moved = dict(_moves(version, uses, new_name))
     edits = [part for edit in edits for part in _with_move(version, edit, moved.get(edit.path))]
     plan, total = plan_of(f"Renaming {symbol.qualname} to {new_name}", edits), sum(map(len, chosen.values()))
-    possible = possible_sites(uses, chosen, independent)
-    return Renaming(plan, uses, total, total - certain, possible, found, list(doubts_about(version, uses)), moved)
+    possible, doubts = possible_sites(uses, chosen, independent), list(doubts_about(version, uses, new_name))
+    return Renaming(plan, uses, total, total - certain, possible, found, doubts, moved)
 
 
 def _uses_of(version: Version, node: int, included: Sequence[str]) -> tuple[Uses, Chosen]:
@@ -122,4 +124,6 @@ def _with_move(version: Version, edit: FileEdit, new_path: str | None) -> list[F
     place = writable_place(version.roots, new_path)
     if place.absolute.exists():
         raise Unrenamable("name_clash", f"Its file would be {new_path}, which exists.", "Choose another name.")
-    return [FileEdit(edit.path, edit.file, edit.old, None), FileEdit(place.path, str(place.absolute), None, edit.new)]
+    mode = stat.S_IMODE(os.stat(edit.file).st_mode)
+    arrival = FileEdit(place.path, str(place.absolute), None, edit.new, mode)
+    return [FileEdit(edit.path, edit.file, edit.old, None, mode), arrival]

@@ -73,8 +73,7 @@ class _Sorter:
                 yield place, "notebook"
             elif not self._uses.is_code(source):
                 if place.role is not Role.LOCAL:
-                    is_document = source.path.lower().endswith(_DOCUMENTS) or "." not in source.path
-                    yield place, "document" if is_document else "template"
+                    yield place, _kind_of_text(source)
             elif (node := self._uses.defined.get((source.path, place))) is not None:
                 if self._may_stand_in(node):
                     yield place, "namesake"
@@ -130,6 +129,13 @@ class _Sorter:
         if source.language == "python":
             return holder.kind == "class" or place.line <= holder.line or self._open[source.path, place.line] > 0
         return source.language != "go" and not place.is_imported and not (place.is_called and source.language != "rust")
+
+
+def _kind_of_text(source: Source) -> SiteKind:
+    name = source.path.rpartition("/")[2].lower()
+    if source.text.startswith("#!") and source.language == "text" and not name.endswith(_DOCUMENTS):
+        return "code"  # A script, which the graph does not parse without an extension.
+    return "document" if name.endswith(_DOCUMENTS) or "." not in name else "template"
 
 
 def _excerpt(source: Source, place: Occurrence) -> str:

@@ -3,11 +3,13 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, ClassVar, TypeVar
 
+from msgspec import convert
 from msgspec.structs import replace
 from pydantic import Field
 
 from m1nd_lab.editing.plans import FileDiff, Plan, edit_of, plan_of, text_of, writable_place
 from m1nd_lab.editing.previews import PREVIEW_SECONDS
+from m1nd_lab.editing.renaming.rechecking import Grounds, outdated_because
 from m1nd_lab.editing.writer import KEPT_BATCHES, is_as_planned, modified, require_writable
 from m1nd_lab.investigation.authority import Need
 from m1nd_lab.refusal import Refusal, call
@@ -99,7 +101,13 @@ def _replacement(context: Context, arguments: Mapping[str, Any]) -> Plan:
 
 
 def _previewed_plan(context: Context, _arguments: Mapping[str, Any]) -> Plan:
-    return previewed(context).plan
+    preview = previewed(context)
+    if preview.made_by["tool"] == "rename" and preview.details:
+        version, grounds = context.engine.indexer.work_tree(context.progress), convert(preview.details, Grounds)
+        if cause := outdated_because(version, preview.plan, grounds, context.progress):
+            reason = f"Since the preview, {cause}, so nothing was written."
+            raise Refusal("source_modified", reason, "Preview it again.", preview.made_by)
+    return preview.plan
 
 
 def _need_to_preview(context: Context, arguments: Mapping[str, Any]) -> Need | None:
@@ -190,7 +198,8 @@ def edit_preview(
 def edit_commit(context: Context, preview_id: PreviewId, *, confirm: bool = False, reingest: bool = True) -> Committed:
     """Write a previewed edit.
 
-    Takes a preview of `edit_preview` or `rename`. Nothing is written if any of its files has changed since.
+    Takes a preview of `edit_preview` or `rename`. Nothing is written if any of its files has changed since, or if the
+    renamed symbol has a new user.
 
     Args:
         preview_id: The preview's id.
@@ -213,6 +222,10 @@ def undo(context: Context, batch_id: Annotated[str, Field(max_length=40)]) -> Ap
         raise Refusal("invalid_params", f"There is no batch {quoted(batch_id)}.", hint, call("journal"))
     plan = batch.reversed()
     if changed := [edit for edit in plan.edits if not is_as_planned(edit)]:
+        writer = context.engine.writer
+        if (undoing := writer.undoing_of(batch)) and not writer.undoing_of(undoing):
+            reason, hint = f"{batch_id} is already undone, by {undoing.batch_id}.", "Undo that batch to have it back."
+            raise Refusal("nothing_to_change", reason, hint, call("journal", limit=10))
         reason = (
             f"{clipped(', '.join(edit.path for edit in changed), 300)} changed after {batch_id}; nothing was undone."
         )

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from typing import Annotated, ClassVar
 
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 from pydantic import Field
 
 from m1nd_lab.editing.plans import FileDiff, diff_of
@@ -12,6 +12,8 @@ from m1nd_lab.editing.previews import PREVIEW_SECONDS
 from m1nd_lab.editing.renaming.hazards import Unrenamable
 from m1nd_lab.editing.renaming.planning import Renaming, UnknownSites, plan_renaming
 from m1nd_lab.editing.renaming.possible import CODE_KINDS, PossibleSite
+from m1nd_lab.editing.renaming.rechecking import Grounds, grounds_of
+from m1nd_lab.editing.unsearched import unsearched
 from m1nd_lab.graph.model import Trait
 from m1nd_lab.indexing.versions import Version
 from m1nd_lab.languages.name_rules import NAME_RULES
@@ -128,7 +130,7 @@ def rename(
         known = [site for site in include_possible or () if site not in error.site_ids]
         step = context.retry(include_possible=known or None)
         raise Refusal("invalid_params", reason, "Take the ids from a new preview.", step) from None
-    answer = _previewed(context, version, renaming, new_name)
+    answer = _previewed(context, version, renaming, grounds_of(version, renaming, new_name, include_possible or ()))
     return _led_on(context, answer, renaming, has_chosen=include_possible is not None)
 
 
@@ -158,9 +160,9 @@ def _symbol(context: Context, version: Version, reference: str, new_name: str) -
     return node
 
 
-def _previewed(context: Context, version: Version, renaming: Renaming, new_name: str) -> RenamePreviewed:
+def _previewed(context: Context, version: Version, renaming: Renaming, grounds: Grounds) -> RenamePreviewed:
     nodes, symbol, possible = version.snapshot.nodes, renaming.uses.symbol, renaming.possible
-    files, changes = _diffs(renaming), renaming.differences
+    files, changes, new_name = _diffs(renaming), renaming.differences, grounds.new_name
     in_code = sum(site.kind in CODE_KINDS for site in possible)
     left = (
         f"{counted(len(possible), 'possible site')} left, {in_code:,} in code" if possible else "no possible site left"
@@ -171,7 +173,7 @@ def _previewed(context: Context, version: Version, renaming: Renaming, new_name:
     answer = RenamePreviewed(
         summary=f"Would rename {symbol.qualname} to {new_name} at {counted(renaming.rewritten, 'site')} in "
         f"{counted(len(files), 'file')}; {checked}; {left}.",
-        preview_id=context.engine.previews.add(context.caller, renaming.plan, context.retry()),
+        preview_id=context.engine.previews.add(context.caller, renaming.plan, context.retry(), asdict(grounds)),
         ttl_ms=1000 * PREVIEW_SECONDS,
         old_name=symbol.name,
         new_name=new_name,
@@ -188,7 +190,7 @@ def _previewed(context: Context, version: Version, renaming: Renaming, new_name:
         possible_counts=dict(Counter(site.kind for site in possible)),
         moved_files=renaming.moved,
         files=files,
-        what_is_missing=[*gaps, *_unsearched(version)],
+        what_is_missing=[*gaps, *unsearched(version.snapshot, symbol.language).gaps],
     )
     return answer.capped(
         (len(answer.possible_sites), len(possible), "possible sites"),
@@ -205,13 +207,6 @@ def _diffs(renaming: Renaming) -> list[FileDiff]:
     return [diff_of(edit) for edit in edits.values()]
 
 
-def _unsearched(version: Version) -> list[str]:
-    skipped = version.snapshot.skipped.items()
-    paths = [path for path, reason in skipped if not re.search("binary|ignored|version control", reason)]
-    more = f" and {len(paths) - 3:,} more" * (len(paths) > 3)
-    return [f"Not searched, being left out of the graph: {', '.join(paths[:3])}{more}."] * bool(paths)
-
-
 def _led_on(context: Context, answer: RenamePreviewed, renaming: Renaming, *, has_chosen: bool) -> RenamePreviewed:
     undecided = [] if has_chosen else [site for site in renaming.possible if site.kind in CODE_KINDS]
     if likely := _likely(renaming, undecided):
@@ -224,7 +219,8 @@ def _led_on(context: Context, answer: RenamePreviewed, renaming: Renaming, *, ha
         hint = f"Read what would differ, before you commit {answer.preview_id}"
         return answer.then(_read(change.path, change.line), hint, "proving")
     commit = call("edit_commit", preview_id=answer.preview_id, confirm=True)
-    if renaming.possible or renaming.doubts:
+    uses = renaming.uses
+    if renaming.possible or renaming.doubts or unsearched(uses.snapshot, uses.symbol.language).may_hold_uses:
         return answer.then(commit, "Write it if nothing listed above needs the old name, then run the tests", "proving")
     return answer.then(commit, "Write it", "ready_to_edit")
 
