@@ -88,13 +88,15 @@ def test_types_are_weak_in_typescript_and_files_of_one_go_package_need_no_import
         {
             "ts/a.ts": "import { b } from './b';\nexport interface A {}\nexport function a() { b(); }\n",
             "ts/b.ts": "import {\n  A,\n} from './a';\nimport type { A as B } from './a';\nexport function b() {}\n",
+            "ts/c.ts": "import { b } from './b';\nexport type B = typeof b;\n",
             "go/go.mod": "module example.com/m\n",
             "go/a.go": "package m\n\nfunc A() { B(); B() }\n",
             "go/b.go": "package m\n\nfunc B() {}\n",
         }
     )
     script = lab.layers(scope="ts")
-    assert shape(script) == [["a.ts"], ["b.ts"]]
+    assert shape(script) == [["a.ts", "c.ts"], ["b.ts"]]
+    assert [link.firm for link in script.links if link.source == "ts/c.ts"] == [0]
     assert [(v.severity, v.line, v.text, v.line_count) for v in script.violations] == [
         ("low", 1, "import { A, } from './a';", 2)
     ]
@@ -128,7 +130,7 @@ def test_the_map_opens_arrows_boxes_and_packages_and_keeps_names_as_text(open_la
     assert "<code>from app.web import forms</code>" in click("db/ uses web/: 1 line")
     assert "Used by" in click("db/")
     assert "&lt;b&gt;&amp;9.py" in click(r"\d+ more")
-    assert "app/web/ has 2 layers" in click("Open web/")
+    assert "app/web/ has 3 files in 2 layers" in click("Open web/")
     pane.act({"block": 0, "action": "open", "folder": json.dumps(["arrow", "no", "such"])})
     assert pane.slots()
     image = re.search(r"base64,([^\"]+)", str(Page(result._answer).blocks()[0]))[1]

@@ -18,11 +18,13 @@ _BY_IMPORT_ALONE = ("python", "c", "cpp", *_SCRIPTS)
 _ONLY_TYPES = ("type", "interface")
 _USES = (Relation.IMPORTS, Relation.INHERITS, Relation.CALLS, Relation.REFERENCES)
 _LONGEST_STATEMENT = 60  # Lines.
+_KEPT_END = 70  # Characters.
 _TYPE_GUARD = re.compile(r"\s*if\s+\(?(\w+\.)?TYPE_CHECKING\)?\s*:")
 _PYTHON_STATEMENT = re.compile(r"[^#]*\bimport(_module)?\b|from\s")
 _CONTINUED = "\\"
 _SCRIPT_STATEMENT = re.compile(r"(import|export)\b")
 _TYPE_STATEMENT = re.compile(r"(import|export)\s+type\s+(?!from\b)")
+_DECLARATION = re.compile(r"import\b|(export\s+)?(type|interface|declare)\s")
 _NAMED_IMPORTS = re.compile(r"(?:import|export)\s*\{([^}]*)\}")
 _RUST_MODULE = re.compile(r"\s*(#\[.*\]\s*)?(pub(\(.*\))?\s+)?mod\s")
 
@@ -53,7 +55,7 @@ def dependencies_of(snapshot: Snapshot, path: str, lines_of: Callable[[str], Seq
     language, sites = snapshot.files[path].language, _sites(snapshot, path)
     lines = lines_of(path) if sites else ()
     read = _python if language == "python" else _script if language in _SCRIPTS else _other
-    found = list(dict.fromkeys(read(snapshot, path, sites, lines)))
+    found = [line._replace(text=_shortened(line.text)) for line in dict.fromkeys(read(snapshot, path, sites, lines))]
     if lines or not sites:
         known[path] = found
     return found
@@ -67,7 +69,7 @@ def _known(snapshot: Snapshot) -> dict[str, list[Dependency]]:
 def _sites(snapshot: Snapshot, path: str) -> list[_Site]:
     nodes, edges = snapshot.in_file(path), snapshot.edges
     rows = snapshot.outgoing.of_all(nodes)
-    rows = rows[(edges.evidence[rows] <= Evidence.HIERARCHY) & (snapshot.file_of[edges.target[rows]] != nodes[0])]
+    rows = rows[(edges.evidence[rows] <= Evidence.TYPE) & (snapshot.file_of[edges.target[rows]] != nodes[0])]
     if not role_ranks(snapshot)[nodes[0]]:
         rows = rows[~outside_product(snapshot)[edges.source[rows]]]
     relations = _USES[:1] if snapshot.files[path].language in _BY_IMPORT_ALONE else _USES
@@ -114,6 +116,7 @@ def _is_for_type_checkers(lines: Sequence[str], line: int) -> bool:
 def _script(snapshot: Snapshot, path: str, sites: list[_Site], lines: Sequence[str]) -> Iterator[Dependency]:
     type_lines = [site.line for site in sites if snapshot.nodes[site.target].kind in _ONLY_TYPES]
     value_lines = [site.line for site in sites if snapshot.nodes[site.target].kind not in (*_ONLY_TYPES, "file")]
+    declares_only = _declares_only_types(snapshot, path, lines)
     for site in sites:
         if snapshot.nodes[site.target].parent >= 0:
             continue
@@ -125,11 +128,20 @@ def _script(snapshot: Snapshot, path: str, sites: list[_Site], lines: Sequence[s
         named = _NAMED_IMPORTS.match(text)
         names = [name.strip() for name in named[1].split(",") if name.strip()] if named else []
         types = max(sum(line in span for line in type_lines), sum(name.startswith("type ") for name in names))
-        is_erased = _TYPE_STATEMENT.match(text) or (
-            0 < len(names) <= types and not any(line in span for line in value_lines)
+        is_erased = (
+            _TYPE_STATEMENT.match(text)
+            or (declares_only and named and text.startswith("import"))
+            or (0 < len(names) <= types and not any(line in span for line in value_lines))
         )
         binding = "types" if is_erased else _timing(snapshot, site)
         yield Dependency(path, snapshot.nodes[site.target].file_path, first, "imports", binding, text)
+
+
+def _declares_only_types(snapshot: Snapshot, path: str, lines: Sequence[str]) -> bool:
+    """Whether nothing in a TypeScript file runs, so that even the classes that it imports serve as types."""
+    kinds = {node.kind for node in snapshot.files[path].nodes if node.parent == 0}
+    statements = (line for line in lines if line[:1].isalpha())
+    return bool(kinds & {*_ONLY_TYPES}) and all(map(_DECLARATION.match, statements))
 
 
 def _other(snapshot: Snapshot, path: str, sites: list[_Site], lines: Sequence[str]) -> Iterator[Dependency]:
@@ -159,6 +171,11 @@ def _start(lines: Sequence[str], line: int, opening: re.Pattern[str]) -> int:
     """The first line of the statement that a line is part of."""
     above = range(line, max(0, line - _LONGEST_STATEMENT), -1)
     return next((number for number in above if opening.match(_line(lines, number))), line)
+
+
+def _shortened(text: str) -> str:
+    """Both ends stay, since either may name the module."""
+    return text if len(text) <= 2 * _KEPT_END else f"{text[: _KEPT_END - 1]}…{text[-_KEPT_END:]}"
 
 
 def _line(lines: Sequence[str], line: int) -> str:

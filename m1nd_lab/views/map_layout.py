@@ -1,20 +1,27 @@
 """Where the boxes of an architecture map go, which links get an arrow, and the way that each arrow takes."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby
 from math import ceil, log1p
+
+import numpy as np
+from numpy.typing import NDArray
 
 from m1nd_lab.text.maps import ArchitectureMap, MapBox, MapLink, MapRow
 
 WIDTH = 1000  # Places are in thousandths of the card's width, and heights in pixels.
 BOX_HEIGHT = 38
 _LEFT, _RIGHT = 118, 988
-_GAP, _MARGIN = 24, 15  # Between boxes, and above and below each line of them.
+_GAP, _MARGIN = 24, 16  # Between boxes, and above and below each line of them.
 _NARROWEST, _WIDEST, _PER_LETTER, _PADDING = 92, 230, 7.6, 24
 _LINES_IN_A_ROW = 2
-_MOST_ARROWS, _MOST_VIOLATIONS, _MOST_OF_ONE_BOX = 26, 6, 24
-_LANE = 5
+_MOST_ARROWS, _MOST_VIOLATIONS, _MOST_OF_ONE_BOX = 24, 4, 24
+_LANES = np.arange(_LEFT - 8, WIDTH - 2, 4.0)
+_TURNS = np.abs(_LANES[:, None] - _LANES) + 150 * (_LANES[:, None] != _LANES)
+_HEAVY = 20  # The least weight of an arrow of full thickness.
+_CROWDING = 220  # The toll that an arrow adds to its lane.
 
 
 @dataclass(frozen=True)
@@ -89,7 +96,10 @@ def overview_links(chart: ArchitectureMap, boxes: Sequence[Placed]) -> list[MapL
     links = sorted(
         (link for link in chart.links if {link.source, link.target} <= rows.keys()), key=lambda link: -link.weight
     )
-    against = [link for link in links if link.is_violation][:_MOST_VIOLATIONS]
+    against = [link for link in links if link.is_violation]
+    against = (
+        against if len(against) <= 2 * _MOST_VIOLATIONS and len(links) <= _MOST_ARROWS else against[:_MOST_VIOLATIONS]
+    )
     plain = [link for link in links if not link.is_violation]
     if len(plain) > _MOST_ARROWS // 2:
         plain = [link for link in plain if not chart.rows[rows[link.target]].apart] or plain
@@ -109,9 +119,10 @@ def links_at(chart: ArchitectureMap, boxes: Sequence[Placed], key: str) -> list[
 
 def route(links: Sequence[MapLink], boxes: Sequence[Placed]) -> list[Arrow]:
     """Arrows pass between the boxes of the lines that they cross, and meet a box side by side."""
-    by_key, lanes = {placed.box.key: placed for placed in boxes}, Counter[tuple[int, int]]()
+    by_key = {placed.box.key: placed for placed in boxes}
+    tolls = {line: _tolls(list(group)) for line, group in groupby(boxes, lambda placed: placed.line)}
     ends = [(by_key[link.source], by_key[link.target]) for link in links]
-    ways = [_way(source, target, boxes, lanes) for source, target in ends]
+    ways = [_way(source, target, tolls) for source, target in ends]
     ports: dict[tuple[str, float], list[tuple[float, int, int]]] = defaultdict(list)
     for number, (way, (source, target)) in enumerate(zip(ways, ends, strict=True)):
         ports[source.box.key, way[0][1]].append((way[1][0], number, 0))
@@ -120,7 +131,7 @@ def route(links: Sequence[MapLink], boxes: Sequence[Placed]) -> list[Arrow]:
         step = min(16, (by_key[key].width - 16) / len(users))
         for slot, (_, number, end) in enumerate(sorted(users)):
             ways[number][end] = by_key[key].middle + step * (slot - (len(users) - 1) / 2), y
-    heaviest = log1p(max((link.weight for link in links), default=0)) or 1
+    heaviest = log1p(max([_HEAVY, *(link.weight for link in links)]))
     return [
         _arrow(link, way, 1 + 2.2 * (log1p(link.weight) / heaviest) ** 2) for link, way in zip(links, ways, strict=True)
     ]
@@ -170,30 +181,39 @@ def _spread(line: Sequence[Placed]) -> list[Placed]:
     return spread
 
 
-def _way(
-    source: Placed, target: Placed, boxes: Sequence[Placed], lanes: Counter[tuple[int, int]]
-) -> list[tuple[float, float]]:
+def _way(source: Placed, target: Placed, tolls: dict[int, NDArray[np.float64]]) -> list[tuple[float, float]]:
     if source.line == target.line:
         return [(source.middle, source.y + BOX_HEIGHT), (target.middle, target.y + BOX_HEIGHT)]
     step = 1 if target.line > source.line else -1
     near, far = (0, BOX_HEIGHT)[::step]
     way: list[tuple[float, float]] = [(source.middle, source.y + far)]
-    for line in range(source.line + step, target.line, step):
-        crossed = sorted((placed for placed in boxes if placed.line == line), key=lambda placed: placed.x)
-        sides = [_LEFT - 12.0, *(side for p in crossed for side in (p.x, p.x + p.width)), WIDTH + 4.0]
-        goal = way[-1][0] + (target.middle - way[-1][0]) / (abs(target.line - line) + 1)
-        spots = [
-            round(x / _LANE)
-            for left, right in zip(sides[::2], sides[1::2], strict=True)
-            for x in range(round(left) + 8, round(right) - 7)
-        ]
-        lane = min(
-            spots, key=lambda spot: abs(spot * _LANE - goal) + 30 * lanes[line, spot], default=round(goal / _LANE)
-        )
-        lanes[line, lane] += 1
+    crossed = range(source.line + step, target.line, step)
+    for line, lane in zip(crossed, _cheapest([tolls[line] for line in crossed], source, target), strict=True):
+        tolls[line] += _CROWDING / (1 + np.abs(np.arange(len(_LANES)) - lane)) ** 2
         top = line_top(line) + _MARGIN
-        way += [(lane * _LANE, top + near), (lane * _LANE, top + far)]
+        way += [(float(_LANES[lane]), top + near), (float(_LANES[lane]), top + far)]
     return [*way, (target.middle, target.y + near)]
+
+
+def _tolls(line: Sequence[Placed]) -> NDArray[np.float64]:
+    """What it costs to cross a line of boxes in each lane."""
+    clear = np.min([np.abs(_LANES - placed.middle) - placed.width / 2 for placed in line], axis=0)
+    return np.where(clear < 6, 1e5, 2.0 * np.clip(22 - clear, 0, None))
+
+
+def _cheapest(tolls: Sequence[NDArray[np.float64]], source: Placed, target: Placed) -> list[int]:
+    """A lane through each line, with few and short turns. Turns are cheapest next to the two boxes."""
+    if not tolls:
+        return []
+    costs, choices = np.abs(_LANES - source.middle) * 0.9 + tolls[0], []
+    for toll in tolls[1:]:
+        options = costs + _TURNS
+        choices.append(options.argmin(axis=1))
+        costs = options.min(axis=1) + toll
+    lanes = [int(np.argmin(costs + np.abs(_LANES - target.middle)))]
+    for choice in reversed(choices):
+        lanes.append(int(choice[lanes[-1]]))
+    return lanes[::-1]
 
 
 def _arrow(link: MapLink, way: Sequence[tuple[float, float]], thickness: float) -> Arrow:

@@ -86,7 +86,7 @@ class InspectedLayer(Answer, frozen=True, kw_only=True):
         ]
 
     def _row(self, link: MapLink) -> Row:
-        first, title = link.lines[0], f"{self._short(link.source)} > {self._short(link.target)}"
+        first, title = link.lines[0], f"{self._short(link.source)} uses {self._short(link.target)}"
         return Row(title, first.file_path, first.line, f"file::{first.file_path}", counted(link.count, "line"))
 
     def _short(self, path: str) -> str:

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from posixpath import splitext
 
 from m1nd_lab.analysis.dependencies import Dependency, dependencies_of
 from m1nd_lab.analysis.layering import Layering, layering_of
@@ -14,14 +15,14 @@ from m1nd_lab.refusal import Call
 from m1nd_lab.source.spelling import shared_folder
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.maps import ImportLine, MapBox, MapLink
-from m1nd_lab.text.wording import clipped, counted
+from m1nd_lab.text.wording import counted
 from m1nd_lab.verbs.context import Context
 
 MOST_LAYERS, FEWEST_NODES = 8, 2
 MOST_LINKS = 600
 _MOST_MEMBERS = 12
 _MOST_LINES, _MOST_VIOLATING_LINES = 10, 25
-_LONGEST_LINE = 160
+_CLEAR_LEAD = 1.5
 
 
 class Unit(Record, frozen=True):
@@ -53,9 +54,18 @@ class Layered:
     inner_weights: Mapping[str, float]  # Of the lines between the files of one package.
     layering: Layering
     gaps: list[str]
+    scope: str | None  # As it was given.
 
     def short(self, unit: str) -> str:
         return unit.removeprefix(self.root)
+
+    def stem(self, unit: str) -> str:
+        return self.short(unit) if self.units[unit].is_package else splitext(self.short(unit))[0]
+
+    def is_close_call(self, link: Link) -> bool:
+        """Whether the opposite link could about as well be the violation."""
+        back = self.layering.link_between.get((link.target, link.source))
+        return back is not None and back.weight < _CLEAR_LEAD * link.weight
 
     def layer_name(self, level: int) -> str:
         layers = self.layering.layers
@@ -63,7 +73,7 @@ class Layered:
             return "utilities"
         if len(layers) > 1 and level in (0, len(layers) - 1):
             return "foundation" if level else "entry points"
-        return self.short(layers[level][0])
+        return self.stem(layers[level][0])
 
     def explanation(self, link: Link) -> str:
         """Why a link is the one that breaks its cycle."""
@@ -71,7 +81,10 @@ class Layered:
         back = self.layering.link_between.get((link.target, link.source))
         forward = counted(len(link.lines), "line") + weakness(link.firm, len(link.lines))
         if back:
-            return f"{source} uses {target} on {forward}, against {len(back.lines):,} the other way"
+            against = f"{len(back.lines):,}{weakness(back.firm, len(back.lines))} the other way"
+            return f"{source} uses {target} on {forward}, against {against}" + ", a close call" * self.is_close_call(
+                link
+            )
         way = ", ".join(map(self.short, self.layering.way(link.target, link.source)[1:-1]))
         return f"{source} uses {target} on {forward}, and {target} leads back through {way}"
 
@@ -106,10 +119,11 @@ def layered(
     lines = dependencies_in(context, unit_of)
     links = links_between(unit_of, lines)
     layering = layering_of({path: unit.node_count for path, unit in units.items()}, links, most_layers, fewest_nodes)
+    gaps = _gaps(snapshot, root, code, paths)
+    if any(link.lines[0].relation != "imports" for link in links):
+        gaps.append("Where no import is needed, uses of types and functions count, but not of constants or variables.")
     top = shared_folder(path for path, part in snapshot.files.items() if part.parsed)
-    return Layered(
-        top, root, files, units, weights_within(unit_of, lines), layering, _gaps(snapshot, root, code, paths)
-    )
+    return Layered(top, root, files, units, weights_within(unit_of, lines), layering, gaps, scope)
 
 
 def dependencies_in(context: Context, paths: Collection[str]) -> list[Dependency]:
@@ -125,7 +139,7 @@ def dependencies_in(context: Context, paths: Collection[str]) -> list[Dependency
 def map_link(link: Link, violation: str = "") -> MapLink:
     """A link as a map holds it. `violation` is the reason, if it is one."""
     shown = link.lines[: _MOST_VIOLATING_LINES if violation else _MOST_LINES]
-    lines = [ImportLine(line.source, line.line, clipped(line.text, _LONGEST_LINE), line.binding) for line in shown]
+    lines = [ImportLine(line.source, line.line, line.text, line.binding) for line in shown]
     return MapLink(link.source, link.target, link.weight, len(link.lines), link.firm, lines, bool(violation), violation)
 
 

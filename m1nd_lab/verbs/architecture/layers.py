@@ -10,7 +10,7 @@ from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Listing, Prose, Row
 from m1nd_lab.text.maps import ArchitectureMap, MapLink, MapRow
-from m1nd_lab.text.wording import clipped, counted
+from m1nd_lab.text.wording import counted
 from m1nd_lab.verbs.architecture.layered import FEWEST_NODES, MOST_LAYERS, MOST_LINKS, Layered, Unit, layered, weakness
 from m1nd_lab.verbs.arguments import NodeTypes, PathRef
 from m1nd_lab.verbs.context import Context
@@ -51,8 +51,8 @@ class Violation(Record, frozen=True):
     line_count: int
 
     def row(self, root: str) -> Row:
-        title = f"{self.source.removeprefix(root)} > {self.target.removeprefix(root)}"
-        note = f"{self.severity}, {self.violation_type}; {self.explanation}"
+        title = f"{self.source.removeprefix(root)} uses {self.target.removeprefix(root)}"
+        note = f"{self.severity}, {self.violation_type}; {self.explanation.removeprefix(title + ' on ')}"
         return Row(title, self.file_path, self.line, f"file::{self.file_path}", note, self.text)
 
 
@@ -80,6 +80,7 @@ class Layers(Answer, frozen=True, kw_only=True):
     violations: list[Violation]
     links: list[MapLink]
     totals: LayerTotals
+    scope: str | None = None
     settings: dict[str, Any] = {}  # The arguments that a map of an inner package keeps.
 
     def ranks(self, name: str) -> Sequence[float]:
@@ -115,7 +116,7 @@ class Layers(Answer, frozen=True, kw_only=True):
         boxes = [unit.box(self.root, self._opening(unit.path)) for unit in units]
         if level is None:
             return MapRow(name, boxes, apart=apart)
-        inspect = None if self.settings else call("layer_inspect", level=level, scope=self.root or ".")
+        inspect = None if self.settings else call("layer_inspect", level=level, scope=self.scope)
         return MapRow(name, boxes, f"level {level}", apart, inspect)
 
     def _opening(self, scope: str) -> Call:
@@ -215,6 +216,7 @@ def layers_answer(
     )
     answer = Layers(
         summary=_summary(found, totals),
+        scope=found.scope,
         top=found.top,
         root=found.root,
         layers=rows,
@@ -246,22 +248,24 @@ def violation_of(found: Layered, link: Link) -> Violation:
         explanation=found.explanation(link),
         file_path=first.source,
         line=first.line,
-        text=clipped(first.text, 160),
+        text=first.text,
         line_count=len(link.lines),
     )
 
 
 def _severity(found: Layered, link: Link) -> Severity:
-    return "low" if not link.firm else "high" if found.layering.drop(link) < -1 else "medium"
+    if not link.firm:
+        return "low"
+    return "high" if found.layering.drop(link) < -1 and not found.is_close_call(link) else "medium"
 
 
 def _names(found: Layered, naming: Naming) -> list[str]:
     layering = found.layering
     if naming == "path_prefix":
-        return [", ".join(map(found.short, units[:2])) for units in layering.layers]
+        return [", ".join(map(found.stem, units[:2])) for units in layering.layers]
     if naming == "pagerank":
         ranks = layering.centrality()
-        return [found.short(max(units, key=ranks.__getitem__)) for units in layering.layers]
+        return [found.stem(max(units, key=ranks.__getitem__)) for units in layering.layers]
     return [found.layer_name(level) for level in range(len(layering.layers))]
 
 
@@ -272,7 +276,11 @@ def _summary(found: Layered, totals: LayerTotals) -> str:
     if not totals.links:
         reason = "it is one file" if totals.units == 1 else f"none of its {totals.units:,} parts uses another"
         return f"{where if totals.units > 1 else next(iter(found.units))} has no layers: {reason}."
-    shape = f"{where} has {counted(totals.layers, 'layer')} of {totals.units:,} packages and files"
+    packages = sum(unit.is_package for unit in found.units.values())
+    parts = [
+        counted(count, noun) for noun, count in (("package", packages), ("file", totals.units - packages)) if count
+    ]
+    shape = f"{where} has {' and '.join(parts)} in {counted(totals.layers, 'layer')}"
     if not totals.has_cycles:
         return f"{shape}, and no cycle."
     firm = sum(bool(link.firm) for link in found.layering.violations)

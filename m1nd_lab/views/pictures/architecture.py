@@ -123,5 +123,5 @@ def _matrix(chart: ArchitectureMap, words: Words, opened: Sequence[str], live: b
 
     rows = [(source, [cell(source, target) for target in keys]) for source in keys]
     cycles = {key: number for number, group in enumerate(cycles_in(links), 1) for key in group}
-    firsts = {group[0] for group in groups}
-    return render("architecture.html", "matrix", words, rows, firsts, cycles, len(weights), opened, live)
+    firsts, has_weak = {group[0] for group in groups}, not all(link.firm for link in chart.links)
+    return render("architecture.html", "matrix", words, rows, firsts, cycles, has_weak, len(weights), opened, live)
