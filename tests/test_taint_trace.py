@@ -26,7 +26,7 @@ def good_grown_list(name):
     command = ["ls"]
     command.append(name)
     command += [name]
-    subprocess.run(command + [name])
+    subprocess.run(command + ["-l"] + [name])
 def good_quoted(name): os.system("ls " + shlex.quote(name))
 def bad_quote_dropped(name):
     shlex.quote(name)

@@ -43,6 +43,7 @@ def warm(root: str, file: str, node: str, query: str) -> dict[str, Any]:
             "external_references": lab.external_references,
             "why": partial(lab.why, subject.dependent.id, asked.id),
             "taint_trace": partial(lab.taint_trace, subject.dependent.id),
+            "flow_simulate": lab.flow_simulate,
             "search": partial(lab.search, asked.name),
             "scan_all": lab.scan_all,
             "layers": lab.layers,

@@ -119,12 +119,10 @@ class Walk(ABC):
         return any(part.kind == "constant" and SQL_TEXT.search(part.text) for op in ops for part in op.walk())
 
     def _text(self, op: Op) -> Value:
-        value = joined(*map(self.value, op.parts))
-        if op.text == "+" and self.routine.is_python and any(self._is_list(part) for part in op.parts):
-            first = self.value(op.parts[0]) if op.parts[0].kind != "text" else value
-            rest = under(part_of(tuple(taint for taint in value if taint not in first), ANY_KEY), ANY_KEY)
-            return joined(first, rest)
-        return self.as_text(op, value)
+        values = [self.value(part) for part in op.parts]
+        if any(values) and self.routine.is_python and self._is_list(op):
+            return joined(values[0], under(part_of(values[-1], ANY_KEY), ANY_KEY))
+        return self.as_text(op, joined(*values))
 
     def _is_list(self, op: Op) -> bool:
         if op.kind == "text":

@@ -249,6 +249,8 @@ class _CallWalk(Walk):
             return joined(*(under(value, part.text) if part.kind == "keyword" else value for part, value in arguments))
         if sinks.CARRIERS.fullmatch(origin) or method in _TEXT_METHODS:
             return self.as_text(op, joined(receiver, given))
+        if origin == "compile":
+            return joined(*values[:1])
         if origin == "getattr" and len(values) > 1:
             return part_of(values[0], key_of(op.parts[2]))
         if method in _GETTERS:

@@ -75,8 +75,8 @@ class PythonLowering(Lowering):
     def on_comparison_operator(self, node: Node) -> Op:
         operator = " ".join(text_of(part) for part in node.children_by_field_name("operators"))
         if operator in ("not in", "!="):
-            return self.of("not", node, [self.of("among", node)])
-        return self.of("among" if operator in ("in", "==") else "opaque", node)
+            return self.of("not", node, [self.of("among", node, text=operator.removeprefix("not "))])
+        return self.of("among" if operator in ("in", "==") else "opaque", node, text=operator)
 
     def on_conditional_expression(self, node: Node) -> Op:
         then, test, otherwise, *_ = (*map(self.lower, parts_of(node)), NOTHING, NOTHING)
@@ -227,6 +227,10 @@ class PythonLowering(Lowering):
             return self._bound(parts_of(target)[0], value)
         if target.type not in _SEQUENCES:
             return self.of("assign", target, [self.lower(target), value])
+        if value.kind == "list" and len(value.parts) == len(parts_of(target)):
+            held = [self.held(target, part) for part in value.parts]
+            bound = [self._bound(part, name) for part, (name, _) in zip(parts_of(target), held, strict=True)]
+            return self.of("block", target, [*(holding for _, holding in held), *bound])
         whole, holding = self.held(target, value)
         items = (
             self._bound(part, self.of("item", part, [whole, Op("constant", text=str(index))]))
