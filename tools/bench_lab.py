@@ -50,6 +50,9 @@ def warm(root: str, file: str, node: str, query: str) -> dict[str, Any]:
             "twins": lab.twins,
             "xray_orient": lab.xray_orient,
             "xray_paint": lab.xray_paint,
+            "refactor_plan": lab.refactor_plan,
+            "fingerprint": lab.fingerprint,
+            "epidemic": partial(lab.epidemic, asked.id),
         }
         calls = {name: [_timed(verb) for _ in range(1 + WARM_CALLS)] for name, verb in verbs.items()}
         edits = {

@@ -1,7 +1,7 @@
 """Near-copies: definitions whose syntax trees differ in few places, once names and literals are set aside."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -13,7 +13,7 @@ from m1nd_lab.analysis.copy_index import candidate_pairs, runs_of
 from m1nd_lab.graph.roles import outside_product
 from m1nd_lab.graph.snapshot import Snapshot
 from m1nd_lab.languages.registry import LANGUAGES
-from m1nd_lab.languages.shapes import CALLED, FIRST_INNER, NAME, SEEN_NAME, Shape, word_of
+from m1nd_lab.languages.shapes import CALLED, CODES, FIRST_INNER, NAME, SEEN_NAME, Shape, word_of
 
 FEWEST_RUNS = 32  # A body with fewer different runs is short, or a list of lines that are all alike.
 PAIRS_PER_GROUP = 3
@@ -22,7 +22,9 @@ _SHORT = 100  # In codes.
 _CALLEE_WEIGHT = 0.15  # Small enough that a copy with every callee renamed still passes the default threshold.
 _MOST_CELLS = 4e10  # Of edit-distance tables, in all.
 _CELLS_PER_PAIR = 150_000  # What a comparison costs besides its table.
-_LIKELY = 0.5
+_ALWAYS_COMPARED = 20_000
+_PROMISING = 0.55  # Beyond those, a candidate must share this many runs, as a part of the threshold.
+_LIKELY = 0.6
 _REPORT_EVERY = 5000
 
 
@@ -81,7 +83,8 @@ def find_copies(
     threshold: float,
     progress: Callable[[str, int, int], None],
 ) -> Copies:
-    found = [entry for path, shape in shapes.items() for entry in _pieces(snapshot, path, shape, kinds)]
+    alphabet = _alphabet(shapes.values())
+    found = [entry for path, shape in shapes.items() for entry in _pieces(snapshot, path, shape, kinds, alphabet)]
     kept = sorted(filter(None, found), key=lambda entry: (entry[0].text, entry[0].words[::-1].tobytes()))
     pieces, trivial = [piece for piece, _ in kept], len(found) - len(kept)
     if len(pieces) < 2:
@@ -91,7 +94,8 @@ def find_copies(
     families = np.unique([LANGUAGES[name].family or name for name in languages], return_inverse=True)[1]
     ones, others, shares = candidate_pairs([runs for _, runs in kept], lengths, families)
     cells = np.cumsum(lengths[ones] * lengths[others] * (1 - shares) + _CELLS_PER_PAIR)
-    count = min(len(ones), int(np.searchsorted(cells, _MOST_CELLS)) + 1)
+    promising = max(_ALWAYS_COMPARED, int((shares >= _PROMISING * threshold).sum()))
+    count = min(len(ones), promising, int(np.searchsorted(cells, _MOST_CELLS)) + 1)
     matches: list[Match] = []
     nearest = None
     for done, (one, other) in enumerate(zip(ones[:count].tolist(), others[:count].tolist(), strict=True)):
@@ -109,8 +113,17 @@ def find_copies(
     return Copies(listed, len(matches), groups, len(pieces), trivial, None if matches else nearest, uncompared)
 
 
+def _alphabet(shapes: Iterable[Shape]) -> np.ndarray:
+    """A character for each code. The commonest get the lowest, for which edit distances are fastest."""
+    counts = np.bincount(np.frombuffer(b"".join(shape.codes for shape in shapes), dtype="<u2"), minlength=CODES)
+    counts[SEEN_NAME] = counts[NAME]
+    alphabet = np.argsort(np.argsort(-counts, kind="stable")).astype("<u2")
+    alphabet[CALLED] = alphabet[NAME]
+    return alphabet
+
+
 def _pieces(
-    snapshot: Snapshot, path: str, shape: Shape, kinds: Collection[str]
+    snapshot: Snapshot, path: str, shape: Shape, kinds: Collection[str], alphabet: np.ndarray
 ) -> Iterator[tuple[Piece, np.ndarray] | None]:
     """Each wanted definition of a file with its runs, or None for a trivial one."""
     nodes = [node for node in snapshot.in_file(path) if snapshot.nodes[node].kind in kinds]
@@ -123,19 +136,20 @@ def _pieces(
     # A piece goes from leaf to leaf, since the inner nodes that start on its first line may belong to its parent.
     leaves = np.flatnonzero(codes < FIRST_INNER)
     spans = np.array([(snapshot.nodes[node].line, snapshot.nodes[node].line_end + 1) for node in nodes])
-    previous, plain = _previous_uses(codes, words), np.where(codes == CALLED, NAME, codes).astype("<u2")
+    previous, plain = _previous_uses(codes, words), alphabet[codes]
     for node, (first, stop) in zip(nodes, np.searchsorted(lines[leaves], spans).tolist(), strict=True):
         span = slice(leaves[first], leaves[stop - 1] + 1) if first < stop else slice(0, 0)
         if span.stop - span.start < FEWEST_RUNS or lines[span.stop - 1] - lines[span.start] < _FEWEST_LINES - 1:
             yield None
             continue
+        runs = runs_of(plain[span])
+        if len(runs) < FEWEST_RUNS:
+            yield None
+            continue
         # Whether a name is new or used again survives any consistent renaming, and tells lookalikes apart.
         own = plain[span].copy()
-        own[previous[span] >= span.start] = SEEN_NAME
-        if len(runs_of(plain[span])) < FEWEST_RUNS:
-            yield None
-        else:
-            yield Piece(node, own.tobytes().decode("utf-16-le"), codes[span], words[span], lines[span]), runs_of(own)
+        own[previous[span] >= span.start] = alphabet[SEEN_NAME]
+        yield Piece(node, own.tobytes().decode("utf-16-le"), codes[span], words[span], lines[span]), runs
 
 
 def _previous_uses(codes: np.ndarray, words: np.ndarray) -> np.ndarray:

@@ -1,7 +1,6 @@
 """A file's syntax tree as a row of codes, without its names, literals, comments and layout. It needs no table."""
 
 import re
-from array import array
 from functools import lru_cache
 from zlib import crc32
 
@@ -23,8 +22,8 @@ _FIRST_KEYWORD = 8
 FIRST_INNER = _BLOCK_END = 20_000
 CODES = 50_000
 
-_INNER, _BLOCK, _STATEMENT, _KEYWORD, _OPENING, _IGNORED, _WORD, _LITERAL, _PARAMETERS = range(9)
-_PUNCTUATION = frozenset({")", "{", "}", "[", "]", ",", ";", ":", ".", ""})
+_INNER, _PLAIN, _BLOCK, _STATEMENT, _KEYWORD, _IGNORED, _WORD, _LITERAL, _PARAMETERS = range(9)
+_PUNCTUATION = frozenset({"(", ")", "{", "}", "[", "]", ",", ";", ":", ".", ""})
 _ROLES = (
     (_IGNORED, re.compile(r".*comment|haddock|line_continuation|type|type_annotation")),
     (
@@ -36,6 +35,11 @@ _ROLES = (
     ),
     (_WORD, re.compile(r"(simple_|property_|field_|type_)?identifier")),
     (_PARAMETERS, re.compile(r"(formal_|method_|function_value_)?parameters|(formal_)?parameter_list")),
+    # Their unnamed children are only punctuation, and not to visit those saves a third of the time.
+    (
+        _PLAIN,
+        re.compile(r"attribute|call|argument_list|arguments|list|tuple|dictionary|pair|subscript|keyword_argument"),
+    ),
     (_BLOCK, re.compile(r"block|statement_block|compound_statement|statements|then|do")),
     (_STATEMENT, re.compile(r"expression_statement")),
 )
@@ -54,46 +58,50 @@ def shape_of(language: str, content: str) -> Shape:
     root = _tree(language, content)
     # The root starts at the first token, so the text before it is made up.
     source = b"\n" * root.start_point[0] + b" " * (root.start_byte - root.start_point[0]) + (root.text or b"")
-    # For each node: its code, its word and the byte where it starts.
-    items, called = array("I"), set()
+    items: list[int] = []  # For each node: its code, its word and the byte where it starts.
     roles: dict[int, tuple[int, int]] = {}
-    cursor, entered, name, name_at, name_end = root.walk(), [], b"", 0, -1
-    add, has_docstrings = items.extend, language == "python"
-    while node := cursor.node:
-        known = roles.get(node.kind_id)
-        if known is None:
-            known = roles[node.kind_id] = _role(node.type, is_named=node.is_named)
-        role, code = known
-        if role <= _STATEMENT:
-            if cursor.goto_first_child():
-                if role != _STATEMENT:
-                    add((code, 0, node.start_byte))
-                entered.append(role)
-                continue
-            role = _WORD
-        if role == _WORD:
-            start, end = node.byte_range
-            if start < end:
-                name, name_at, name_end = source[start:end], len(items), end
-                add((_leaf_code(name), crc32(name), start))
-        elif role == _KEYWORD:
-            add((code, 0, node.start_byte))
-        elif role == _OPENING:
-            if node.start_byte == name_end and items[name_at] == NAME:
-                items[name_at] = CALLED
-                called.add(name)
-        elif role == _LITERAL:
-            if not (has_docstrings and entered and entered[-1] != _INNER):
+    words: dict[bytes, tuple[int, int]] = {}
+    called, has_docstrings = set(), language == "python"
+    entered, named_at = [(iter([root]), _INNER)], -4
+    while entered:
+        siblings, parent = entered[-1]
+        for node in siblings:
+            known = roles.get(node.kind_id)
+            if known is None:
+                known = roles[node.kind_id] = _role(node.type, is_named=node.is_named)
+            role, code = known
+            if role <= _STATEMENT:
+                if children := node.children if role == _INNER else node.named_children:
+                    if role != _STATEMENT:
+                        items += code, 0, node.start_byte
+                    entered.append((iter(children), role))
+                    break
+                if node.child_count:
+                    items += code, 0, node.start_byte
+                    continue
+                role = _WORD
+            if role == _WORD:
                 start, end = node.byte_range
-                add((LITERAL, crc32(source[start:end]), start))
-        elif role == _PARAMETERS:
-            for part in parts_of(node):
-                add((PARAMETER, crc32(source[part.start_byte : part.end_byte]), part.start_byte))
-        while not cursor.goto_next_sibling():
-            if not cursor.goto_parent():
-                return _packed(items, source, called)
-            if entered.pop() == _BLOCK:
-                add((_BLOCK_END, 0, items[-1]))
+                if text := source[start:end]:
+                    code, word = words.get(text) or words.setdefault(text, (_leaf_code(text), crc32(text)))
+                    if code == NAME and source[end : end + 1] == b"(":
+                        named_at = len(items)
+                        code = CALLED
+                        called.add(text)
+                    items += code, word, start
+            elif role == _KEYWORD:
+                items += code, 0, node.start_byte
+            elif role == _LITERAL and not (has_docstrings and parent >= _BLOCK):
+                start, end = node.byte_range
+                items += LITERAL, crc32(source[start:end]), start
+            elif role == _PARAMETERS:
+                if named_at == len(items) - 3:  # The name of a definition is no call.
+                    items[named_at] = NAME
+                for part in parts_of(node):
+                    items += PARAMETER, crc32(source[part.start_byte : part.end_byte]), part.start_byte
+        else:
+            if entered.pop()[1] == _BLOCK:
+                items += _BLOCK_END, 0, items[-1]
     return _packed(items, source, called)
 
 
@@ -101,7 +109,7 @@ def word_of(name: str) -> int:
     return crc32(name.encode())
 
 
-def _packed(items: "array[int]", source: bytes, called: set[bytes]) -> Shape:
+def _packed(items: list[int], source: bytes, called: set[bytes]) -> Shape:
     codes, words, starts = np.array(items, dtype="<u4").reshape(-1, 3).T
     lines = np.searchsorted(np.flatnonzero(np.frombuffer(source, dtype=np.uint8) == ord("\n")), starts) + 1
     names = sorted(name.decode(errors="replace") for name in called)
@@ -124,7 +132,7 @@ def _tree(language: str, content: str) -> Node:
 @lru_cache(maxsize=10_000)
 def _role(node_type: str, *, is_named: bool) -> tuple[int, int]:
     if not is_named:
-        role = _OPENING if node_type == "(" else _IGNORED if node_type.strip() in _PUNCTUATION else _KEYWORD
+        role = _IGNORED if node_type.strip() in _PUNCTUATION else _KEYWORD
         return role, _keyword_code(node_type.encode())
     role = next((role for role, types in _ROLES if types.fullmatch(node_type.lower())), _INNER)
     return role, FIRST_INNER + 1 + word_of(node_type) % (CODES - FIRST_INNER - 1)

@@ -117,6 +117,13 @@ def _checked(context: Context) -> Foreseen:
     return foreseen
 
 
+def rehearse(context: Context, asked: Mapping[str, Any]) -> None:
+    """For a verb that offers a move: raise what `transplant_preview` would refuse it with."""
+    trial = Context(context.engine, context.caller, context.verb, context.progress)
+    trial.given = trial.arguments = asked
+    _checked(trial)
+
+
 def _move_plan(context: Context, _arguments: Mapping[str, Any]) -> Plan:
     _checked(context)
     return planned_move(context, context.arguments).plan
