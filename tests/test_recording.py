@@ -4,6 +4,7 @@ import cProfile
 import importlib
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from repos import write
@@ -217,6 +218,21 @@ def test_what_was_seen_counts_until_its_code_changes(open_lab, load):
     with lab.record() as stale:
         works.run(parts.Fan())
     assert (stale.outdated_files, observed(lab)) == (["plant/parts.py"], set())
+    assert "lapsed" not in str(lab.impact("Fan.start"))
+
+
+def test_a_thread_that_was_running_already_is_recorded_or_said_to_be_missed(open_lab, load):
+    lab = open_lab(PLANT)
+    parts, works = load(lab.root)
+    with ThreadPoolExecutor(1) as early, ThreadPoolExecutor(1) as late:
+        early.submit(int).result()
+        with lab.record() as run:
+            early.submit(works.run, parts.Fan()).result()
+            late.submit(works.idle, parts.Fan()).result()
+        late.submit(works.idle, parts.Fan()).result()
+        assert late.submit(sys.getprofile).result() is None
+    callers = {edge[0] for edge in observed(lab)}
+    assert (callers, "before the block" in str(run)) in (({"idle", "run"}, False), ({"idle"}, True))
 
 
 def test_a_block_that_raises_keeps_what_it_saw_and_gives_the_profiler_back(open_lab, load):

@@ -10,7 +10,7 @@ from m1nd_lab.verbs.catalog import VERBS
 def python_of(journal: Journal, event: Event) -> str | None:
     """None if no call makes that step, or its arguments are no longer retained."""
     arguments = journal.arguments(event)
-    if arguments is None:
+    if arguments is None or event.verb == "record":  # The journal does not hold a recorded block's code.
         return None
     if event.outcome == "ok" and set(arguments) == {"cursor"}:  # It was its caller's alone, so repeat the first call.
         first = journal.event(int(arguments["cursor"].partition(".")[0]))

@@ -8,6 +8,8 @@ from functools import cached_property
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
+from msgspec import structs
+
 from m1nd_lab.graph.model import Evidence
 from m1nd_lab.graph.snapshot import Snapshot
 from m1nd_lab.investigation.anchors import Anchor, Anchors
@@ -56,7 +58,7 @@ class Observed:
     calls: list[ObservedCall] = field(default_factory=list)
     graph: Snapshot | None = None  # The snapshot with the calls that a walk may follow.
     boosts: Mapping[int, float] = field(default_factory=dict)
-    lapsed: Mapping[str, int] = field(default_factory=dict)  # By node id, how many calls of it or by it.
+    lapsed: frozenset[str] = frozenset()  # The ids at both ends of the calls that no longer hold.
 
     @cached_property
     def times(self) -> Mapping[tuple[int, int], int]:
@@ -122,12 +124,12 @@ class Observations:
             batch = self._shelf.next_number()
             if replace:
                 self._shelf.trim(0)
-            for node_id in sorted({*made, *found.usage}):
+            earlier = self._without_lapsed(anchors)
+            for node_id in sorted({*made, *found.usage, *(site.target for site in found.sites)}):
                 now, usage, calls = fresh[node_id], found.usage.get(node_id, Usage()), made[node_id]
-                before = _unless_changed(self._shelf.get(node_id), now)
+                before = _unless_changed(earlier.get(node_id), now)
                 for call in before.calls:
-                    if call.target not in fresh or fresh[call.target].anchor.digest == call.target_digest:
-                        calls[call.offset, call.target, call.target_digest, call.how] += call.count
+                    calls[call.offset, call.target, call.target_digest, call.how] += call.count
                 kept = [KeptCall(*call, count) for call, count in sorted(calls.items())]
                 raised = before.heat.raised(usage.heat, batch)
                 self._shelf.put(node_id, Observation(now.anchor, now.file_digest, raised, before.usage + usage, kept))
@@ -150,6 +152,20 @@ class Observations:
         placed = ((_position(anchors, kept), kept) for kept in spans.values())
         return {node: (kept.heat.at(batch), kept.usage) for node, kept in placed if node is not None}
 
+    def _without_lapsed(self, anchors: Anchors) -> dict[str, Observation]:
+        """Drop what has lapsed from the store, and give the rest."""
+        standing = {}
+        for kept in self._shelf.all():
+            if anchors.digest(kept.anchor.file_path) == kept.file_digest or anchors.standing(kept.anchor) == "fresh":
+                standing[kept.anchor.node_id] = kept
+            else:
+                self._shelf.delete(kept.anchor.node_id)
+        for node_id, kept in standing.items():
+            calls = [call for call in kept.calls if call.target in standing]
+            if len(calls) < len(kept.calls):
+                standing[node_id] = self._shelf.put(node_id, structs.replace(kept, calls=calls))
+        return standing
+
 
 def _unless_changed(before: Observation | None, now: Observation) -> Observation:
     return before if before and before.anchor.digest == now.anchor.digest else now
@@ -170,7 +186,7 @@ def _position(anchors: Anchors, kept: Observation) -> int | None:
 def _standing(
     anchors: Anchors, recorded: list[Observation], recordings: int, spans: Iterable[Observation], batches: int
 ) -> Observed:
-    snapshot, calls, lapsed = anchors.snapshot, [], Counter[str]()
+    snapshot, calls, lapsed = anchors.snapshot, [], set[str]()
     positions = {(kept.anchor.node_id, kept.anchor.digest): _position(anchors, kept) for kept in recorded}
     boosts: dict[int, float] = {}
     for kept in recorded:
@@ -190,4 +206,4 @@ def _standing(
     calls.sort()
     # Through a wrapper's own calls, each of its callers would reach every function that it wraps.
     followed = [call for call in calls if call.how != "relayed"]
-    return Observed(calls, with_calls(snapshot, followed) if followed else None, boosts, lapsed)
+    return Observed(calls, with_calls(snapshot, followed) if followed else None, boosts, frozenset(lapsed))

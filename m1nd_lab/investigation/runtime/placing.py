@@ -33,6 +33,8 @@ def project_paths(index: Index) -> Callable[[str], str | None]:
 
     @cache
     def path_of(filename: str) -> str | None:
+        if not filename.endswith((".py", ".pyw")):  # A compiled template bears the name of its own file.
+            return None
         with suppress(OSError, ValueError):  # The recorded code would get the exception.
             place = index.roots.find(Path(os.path.realpath(filename)))
             if place and (place.path in index.snapshot.files or os.stat(filename).st_ctime >= started - 1):

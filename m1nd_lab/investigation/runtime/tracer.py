@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from time import perf_counter
+from traceback import walk_stack
 from types import CodeType, FrameType
 from typing import Any
 
@@ -18,6 +19,17 @@ SUSPENDS = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERA
 _RESUME = dis.opmap["RESUME"]
 _ENDS_WELL = {dis.opmap[name] for name in ("RETURN_VALUE", "RETURN_CONST", "YIELD_VALUE") if name in dis.opmap}
 _FREE_TOOLS = (4, 3)  # The ids of `sys.monitoring` that no kind of tool has a claim on.
+_MACHINERY = {
+    "m1nd_lab",
+    "ipykernel",
+    "IPython",
+    "debugpy",
+    "_pydevd_bundle",
+    "tqdm",
+    "loky",
+    "multiprocessing",
+    "anyio",
+}
 _ONE_AT_A_TIME = threading.Lock()
 
 
@@ -182,7 +194,7 @@ class Tracer:
         """Reaches this thread, and those that start from now on."""
         before, before_in_threads = sys.getprofile(), threading.getprofile()
         known, meet = self._known.get, self._meet
-        self._unwatched = sum(not thread.daemon for thread in threading.enumerate()) - 1
+        self._unwatched = _other_threads()
 
         def new_hook() -> Callable[[FrameType, str, Any], None]:
             enter, leave = self._for_thread()
@@ -220,3 +232,11 @@ class Tracer:
         threading.setprofile(in_new_thread)
         sys.setprofile(main_hook)
         return unhook
+
+
+def _other_threads() -> int:
+    """How many threads run now, apart from this one and those of the lab and the kernel."""
+    return sum(
+        _MACHINERY.isdisjoint(str(frame.f_globals.get("__name__")).partition(".")[0] for frame, _ in walk_stack(top))
+        for top in sys._current_frames().values()
+    )

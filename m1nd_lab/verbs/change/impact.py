@@ -334,6 +334,7 @@ def _bodies(snapshot: Snapshot, node: int) -> list[str]:
 
 
 def _affected_row(row: Affected, labels: Mapping[str, str]) -> Row:
+    times = row.times_observed if row.hop_distance == 1 or row.certainty == "observed" else None
     via = labels.get(row.via) or label_of(row.via)
     relation = f"{row.relation} {via}" if row.side == "dependent" else f"from {via}"
     note = (
@@ -341,7 +342,7 @@ def _affected_row(row: Affected, labels: Mapping[str, str]) -> Row:
         + (f" through {row.through}" if row.through else "")
         + ", by usage" * row.by_usage
         + ", possibly" * (row.certainty == "possible")
-        + f", observed {row.times_observed or 0:,}\u00d7" * bool(row.times_observed)
+        + f", observed {times or 0:,}\u00d7" * bool(times)
         + ", a test double" * row.into_test_double
         + f", hop {row.hop_distance}" * (row.hop_distance > 1)
     )

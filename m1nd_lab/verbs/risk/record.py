@@ -19,7 +19,8 @@ from m1nd_lab.verbs.declaration import verb
 from m1nd_lab.verbs.risk.heated import HotNode, duration, heat_blocks, hot_node
 from m1nd_lab.verbs.rows import NodeRow, node_fields
 
-_MOST_HOT_NODES, _MOST_FAILING, _MOST_NEW_CALLS, _MOST_DRAWN = 25, 10, 25, 8
+_MOST_ROWS = 1000
+_SHOWN, _SHOWN_FAILING, _MOST_DRAWN = 10, 5, 6  # The other rows are for `to_pandas` and loops.
 
 
 class NewCall(NodeRow, frozen=True):
@@ -57,12 +58,13 @@ class Recorded(Answer, frozen=True, kw_only=True):
         drawn = self.new_calls[:_MOST_DRAWN]
         nodes = {node.node_id: node.drawn() for row in drawn for node in (row, row.target)}
         edges = dict.fromkeys(SliceEdge(row.node_id, row.target.node_id, "calls", "observed") for row in drawn)
-        new_calls = [row.row() for row in self.new_calls]
+        new_calls = [row.row() for row in self.new_calls[:_SHOWN]]
+        failing = [row.row() for row in self.failing_nodes[:_SHOWN_FAILING]]
         return [
-            *heat_blocks(self.hot_nodes, "Most time"),
+            *heat_blocks(self.hot_nodes[:_SHOWN], "Most time"),
             *([Drawing(Slice(tuple(nodes.values()), tuple(edges)))] if drawn else []),
-            Listing(new_calls, f"Calls that the static graph lacks ({self.edges_new or 0:,})", folded=True),
-            Listing([row.row() for row in self.failing_nodes], "Ended by an exception, caught or not", folded=True),
+            Listing(new_calls, "Commonest calls that the static graph lacks"),
+            Listing(failing, "Most often ended by an exception, caught or not", folded=True),
         ]
 
 
@@ -101,9 +103,9 @@ def record(
     summary += f" The block raised {raised}." * bool(raised) + " Earlier recordings are forgotten." * replace
     answer = Recorded(
         summary=summary,
-        hot_nodes=rows[:_MOST_HOT_NODES],
-        new_calls=[_new_call(context, found, site) for site in new[:_MOST_NEW_CALLS]],
-        failing_nodes=failing[:_MOST_FAILING],
+        hot_nodes=rows[:_MOST_ROWS],
+        new_calls=[_new_call(context, found, site) for site in new[:_MOST_ROWS]],
+        failing_nodes=failing[:_MOST_ROWS],
         seconds=round(trace.seconds, 3),
         threads=trace.threads,
         functions_seen=len(rows),
@@ -116,9 +118,9 @@ def record(
         outdated_files=found.outdated,
         what_is_missing=_gaps(trace, found, copies),
     ).capped(
-        (_MOST_HOT_NODES, len(rows), "functions"),
-        (_MOST_NEW_CALLS, len(new), "new calls (lab.edges() has all)"),
-        (_MOST_FAILING, len(failing), "failing functions"),
+        (_MOST_ROWS, len(rows), "functions"),
+        (_MOST_ROWS, len(new), "new calls (lab.edges() has all)"),
+        (_MOST_ROWS, len(failing), "failing functions"),
     )
     if answer.new_calls:
         target = answer.new_calls[0].target
@@ -131,16 +133,23 @@ def record(
 def _new_sites(snapshot: Snapshot, found: Attributed) -> list[SeenSite]:
     """Those that no static edge explains: product code and calls by name first, then the commonest."""
     positions = {node_id: node for node_id in found.nodes if (node := snapshot.position(node_id)) is not None}
-    steps, outside = steps_from(snapshot, list(positions.values()), reverse=False), outside_product(snapshot)
-    static = set(zip(steps.near.tolist(), steps.far.tolist(), snapshot.edges.line[steps.row].tolist(), strict=True))
+    steps, outside = steps_from(snapshot, list(positions.values()), reverse=True), outside_product(snapshot)
+    # By file, since the graph holds a decorator's call to what is decorated, and it runs in the code around that.
+    columns = snapshot.file_of[steps.far], steps.near, snapshot.edges.line[steps.row]
+    static = set(zip(*(column.tolist() for column in columns), strict=True))
     ranks = {
-        site: (bool(outside[source] or outside[target]), found.nodes[site.target].name.startswith("__"), -count, site)
+        site: (bool(outside[source] or outside[target]), _is_unnamed(snapshot, target), -count, site)
         for site, count in found.sites.items()
         if site.how != "relayed" and site.source in positions and site.target in positions
         for source, target in ((positions[site.source], positions[site.target]),)
-        if (source, target, site.line) not in static
+        if (snapshot.file_of[source], target, site.line) not in static
     }
     return sorted(ranks, key=ranks.__getitem__)
+
+
+def _is_unnamed(snapshot: Snapshot, node: int) -> bool:
+    """Whether it is a special method or a closure, which no reader expects the static graph to find callers of."""
+    return snapshot.nodes[node].name.startswith("__") or snapshot.nodes[snapshot.parent(node) or 0].kind == "function"
 
 
 def _new_call(context: Context, found: Attributed, site: SeenSite) -> NewCall:
@@ -163,7 +172,7 @@ def _gaps(trace: Trace, found: Attributed, copies: Sequence[str]) -> list[str]:
         )
     if trace.was_cut_short:
         gaps.append("The recording ended early: another profiler, an interrupt or a RecursionError removed its hook.")
-    if trace.unwatched_threads > 0:
+    if trace.unwatched_threads:
         threads = counted(trace.unwatched_threads, "thread")
         gaps.append(f"Not recorded: {threads} that started before the block. Python 3.12 and later reach those.")
     if not found.usage and not gaps:
