@@ -15,7 +15,7 @@ from m1nd_lab.refusal import call
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Listing, Row
-from m1nd_lab.text.wording import clipped, counted, quoted
+from m1nd_lab.text.wording import clipped, counted, label_of, quoted
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import Approval, Fields, verb
 from m1nd_lab.verbs.risk.heated import HotNode, heat_blocks, hot_node
@@ -82,7 +82,9 @@ class UnmappedSpan(Record, frozen=True):
 
     def row(self) -> Row:
         note = self.reason + f" ({self.spans:,} spans)" * (self.spans > 1)
-        return Row(clipped(self.name, 100), note=note + f": {', '.join(self.candidates)}" * bool(self.candidates))
+        labels = [label_of(node_id) for node_id in self.candidates]
+        named = ", ".join(labels if len(set(labels)) == len(labels) else self.candidates)
+        return Row(clipped(self.name, 100), note=note + f", such as {named}" * bool(named))
 
 
 class Overlaid(Answer, frozen=True, kw_only=True):
