@@ -46,6 +46,7 @@ class MapBox:
     opens: Call | None = None
     button: tuple[str, Call] | None = None
     member_count: int | None = None  # If `members` holds only some.
+    rename: Call | None = None  # The box gets a field, whose text becomes the `name` of the call's first op.
 
 
 @dataclass(frozen=True)

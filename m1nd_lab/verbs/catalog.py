@@ -27,6 +27,7 @@ _FAMILIES = {
     "coordination": ("locks", "lock_diff", "daemon", "alerts"),
     "architecture": ("layers", "layer_inspect", "xray_orient", "xray_gate"),
     "risk": (),
+    "blocks": ("snapshot", "candidate", "curating", "lifecycle", "reconcile"),
     "together": ("journal", "attention", "show", "request_status"),
 }
 

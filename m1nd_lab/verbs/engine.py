@@ -32,6 +32,7 @@ from m1nd_lab.investigation.memories import Memories
 from m1nd_lab.investigation.missions.keeping import Missions
 from m1nd_lab.investigation.perspectives import Perspectives
 from m1nd_lab.investigation.runtime.observations import Observations
+from m1nd_lab.investigation.skeleton.keeping import Skeletons
 from m1nd_lab.investigation.tags import Tags
 from m1nd_lab.investigation.trails import Trails
 from m1nd_lab.investigation.watching.alerts import STALE_EVIDENCE, Alerts
@@ -90,6 +91,7 @@ class Engine:
         self.trails = Trails(self.store, self.journal)
         self.boot_values = BootValues(self.store)
         self.delegations = Delegations(self.store, self.folder)
+        self.skeletons = Skeletons(self.store)
         self.writer = Writer(self.store, self.journal, state.run)
         self.underway = BatchesUnderway()
         self.previews = Previews(self.store)

@@ -4,6 +4,8 @@ import json
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import reduce
+from operator import getitem
 from typing import Any
 
 from markupsafe import Markup
@@ -87,6 +89,9 @@ class Pane:
                 self._visits.append(_Visit(step["tool"], self._call(step["tool"], step["arguments"])))
         elif action == "call":
             step = json.loads(message["step"])
+            if "fills" in message:  # The way into the arguments, to the place of what was typed beside the button.
+                *way, last = json.loads(message["fills"])
+                reduce(getitem, way, step["arguments"])[last] = str(message["typed"]).strip()
             self._visits.append(_Visit(step["tool"], self._call(step["tool"], step["arguments"])))
         elif action == "event" and (event := self._engine.journal.event(int(message["seq"]))):
             self._visits.append(_Visit(event.verb, *journaled(self._engine, event)))

@@ -264,6 +264,8 @@ class _Guide:
         return answer.then(*self._first_step(DECLARED[names[0]], suggestions[0].call))
 
     def _first_step(self, known: Verb, example: Call) -> tuple[Call, str]:
+        if known.family == "blocks" and self._context.engine.skeletons.current():
+            return call("system_blocks_snapshot"), "Start with the map and its version"
         if known.after is None:
             return example, "Try it"
         if known.after == "mission_start" and (held := held_missions(self._context)):
