@@ -1,12 +1,15 @@
 """The map of blocks: proposed, reshaped, ratified, reconciled and proven."""
 
+import html
 import json
+import re
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from m1nd_lab import Refusal
 from m1nd_lab.source.file_sets import FileSet
+from m1nd_lab.views.pane import Pane
 
 
 def module(name, *imports, functions=40):
@@ -215,3 +218,32 @@ def test_receipts_go_stale_with_their_block(shop):
     assert (gained.added, gained.boundary_version, gained.state) == (["shop/logo.png"], 2, "ratified")
     assert (lost.removed, lost.missing, lost.state) == (["tests/test_checkout.py"], lost.removed, "drifted")
     assert "boundary_version 1, which is now 2" in standing()[2]
+
+
+def test_the_owner_names_and_ratifies_by_clicks_and_other_verbs_heed_the_map(shop):
+    pane = Pane(shop._engine, "p", "skeleton_candidate", shop.skeleton_candidate()._answer)
+
+    def click(label, **typed):
+        tag = re.search(rf"<button[^<>]*>{label}<", "".join(pane.slots().values()))[0]
+        data = {name: html.unescape(value) for name, _, value in re.findall(r"""data-(\w+)=(["'])(.*?)\2""", tag)}
+        pane.act(data | typed)
+        return "".join(pane.slots().values())
+
+    assert "<i>Till" not in click("Set name", typed=" <i>Till ")
+    click("Ratify")
+    assert [(row.name, row.state) for row in shop.system_blocks_snapshot()][:2] == [
+        ("<i>Till", "ratified"),
+        ("Tests", "candidate"),
+    ]
+    click("Keep 3 generated names")
+    assert "4 ratified" in click("Ratify 3 blocks")
+
+    packet = shop.delegate("Change `rate` for Ireland")
+    assert packet.non_claims[0].startswith("Ratified blocks of the expected changes: shop;")
+    graded = shop.debrief(packet.delegation_id, "success", touched_paths=["shop/new.py", "elsewhere/x.py"])
+    assert graded.conformance.ratified_boundaries
+    assert graded.non_claims[0] == "Ratified blocks touched: shop (1 path in none)."
+    move = {"symbol": "refund", "source_file": "shop/checkout.py", "dest_file": "shop/tax.py"}
+    assert (shop.transplant_preview(**move).candidate.blocks_touched, version(shop)) == (["shop"], 5)
+    assert (shop.transplant(**move).blocks_touched, version(shop)) == (["shop"], 6)
+    assert [block.boundary_version for block in shop.system_blocks_snapshot().store.blocks] == [2, 1, 1, 1]

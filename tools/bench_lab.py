@@ -53,6 +53,9 @@ def warm(root: str, file: str, node: str, query: str) -> dict[str, Any]:
             "refactor_plan": lab.refactor_plan,
             "fingerprint": lab.fingerprint,
             "epidemic": partial(lab.epidemic, asked.id),
+            "skeleton_candidate": lambda: lab.skeleton_candidate(
+                expected_store_version=lab.system_blocks_snapshot().store_version
+            ),
         }
         calls = {name: [_timed(verb) for _ in range(1 + WARM_CALLS)] for name, verb in verbs.items()}
         edits = {

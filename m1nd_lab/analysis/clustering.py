@@ -19,7 +19,7 @@ MOST_CODE_GROUPS = 20
 
 # Shares of all lines of product code.
 _OPENED, _MAIN = 0.2, 0.6
-_MAIN_FOLDER, _INNER_FOLDER, _FILE = 1 / 120, 1 / 40, 1 / 30
+_MAIN_FOLDER, _INNER_FOLDER, _FILE = 1 / 150, 1 / 40, 1 / 30
 _FEWEST_LINES_OF_A_FILE = 150
 _WRAPPED = 0.8  # A folder with this share of its code in one subfolder is only a wrapper.
 _CLEAR_TIE = 0.5

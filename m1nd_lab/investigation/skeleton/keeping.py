@@ -1,7 +1,7 @@
 """The one map of a project, kept in the store."""
 
 import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from msgspec.structs import replace
 
@@ -56,7 +56,7 @@ class Skeletons:
         store = self.current()
         return [block for block in store.live if block.is_ratified] if store else []
 
-    def move_boundaries(self, paths: Iterable[str]) -> None:
+    def move_boundaries(self, paths: Sequence[str]) -> None:
         """Give a new `boundary_version` to the blocks that hold these files, since code has moved between them."""
         with self._maps.locked():
             if (store := self.current()) and (touched := self.holding(paths)):

@@ -55,6 +55,7 @@ class Receipt(Record, frozen=True, kw_only=True):
 def receipt_of(context: Context, planned: PlannedMove, foreseen: Foreseen) -> tuple[Receipt, list[str]]:
     """With what it leaves out."""
     moved, left = planned.moved, list(_left_behind(context, planned, foreseen))
+    holders = context.engine.skeletons.holding(edit.path for edit in planned.plan.edits)
     receipt = Receipt(
         moved_symbol=planned.move.symbol,
         source_module=moved.source_module,
@@ -70,7 +71,7 @@ def receipt_of(context: Context, planned: PlannedMove, foreseen: Foreseen) -> tu
         moved_visibility_bumped=moved.moved_visibility_bumped,
         dependency_source=moved.dependency_source,
         state_left_behind=left[:_MOST_ROWS],
-        blocks_touched=None,
+        blocks_touched=None if holders is None else [block.block_id for block in holders],
         rustfmt=moved.rustfmt,
         protected_zone=ProtectedZone(planned.zones, planned.allow_protected) if planned.zones else None,
     )
@@ -103,6 +104,7 @@ def receipt_blocks(receipt: Receipt) -> list[Block]:
         "imports carried": "; ".join(receipt.imports_carried),
         "the source": "imports it back" * receipt.source_back_imported,
         "its visibility": "widened" * receipt.moved_visibility_bumped,
+        "blocks": ", ".join(receipt.blocks_touched or ()),
         "rustfmt": receipt.rustfmt,
         "protected zone": zone and f"{', '.join(each.zone for each in zone.zones)}, for: {zone.allow_protected}",
     }

@@ -247,6 +247,10 @@ def _written(
     **further: Any,
 ) -> _Answer:
     written = write(context, plan)
+    try:
+        context.engine.skeletons.move_boundaries(receipt.files_changed)
+    except Refusal as refusal:  # A refusal would say that nothing changed.
+        gaps = [f"The blocks that it touched keep their boundary_version. {refusal}", *gaps]
     answer = answer_type(
         summary=receipt_summary("Moved", receipt),
         batch_id=written.batch_id,

@@ -21,6 +21,7 @@ from m1nd_lab.verbs.arguments import ONE_OR_MORE, Name, PathRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import Approval, Fields, verb
 from m1nd_lab.verbs.memory.recording import memorize_as, signature_of
+from m1nd_lab.verbs.missions.boundaries import ratified_places
 from m1nd_lab.verbs.missions.packets import distinct, label_for
 
 _MOST_PATHS = 1000
@@ -155,12 +156,15 @@ def debrief(
     """
     engine, snapshot = context.engine, context.snapshot
     paths = _touched(context, diff, touched_paths)
+    places = ratified_places(context, paths)
     with engine.delegations.debriefing():
         made = _pending(context, delegation_id)
         rows = [Classified(path, made.class_of(path)) for path in paths]
         by_class = {name: [row.path for row in rows if row.path_class == name] for name in BEST_FIRST}
         counts = {name: len(found) for name, found in by_class.items()}
-        conformance = Conformance(next((name for name in BEST_FIRST[::-1] if counts[name]), "ungraded"), rows, counts)
+        conformance = Conformance(
+            next((name for name in BEST_FIRST[::-1] if counts[name]), "ungraded"), rows, counts, places is not None
+        )
         said = [Claim(label_for(text), text, evidence=_cited(context, made, paths, text)) for text in _texts(findings)]
         strays = [path for name in _LESSONS for path in by_class[name]]
         memorized = [
@@ -199,7 +203,7 @@ def debrief(
         learned=Lessons(memorized, taught),
         caveats=caveats,
         non_claims=[
-            "No ratified boundary existed.",
+            f"Ratified blocks touched: {places}." if places else "No ratified boundary existed.",
             "This grades paths, not whether the work is right or can be merged.",
             "The outcome, the paths and the findings are as reported; nothing was run.",
         ],

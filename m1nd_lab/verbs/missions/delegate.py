@@ -19,6 +19,7 @@ from m1nd_lab.text.wording import counted, quoted
 from m1nd_lab.verbs.arguments import ONE_OR_MORE, NodeRef, PathRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import Fields, verb
+from m1nd_lab.verbs.missions.boundaries import ratified_places
 from m1nd_lab.verbs.missions.briefing import AnchorRow, Brief, Dependents, ProofTest, Surroundings, rendered
 from m1nd_lab.verbs.missions.mapping import LEAST_SCORE, TaskMap, map_task
 from m1nd_lab.verbs.missions.surveying import dependents_of, files_to_test, gaps_of, memories_for
@@ -30,7 +31,6 @@ AbstainClass = Literal["needs_ingest", "unscopable", "seeds_unresolvable"]
 
 _DEBRIEFS_NEEDED = 30
 _NON_CLAIMS = (
-    "No ratified boundaries exist, so may_touch is no architectural rule.",
     "Dependents are static: reflection, templates and configuration are not followed.",
     "Co-change history, runtime traces and risk scores were not used.",
     "The commands were not run.",
@@ -236,6 +236,9 @@ def _packet(
         "memory": remembered - len(memory),
     }
     calls = [call("impact", node_id=context.shortest_reference(a.node)) for a in found.anchors[:3] if a.is_core]
+    places = ratified_places(context, expected)
+    known = f"Ratified blocks of the expected changes: {places}; but" if places else "No ratified boundaries exist, so"
+    boundaries = f"{known} may_touch is no architectural rule."
     answer = Delegated(
         summary=f"Packet {made.delegation_id}: {counted(len(anchors), 'anchor')}, {counted(total, 'dependent')}, "
         f"{counted(len(memory), 'memory', 'memories')}. Append it to your brief.",
@@ -256,7 +259,7 @@ def _packet(
         ignored_tail={name: n for name, n in (tail | {f"markdown_{k}": n for k, n in cut.items()}).items() if n},
         calibration=_calibration(context),
         honest_gaps=duties,
-        non_claims=[*_NON_CLAIMS, *model_gaps(context, found.ranking)],
+        non_claims=[boundaries, *_NON_CLAIMS, *model_gaps(context, found.ranking)],
         prompt_markdown=markdown,
     )  # fmt: skip
     if not found.anchors:
