@@ -52,6 +52,7 @@ def bad_any_connection(name):
 def good_number(number): connection.execute(f"SELECT * FROM t WHERE a = {int(number)}")
 def bad_field(name): Job(name, "x").run()
 def good_field(name): Job("x", name).run()
+def bad_object(job: Job): job.run()
 def bad_returned(name): eval(_same(name))
 def good_returned(name): eval(_other(name))
 def bad_keyword(name): _second(first="x", second=name)
@@ -136,7 +137,8 @@ FILES = {
     "db.py": b"\xef\xbb\xbf" + DATABASE.replace("\n", "\r\n").encode(),
     "app.ts": SCRIPT,
     "store.ts": STORE,
-    "routes.js": "const cp = require('child_process');\napp.get('/', (req, res) => {\n  cp.exec(req.query.c);\n});\n",
+    "routes.js": "const cp = require('child_process');\napp.get('/', (req, res) => {\n  cp.exec(req.query.c);\n"
+    "  res.send(req.token);\n});\n",
     "main.go": 'package main\nimport "os/exec"\nfunc Handle() { start() }\nfunc start() { exec.Command("ls") }\n',
     "README.md": "# Notes\n",
 }
@@ -159,6 +161,7 @@ def test_values_are_followed_to_sinks(open_lab):
     assert [step.how for step in lab.taint_trace("good_namesake").unresolved_calls] == ["system"]
     assert "min_probability" in lab.taint_trace("bad_any_connection", min_probability=0.9).what_is_missing[-1]
 
+    assert [leak.sink for leak in lab.taint_trace("routes.js", taint_type="sensitive_data").leaks] == ["res.send"]
     secrets = lab.taint_trace(["secret_logged", "secret_hashed", "secretSent"], taint_type="sensitive_data")
     assert [(leak.path[0].label, leak.sink_kind) for leak in secrets.leaks] == [
         ("secret_logged", "log"),

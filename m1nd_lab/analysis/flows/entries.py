@@ -5,7 +5,16 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from m1nd_lab.analysis.flows.places import Place, Places, object_of
-from m1nd_lab.analysis.flows.program import Hop, Program, Routine, Variable, argument_of, chain_of, parameter_for
+from m1nd_lab.analysis.flows.program import (
+    Hop,
+    Program,
+    Routine,
+    Variable,
+    argument_of,
+    chain_of,
+    is_route,
+    parameter_for,
+)
 from m1nd_lab.languages.flows.model import Op
 
 EntryKind = Literal["thread", "pool", "task", "handler", "given"]
@@ -114,9 +123,8 @@ class _Search:
             origin = self._program.deep_origin(self._routine, callee)
         starters = _PYTHON_STARTERS if is_python else _SCRIPT_STARTERS
         starter = next((starter for starter in starters if starter.origin.fullmatch(origin)), None)
-        is_route = re.fullmatch(_METHODS, callee.text) and call.parts[1].text.startswith("/") and len(call.parts) > 2
         if starter is None and not is_python:
-            starter = _SCRIPT_STARTERS[0] if is_route else None
+            starter = _SCRIPT_STARTERS[0] if is_route(call) else None
             if callee.text == "forEach":
                 yield from (
                     e for e in self._entry("task", call.parts[1], [], call, loop) if e.routine.function.is_async

@@ -17,6 +17,7 @@ from m1nd_lab.languages.flows.model import Function, Module, Op
 LOWERING = Derivation("Reading flows", lowered, Module)
 EXACT, INFERRED, DISPATCHED = 1.0, 0.9, 0.6
 _LONGEST_ALIAS_CHAIN = 12
+_ROUTERS = ("get", "post", "put", "patch", "delete", "all", "use")
 _SAME_AS_ARGUMENT = ("util.promisify", "contextlib.closing")
 
 
@@ -87,6 +88,12 @@ def spelling(op: Op) -> str:
     return ".".join([start, *names])
 
 
+def is_route(op: Op) -> bool:
+    """Whether it has the form of `app.get("/path", handler)`."""
+    is_call = op.kind == "call" and len(op.parts) > 2
+    return is_call and op.parts[0].text in _ROUTERS and op.parts[1].text.startswith("/")
+
+
 def argument_of(call: Op, position: int | None, *keywords: str) -> Op | None:
     named = (part.parts[0] for part in call.parts[1:] if part.kind == "keyword" and part.text in keywords)
     placed = [part for part in call.parts[1:] if part.kind != "keyword"]
@@ -139,6 +146,8 @@ class Program:
                 for op in routine.function.body.walk():
                     if op.kind == "assign" and (variable := self.variable(routine, op.parts[0])):
                         self._values[variable].append((routine, op.parts[1]))
+                    elif not is_python and (is_route(op) or (op.kind == "call" and op.parts[0].text == "createServer")):
+                        self._note_responses(routine, op)
 
     def routines(self, path: str) -> list[Routine]:
         if path not in self._routines:
@@ -252,14 +261,10 @@ class Program:
 
     def targets(self, routine: Routine, callee: Op) -> list[Target]:
         """The project's functions that an expression stands for."""
-        if callee.kind == "function":
-            return [Target(routine.siblings[int(callee.text)])]
-        if callee.kind not in ("name", "attribute"):
-            return []
+        if (own := self._own_targets(routine, callee)) or callee.kind not in ("name", "attribute"):
+            return own
         variable = self.variable(routine, callee) if callee.kind == "name" else None
         values = self.values(variable) if variable else []
-        if local := [Target(holder.siblings[int(op.text)]) for holder, op in values if op.kind == "function"]:
-            return local[-1:]
         nodes, origin = self.snapshot.nodes, self.origin(routine, callee)
         links = [
             link for link in self._links_of(routine.path).get(callee.line, ()) if link.relation != Relation.IMPORTS
@@ -279,6 +284,20 @@ class Program:
                 is_chained = callee.text in ("super", nodes[link.node].name)
                 found.setdefault(target, Target(target, link.confidence, constructs and not is_chained))
         return list(found.values())
+
+    def _note_responses(self, routine: Routine, registration: Op) -> None:
+        """A handler's second parameter is its response, though no type says so."""
+        for handler in (
+            target.routine for part in registration.parts[1:] for target in self._own_targets(routine, part)
+        ):
+            for name in handler.function.parameters[1:2]:
+                self._origins[Variable(handler, name)] = "express.Response()"
+
+    def _own_targets(self, routine: Routine, callee: Op) -> list[Target]:
+        """A function that is written here, or that a variable of this file is given."""
+        variable = self.variable(routine, callee) if callee.kind == "name" else None
+        values = self.values(variable) if variable else [(routine, callee)]
+        return [Target(routine.siblings[int(op.text)]) for _, op in values if op.kind == "function"][-1:]
 
     def _is_member(self, node: int) -> bool:
         return bool(self.snapshot.nodes[node].traits & Trait.MEMBER)

@@ -155,8 +155,7 @@ class _CallWalk(Walk):
             is_unbound = self.routine.is_python and holder and holder.text == function.owner and not function.decorators
             if is_unbound and arguments:
                 holder, receiver = arguments.pop(0)
-            # An object that is input as a whole, as a request is, does not make input of its class's own fields.
-            yield function.receiver, tuple(taint for taint in receiver if taint.keys), holder
+            yield function.receiver, receiver, holder
         for position, (argument, value) in enumerate(arguments):
             if argument.kind == "spread":
                 named = {other.text for other, _ in arguments if other.kind == "keyword"}

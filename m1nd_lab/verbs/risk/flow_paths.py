@@ -62,7 +62,10 @@ def slice_of(paths: Sequence[Sequence[FlowStep]], relation: str) -> Slice:
     """The functions on some paths. The last of each is in focus, with what happens there."""
     nodes = {step.node_id: step.drawn() for path in paths for step in reversed(path)}
     nodes |= {path[-1].node_id: path[-1].drawn("focus", note=path[-1].how) for path in reversed(paths)}
-    pairs = dict.fromkeys((near.node_id, far.node_id) for path in paths for near, far in pairwise(path))
+    pairs: dict[tuple[str, str], None] = {}
+    for near, far in (pair for path in paths for pair in pairwise(step.node_id for step in path)):
+        if (far, near) not in pairs:  # A return is no use of the caller.
+            pairs[near, far] = None
     return Slice(tuple(nodes.values()), tuple(SliceEdge(near, far, relation) for near, far in pairs if near != far))
 
 

@@ -202,6 +202,8 @@ def _checks_gone_round(trace: Trace, leaks: list[tuple[Routine, Arrival]], conte
 
 def _summary(leaks: list[Leak], followed: int, kinds: Sequence[SinkKind], hits: int, *, follows_values: bool) -> str:
     functions = counted(followed, "function")
+    if not followed:
+        return "Nothing was traced, since the entries' files could not be read."
     if not leaks:
         start = "No unchecked value reaches" if follows_values else "By call reachability only: no call reaches"
         return f"{start} a known sink ({', '.join(kinds)}) in {functions}" + (
