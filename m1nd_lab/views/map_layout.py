@@ -15,7 +15,8 @@ WIDTH = 1000  # Places are in thousandths of the card's width, and heights in pi
 BOX_HEIGHT = 38
 _LEFT, _RIGHT = 118, 988
 _GAP, _MARGIN = 24, 16  # Between boxes, and above and below each line of them.
-_NARROWEST, _WIDEST, _PER_LETTER, _PADDING = 92, 230, 7.6, 24
+_NARROWEST, _WIDEST, _PER_LETTER, _PADDING = 92, 230, 8.0, 22
+_MOST_GROWTH = 1.3
 _LINES_IN_A_ROW = 2
 _MOST_ARROWS, _MOST_VIOLATIONS, _MOST_OF_ONE_BOX = 24, 4, 24
 _LANES = np.arange(_LEFT - 8, WIDTH - 2, 4.0)
@@ -71,7 +72,7 @@ def place(chart: ArchitectureMap, wanted: Collection[str] = ()) -> list[Placed]:
     lines: list[list[Placed]] = []
     for number, row in enumerate(chart.rows):
         lines += _wrapped(row, number, len(lines), weights, wanted)
-    lines = [_spread(line) for line in lines]
+    lines = [_spread(_widened(line)) for line in lines]
     pulls: dict[str, list[tuple[str, float]]] = defaultdict(list)
     for link in overview_links(chart, [box for line in lines for box in line]):
         pulls[link.source].append((link.target, log1p(link.weight)))
@@ -169,6 +170,13 @@ def _width(box: MapBox) -> float:
     second = 0.82 * (len(box.note) + len(box.state) + 2 * bool(box.state))
     words = _PER_LETTER * max(len(box.name), second) + _PADDING + 22 * bool(box.opens)
     return min(_WIDEST, max(_NARROWEST, words, 62 + 26 * log1p(box.member_count or len(box.members))))
+
+
+def _widened(line: Sequence[Placed]) -> list[Placed]:
+    """Boxes take some of the free room, so that their names still fit a narrow card."""
+    room = _RIGHT - _LEFT - _GAP * (len(line) - 1)
+    growth = max(1, min(_MOST_GROWTH, room / sum(placed.width for placed in line)))
+    return [replace(placed, width=placed.width * growth) for placed in line]
 
 
 def _spread(line: Sequence[Placed]) -> list[Placed]:

@@ -81,7 +81,8 @@ class Layered:
         back = self.layering.link_between.get((link.target, link.source))
         forward = counted(len(link.lines), "line") + weakness(link.firm, len(link.lines))
         if back:
-            against = f"{len(back.lines):,}{weakness(back.firm, len(back.lines))} the other way"
+            is_mostly_weak = 2 * back.firm <= len(back.lines)
+            against = f"{len(back.lines):,}{weakness(back.firm, len(back.lines)) * is_mostly_weak} the other way"
             return f"{source} uses {target} on {forward}, against {against}" + ", a close call" * self.is_close_call(
                 link
             )

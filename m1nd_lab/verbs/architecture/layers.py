@@ -1,5 +1,5 @@
 from collections.abc import Sequence
-from posixpath import basename
+from posixpath import basename, dirname
 from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import Field
@@ -172,11 +172,9 @@ def layers(
     settings = {name: context.arguments[name] for name in _SHAPING if context.arguments[name] != defaults[name]}
     answer = layers_answer(found, naming_strategy, violation_limit * include_violations, settings)
     if not found.layering.links:
-        if found.root and (scope or "").strip(" ./"):
-            wider = found.root.rstrip("/") if len(found.units) == 1 else found.root.rstrip("/").rpartition("/")[0]
-            return answer.then(context.retry(scope=wider or "."), "Look at the folder around it", "blocked")
-        if scope and not found.units:
-            return answer.then(context.retry(scope=None), "Look at the whole project", "blocked")
+        if prefix := context.scope(scope):
+            wider = dirname(prefix.rstrip("/")) if found.units else None
+            return answer.then(context.retry(scope=wider or None), "Look at more of the project", "blocked")
         return answer.then(call("glob", pattern="**/*", top_k=50), "See what is indexed", "blocked")
     if answer.violations:
         worst = answer.violations[0]

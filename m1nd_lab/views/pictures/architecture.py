@@ -74,13 +74,19 @@ def draw(page: "Page", number: int, chart: ArchitectureMap, state: "BlockState")
     lit = {*keys, *near} if focus in words.boxes else None
     figure = render("architecture.html", "figure", words, bands, boxes, arrows, height, chart, keys, lit, page.live)
     matrix = _matrix(chart, words, keys, page.live) if chart.with_matrix and known else Markup()
-    if not page.live:
-        content = as_image(figure, "architecture", height + _KEY_HEIGHT, "The architecture map") + matrix
-        return render("blocks.html", "section", number, "", False, False, content)
-    panel = render("architecture.html", "link_panel", words, link) if link else _box_panel(chart, words, boxes, focus)
-    parts = (figure, matrix, panel) if kind == "cell" else (figure, panel, matrix)
-    content = page.slot(number, render("architecture.html", "trail", chart.trail) + Markup().join(parts))
-    return render("blocks.html", "section", number, "", False, False, content)
+    if page.live:
+        panel = (
+            render("architecture.html", "link_panel", words, link) if link else _box_panel(chart, words, boxes, focus)
+        )
+        figure = render("architecture.html", "trail", chart.trail) + figure + panel * (kind != "cell")
+        figure = page.slot(number, figure)
+        matrix = matrix and page.slot(f"{number}-matrix", matrix + panel * (kind == "cell"))
+    else:
+        figure = as_image(figure, "architecture", height + _KEY_HEIGHT, "The architecture map")
+    # Two sections, since a line's source opens below the section that was clicked.
+    return Markup().join(
+        render("blocks.html", "section", number, "", False, False, part) for part in (figure, matrix) if part
+    )
 
 
 def _opened(state: "BlockState") -> list[str]:
