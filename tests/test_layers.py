@@ -72,6 +72,7 @@ def test_layers_their_violations_and_one_layer_up_close(open_lab):
     assert lab.layers(violation_limit=1).inline_summary == "Holds 1 of 2 violations."
     assert lab.layers(scope="app/jobs.py").summary == "app/jobs.py has no layers: it is one file."
     assert lab.layers(scope="app/text").next_call["arguments"] == {"scope": "app"}
+    assert "holds a struct" in lab.layers(node_types=["struct"]).summary
     assert lab.layers(scope="nowhere").next_call == {"tool": "layers", "arguments": {}}
 
     resaved = open_lab({path: text.replace("\n", "\r\n").encode("utf-8-sig") for path, text in APP.items()})

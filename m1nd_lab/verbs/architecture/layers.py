@@ -172,6 +172,8 @@ def layers(
     settings = {name: context.arguments[name] for name in _SHAPING if context.arguments[name] != defaults[name]}
     answer = layers_answer(found, naming_strategy, violation_limit * include_violations, settings)
     if not found.layering.links:
+        if node_types:
+            return answer.then(context.retry(node_types=None), "Count every kind", "blocked")
         if prefix := context.scope(scope):
             wider = dirname(prefix.rstrip("/")) if found.units else None
             return answer.then(context.retry(scope=wider or None), "Look at more of the project", "blocked")
@@ -213,7 +215,7 @@ def layers_answer(
         units_on_cycles=sum(map(len, layering.cycles)),
     )
     answer = Layers(
-        summary=_summary(found, totals),
+        summary=_summary(found, totals, (settings or {}).get("node_types")),
         scope=found.scope,
         top=found.top,
         root=found.root,
@@ -267,10 +269,11 @@ def _names(found: Layered, naming: Naming) -> list[str]:
     return [found.layer_name(level) for level in range(len(layering.layers))]
 
 
-def _summary(found: Layered, totals: LayerTotals) -> str:
+def _summary(found: Layered, totals: LayerTotals, kinds: Sequence[str] | None) -> str:
     where = found.root or "The project"
     if not found.units:
-        return "No layers: there is no source here whose imports are resolved."
+        wanted = f"holds a {' or '.join(kinds)} and has" if kinds else "has"
+        return f"No layers: no file here {wanted} imports that can be resolved."
     if not totals.links:
         reason = "it is one file" if totals.units == 1 else f"none of its {totals.units:,} parts uses another"
         return f"{where if totals.units > 1 else next(iter(found.units))} has no layers: {reason}."
@@ -281,9 +284,10 @@ def _summary(found: Layered, totals: LayerTotals) -> str:
     shape = f"{where} has {' and '.join(parts)} in {counted(totals.layers, 'layer')}"
     if not totals.has_cycles:
         return f"{shape}, and no cycle."
+    downward = min(0.99, totals.layer_separation_score or 0)  # With a cycle, it must not round to all.
     firm = sum(bool(link.firm) for link in found.layering.violations)
     return (
-        f"{shape}. {totals.layer_separation_score:.0%} of the dependency weight leads down; "
+        f"{shape}. {downward:.0%} of the dependency weight leads down; "
         f"cycles among {totals.units_on_cycles:,} of them come from {counted(totals.violations, 'link')}"
         f"{weakness(firm, totals.violations)}."
     )
