@@ -10,6 +10,7 @@ import numpy as np
 
 from m1nd_lab.analysis.centrality import dependency_pairs
 from m1nd_lab.analysis.spreading import along_edges
+from m1nd_lab.graph.model import Relation
 from m1nd_lab.graph.roles import outside_product
 from m1nd_lab.graph.snapshot import Snapshot, per_snapshot
 
@@ -117,9 +118,12 @@ def shared_ends(snapshot: Snapshot, one: int, other: int) -> tuple[list[int], li
 
 @per_snapshot
 def _uses(snapshot: Snapshot) -> tuple[np.ndarray, np.ndarray]:
-    """Two functions do not play one role because one test calls both, so such uses are left out."""
+    """Without uses by tests, and a file's imports of names: one test or one importer gives two nodes no role."""
     (users, used), outside = dependency_pairs(snapshot), outside_product(snapshot)
-    kept = outside[used] | ~outside[users]
+    edges, count = snapshot.edges, len(snapshot.nodes)
+    rows = (edges.relation != Relation.IMPORTS) | (snapshot.file_of[edges.target] == edges.target)
+    kept = np.isin(users * count + used, edges.source[rows].astype(np.int64) * count + edges.target[rows])
+    kept &= outside[used] | ~outside[users]
     return users[kept], used[kept]
 
 

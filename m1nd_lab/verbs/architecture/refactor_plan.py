@@ -1,6 +1,5 @@
 from collections import Counter
-from collections.abc import Mapping
-from posixpath import splitext
+from posixpath import basename, splitext
 from typing import Annotated, ClassVar, Literal
 
 from msgspec.structs import replace
@@ -63,13 +62,20 @@ class Candidate(Record, frozen=True):
         paths = dict.fromkeys(member.file_path for member in self.members)
         return {path: [member for member in self.members if member.file_path == path] for path in paths}
 
+    def short(self, path: str) -> str:
+        """Everything moves within one folder, so its files need only their names."""
+        return basename(path) if folder_of(path) == folder_of(self.destination) else path
+
+    def ring(self) -> list[str]:
+        return [self.short(path) for path in self.cycle or ()]
+
     def text(self) -> list[str]:
         joins = f", to join {_names(self.joins)}" if self.joins else ""
         return [
             f"To {'new ' * (not self.destination_exists)}{self.destination}{joins}: {counted(self.lines, 'line')}; "
             f"cohesion {self.cohesion:.2f}, coupling {self.coupling:.2f}; risk {self.risk}",
-            *(f"  from {path}: {_names(members)}" for path, members in self.by_file().items()),
-            *([f"  creates a cycle: {' > '.join(self.cycle)}"] if self.cycle else ()),
+            *(f"  from {self.short(path)}: {_names(members)}" for path, members in self.by_file().items()),
+            *([f"  creates a cycle: {' > '.join(self.ring())}"] if self.cycle else ()),
             *(f"  first: {call_text(step)}" for step in self.transplant_calls),
             *([f"  no call: {self.obstacle}"] if self.obstacle else ()),
         ]
@@ -164,23 +170,23 @@ def _with_calls(context: Context, units: Units, proposals: list[Proposal]) -> li
         elif nodes[0].language in MOVERS and not candidate.destination_exists:
             obstacle = "create the file, then ask again."
         elif nodes[0].language in MOVERS:
-            obstacle = "not tried, as the moves above took all the tries."
+            obstacle = "not tried, as those above took every try. Narrow the scope."
             for node in functions[: min(2, rehearsals)]:
                 rehearsals -= 1
                 asked = {"symbol": node.name, "source_file": node.file_path, "dest_file": candidate.destination}
-                if (obstacle := _obstacle(context, asked)) is None:
-                    candidate = replace(candidate, transplant_calls=[call("transplant_preview", **asked)])
+                try:
+                    rehearse(context, asked)
+                except Refusal as refusal:
+                    obstacle = clipped(refusal.reason, 200)
+                    candidate = replace(candidate, risk="high") if refusal.code == "import_cycle" else candidate
+                else:
+                    candidate, obstacle = (
+                        replace(candidate, transplant_calls=[call("transplant_preview", **asked)]),
+                        None,
+                    )
                     break
         candidates.append(replace(candidate, obstacle=obstacle))
     return candidates
-
-
-def _obstacle(context: Context, asked: Mapping[str, str]) -> str | None:
-    try:
-        rehearse(context, asked)
-    except Refusal as refusal:
-        return clipped(refusal.reason, 200)
-    return None
 
 
 def _new_path(units: Units, proposal: Proposal, taken: set[str]) -> str:

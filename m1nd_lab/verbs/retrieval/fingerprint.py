@@ -51,7 +51,7 @@ class Equivalent(NodeRow, frozen=True):
 
     def row(self) -> Row:
         note = f"{self.cosine_similarity:.2f}; {self.shared.note(directly_connected=self.directly_connected)}"
-        return Row(self.label, self.file_path, self.line, self.node_id, note, score=self.cosine_similarity)
+        return Row(self.label, self.file_path, self.line, self.node_id, note)
 
 
 class EquivalentPair(Record, frozen=True):
@@ -68,7 +68,7 @@ class EquivalentPair(Record, frozen=True):
         place = f"line {other.line}" if one.file_path == other.file_path else place_of(other.file_path, other.line)
         note = f"{self.cosine_similarity:.2f} like {place} {other.label}; "
         note += self.shared.note(directly_connected=self.directly_connected)
-        return Row(one.label, one.file_path, one.line, one.node_id, note, score=self.cosine_similarity)
+        return Row(one.label, one.file_path, one.line, one.node_id, note)
 
 
 class Fingerprint(Answer, frozen=True, kw_only=True):

@@ -55,7 +55,7 @@ class Exposed(NodeRow, frozen=True):
             note += f", from {' > '.join(map(label_of, self.transmission_path[:-2]))}"
         if len(self.contributing_infected) > 1:
             note += f"; near {len(self.contributing_infected)} of the infected"
-        return Row(self.label, self.file_path, self.line, self.node_id, note, score=self.infection_probability)
+        return Row(self.label, self.file_path, self.line, self.node_id, note)
 
 
 class Epidemic(Answer, frozen=True, kw_only=True):
