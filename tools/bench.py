@@ -112,6 +112,7 @@ def measure(repo: Path, scratch: Path, options: argparse.Namespace) -> list[str]
         **{f"{label}, to a fresh `impact`": found["edits"][kind] for kind, label in EDITS.items()},
         **{f"Warm `{verb}`": seconds for verb, seconds in found["warm"].items()},
         "First `seek`": found["first"]["seek"],
+        **{f"First `{verb}`": seconds for verb, seconds in found["analyses"].items()},
         **command_rows(cold, root, found, lambda: run([*impact, "--repo", str(root)], scratch, environment)),
     }
     columns: dict[str, tuple[Mapping[str, float], Run]] = {"m1nd Lab": (ours, sampled)}

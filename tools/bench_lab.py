@@ -39,25 +39,11 @@ def warm(root: str, file: str, node: str, query: str) -> dict[str, Any]:
             "seek": partial(lab.seek, query),
             "activate": partial(lab.activate, query),
             "trace": partial(lab.trace, "\n".join([*frames, "ValueError: failed"])),
-            "audit": partial(lab.audit, "."),
-            "external_references": lab.external_references,
             "why": partial(lab.why, subject.dependent.id, asked.id),
-            "taint_trace": partial(lab.taint_trace, subject.dependent.id),
-            "flow_simulate": lab.flow_simulate,
             "search": partial(lab.search, asked.name),
-            "scan_all": lab.scan_all,
-            "layers": lab.layers,
-            "twins": lab.twins,
-            "xray_orient": lab.xray_orient,
-            "xray_paint": lab.xray_paint,
-            "refactor_plan": lab.refactor_plan,
-            "fingerprint": lab.fingerprint,
-            "epidemic": partial(lab.epidemic, asked.id),
-            "skeleton_candidate": lambda: lab.skeleton_candidate(
-                expected_store_version=lab.system_blocks_snapshot().store_version
-            ),
         }
         calls = {name: [_timed(verb) for _ in range(1 + WARM_CALLS)] for name, verb in verbs.items()}
+        analyses = {name: _timed(verb) for name, verb in _analyses(lab, subject).items()}
         edits = {
             "body": _edit(lab, subject, subject.with_statement),
             "added": _edit(lab, subject, subject.with_function),
@@ -69,6 +55,7 @@ def warm(root: str, file: str, node: str, query: str) -> dict[str, Any]:
             "reopen": reopen,
             "first": {name: times[0] for name, times in calls.items()},
             "warm": {name: statistics.median(times[1:]) for name, times in calls.items()},
+            "analyses": analyses,
             "edits": edits,
             "versions": {"body": with_statement, "added": subject.with_function(with_statement, EDITS)},
             "file": subject.path,
@@ -81,6 +68,22 @@ def warm(root: str, file: str, node: str, query: str) -> dict[str, Any]:
             "model": health.model or "none",
             "freshness": health.freshness,
         }
+
+
+def _analyses(lab: Lab, subject: Subject) -> dict[str, Callable[[], object]]:
+    """`audit` comes first, so that it pays for the scans and the layers that it is made of."""
+    return {
+        "audit": partial(lab.audit, "."),
+        "twins": lab.twins,
+        "refactor_plan": lab.refactor_plan,
+        "fingerprint": lab.fingerprint,
+        "taint_trace": partial(lab.taint_trace, subject.dependent.id),
+        "flow_simulate": lab.flow_simulate,
+        "epidemic": partial(lab.epidemic, subject.node.id),
+        "xray_orient": lab.xray_orient,
+        "xray_paint": lab.xray_paint,
+        "skeleton_candidate": lab.skeleton_candidate,
+    }
 
 
 def _edit(lab: Lab, subject: Subject, edited: Callable[[str, int], str]) -> float:
