@@ -72,6 +72,21 @@ def test_the_code_is_held_against_the_manifest(open_lab):
             lab.xray_gate("load")
 
 
+def test_modules_are_named_from_where_the_code_lies(open_lab):
+    sources = {"db/Rows": "db; import org.shop.web.Page; class Rows {}", "web/Page": "web; public class Page {}"}
+    lab = open_lab(
+        {f"src/main/java/org/shop/{name}.java": f"package org.shop.{text}" for name, text in sources.items()}
+    )
+    assert [module.name for module in lab.xray_orient().modules] == ["db", "web"]
+    for names in (["db", "web"], ["org.shop.db", "src/main/java/org/shop/web/"]):
+        assert lab.xray_orient(manifest={"layer_order": names}).counts.erosion_candidates == 1
+    planned = ["org.shop.db.Rows", "../db/Rows", "..db", "org.junit.Test"]
+    gated = lab.xray_gate(
+        "file::src/main/java/org/shop/web/Page.java", planned_imports=planned, manifest={"forbid": [["web", "db"]]}
+    )
+    assert [row.planned_import for row in gated.planned_violations] == planned[:3]
+
+
 def test_tags_are_painted_changed_and_kept(open_lab):
     twin = "def parse_order(text):\n    return text\n"
     lab = open_lab(APP | {"a.py": twin, "b.py": twin, "test_b.py": "import b\ndef test_it():\n    b.parse_order(1)\n"})

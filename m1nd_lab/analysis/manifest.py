@@ -1,5 +1,7 @@
 """The architecture that a project means to have, held against the dependencies that its code writes."""
 
+import posixpath
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
@@ -8,14 +10,16 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from m1nd_lab.analysis.dependencies import WEIGHTS, Dependency, dependencies_of
+from m1nd_lab.analysis.packages import main_root
 from m1nd_lab.graph.model import Evidence
-from m1nd_lab.graph.roles import in_tests
+from m1nd_lab.graph.roles import file_roles, in_tests
 from m1nd_lab.graph.snapshot import Snapshot, per_snapshot
 
 Rule = Literal["forbid", "layer"]
 
 TOP = "."  # The module of the files that lie directly in the root.
-_SOURCE_FOLDERS = ("src", "lib")
+_SOURCE_FOLDERS = ("src/", "lib/")
+_DEEP = 3  # Folders.
 
 
 class Manifest(NamedTuple):
@@ -49,7 +53,7 @@ class Conformance:
         self._lines_of = lines_of
         self.snapshot = snapshot
         self.manifest = manifest
-        self._places = _places(snapshot)
+        self._base, self._places = _base(snapshot), _places(snapshot)
         self.modules = {name: self.place_of(name) for name in manifest.names}
         self._named = set(self.modules.values())
         self._forbidden = {(self.modules[source], self.modules[target]) for source, target in manifest.forbid}
@@ -59,30 +63,41 @@ class Conformance:
         """The folder or file that a name means: a path, one without its extension, or a dotted name."""
         plain = name.strip().replace("\\", "/").removeprefix("file::").removeprefix("./").strip("/") or TOP
         spellings = (plain, plain.replace("::", "/").replace(".", "/"))
-        tried = (f"{top}{spelling}" for top in ("", *(f"{f}/" for f in _SOURCE_FOLDERS)) for spelling in spellings)
-        return next((self._places[path] for path in tried if path in self._places), plain)
+        above = self._base.split("/")
+        tops = ["", *("/".join(above[:length]) + "/" for length in range(len(above) - 1, 0, -1)), *_SOURCE_FOLDERS]
+        path = next((top + s for top in tops for s in spellings if top + s in self._places), None)
+        return plain if path is None else self._places[path].removeprefix(self._base)
 
     def exists(self, place: str) -> bool:
-        return place in self._places
+        return place in self._places or self._base + place in self._places
+
+    @property
+    def absent(self) -> list[str]:
+        """The manifest's names that fit no folder or file."""
+        return [name for name, place in self.modules.items() if not self.exists(place)]
 
     def module_of(self, path: str) -> str:
         """The longest prefix that the manifest names, or else the top-level package."""
         parts = path.split("/")
-        prefixes = ("/".join(parts[:length]) for length in range(len(parts), 0, -1))
+        prefixes = ("/".join(parts[:length]).removeprefix(self._base) for length in range(len(parts), 0, -1))
         if named := next((prefix for prefix in prefixes if prefix in self._named), None):
             return named
-        folders = parts[:-1] if path in self.snapshot.files else parts
-        return "/".join(folders[: 2 if parts[0] in _SOURCE_FOLDERS else 1]) or TOP
+        if f"{path}/" == self._base:
+            return TOP
+        parts = path.removeprefix(self._base).split("/")
+        folders = parts[:-1] if {path, self._base + path} & self.snapshot.files.keys() else parts
+        return "/".join(folders[: 2 if f"{parts[0]}/" in _SOURCE_FOLDERS else 1]) or TOP
 
-    def imported_module(self, name: str) -> str | None:
+    def imported_module(self, name: str, importer: str) -> str | None:
         """The module that an import of this name would reach. None if it is neither in the project nor named."""
-        place = self.place_of(name)
-        if place in self._named or self.exists(place):
-            return self.module_of(place)
+        name = _absolute(name, importer)
         # The end of the name may be a symbol, or a file that is yet to be written.
-        parts = place.replace("::", "/").replace(".", "/").split("/")
-        above = (self.place_of("/".join(parts[:length])) for length in range(len(parts) - 1, 0, -1))
-        return next((self.module_of(p) for p in above if p != TOP and (p in self._named or self.exists(p))), None)
+        ends = [len(name), *(part.start() for part in reversed(list(re.finditer(r"::|[./]", name))) if part.start())]
+        for place in (self.place_of(name[:end]) for end in ends):
+            is_wrapper = self._base.startswith(f"{place}/") and self._base != f"{place}/"
+            if place in self._named or (self.exists(place) and not is_wrapper):
+                return self.module_of(self._base + place if self._base + place in self._places else place)
+        return None
 
     def rule_against(self, source: str, target: str) -> Rule | None:
         if source != target and (source, target) in self._forbidden:
@@ -156,6 +171,29 @@ def new_breaches(before: Conformance, after: Conformance) -> list[Breach]:
     found = after.breaches(after.module_by_file)
     known = {(b.file_path, b.to_module) for b in before.breaches({breach.file_path for breach in found})}
     return [breach for breach in found if (breach.file_path, breach.to_module) not in known]
+
+
+def _absolute(name: str, importer: str) -> str:
+    """An import that is relative to its file or its crate, from the root."""
+    folder, rest = posixpath.dirname(importer), name.lstrip(".")
+    if name.startswith(("./", "../")):
+        return posixpath.normpath(posixpath.join(folder, name))
+    if dots := len(name) - len(rest):
+        return posixpath.normpath(posixpath.join(folder, "../" * (dots - 1), rest.replace(".", "/")))
+    if name.startswith("crate::"):
+        return "".join(importer.rpartition("src/")[:2]) + name.removeprefix("crate::")
+    return name
+
+
+@per_snapshot
+def _base(snapshot: Snapshot) -> str:
+    """The folder that modules are named from: the root, unless the code lies as deep as in `src/main/java/org/x/`."""
+    roles = file_roles(snapshot)
+    base = main_root([path for path, part in snapshot.files.items() if part.parsed and roles[path] == "product"])
+    code = [path for path, part in snapshot.files.items() if part.parsed]
+    inner = {path.removeprefix(base).partition("/")[0] for path in code if path.startswith(base)}
+    is_distinct = inner.isdisjoint(path.partition("/")[0] for path in code)
+    return base if base.count("/") >= _DEEP and is_distinct else ""
 
 
 @per_snapshot

@@ -12,6 +12,7 @@ from rapidfuzz.distance import Levenshtein
 
 from m1nd_lab.analysis.tagging import TagsById, tags_of
 from m1nd_lab.graph.model import Evidence, Relation
+from m1nd_lab.graph.roles import outside_product
 from m1nd_lab.graph.snapshot import Snapshot, per_snapshot
 from m1nd_lab.retrieval.matching import Matcher
 from m1nd_lab.store.record import Record
@@ -124,7 +125,8 @@ class Shapes:
                     break
         except _OutOfTime:
             timed_out = True
-        ranked = sorted(matches.values(), key=lambda match: (-match.confidence, match.nodes))
+        outside = outside_product(snapshot)
+        ranked = sorted(matches.values(), key=lambda m: (-m.confidence, bool(outside[m.nodes[0]]), m.nodes))
         return Found(ranked[:most], unfit, timed_out, not timed_out and len(ranked) <= most)
 
     def _fitting(self, wanted: PatternNode, *, may_be_near: bool) -> dict[int, float]:

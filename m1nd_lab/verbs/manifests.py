@@ -120,10 +120,10 @@ def erosion_of(snapshot: Snapshot, breach: Breach) -> Erosion:
 
 def unmatched_names(conformance: Conformance) -> list[str]:
     """A misspelt module would switch its rules off without a sound."""
-    absent = [name for name, place in conformance.modules.items() if not conformance.exists(place)]
+    absent = conformance.absent
     if not absent:
         return []
-    folders = sorted({path.rpartition("/")[0] for path in conformance.module_by_file} - {""})
+    folders = sorted(map(conformance.place_of, {path.rpartition("/")[0] for path in conformance.module_by_file}))
     said = [
         quoted(name) + (f" (did you mean {near}?)" if (near := closest(name, folders)) else "") for name in absent[:5]
     ]

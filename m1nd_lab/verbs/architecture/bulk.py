@@ -120,10 +120,14 @@ def conflict_summary(conflicts: Sequence[str]) -> str:
     return f"Nothing was written: the selection is not as that version had it{first}."
 
 
-def leading_on(context: Context, answer: _Answer, status: Status, planned: int, version: str | None) -> _Answer:
+def leading_on(
+    context: Context, answer: _Answer, status: Status, version: str | None, *, selected: int, planned: int
+) -> _Answer:
     """From a dry run to its commit, from a conflict to a new dry run, and from a commit to the ledger."""
     if status == "aborted_conflicts":
         return answer.then(context.retry(mode=None, expect_version=None), "Repeat the dry run", "blocked")
     if status == "dry_run" and planned:
         return answer.then(context.retry(mode="commit", expect_version=version), "Commit it", "ready_to_edit")
+    if not selected:
+        return answer.then(call("glob", pattern="**/*", top_k=50), "See which files there are", "blocked")
     return answer.then(call("xray_ledger", limit=5), "See what has been committed")

@@ -247,13 +247,13 @@ def xray_apply(
         status=status,
         version=version,
         counts=counts,
-        planned_sample=diffs[:_MOST_DIFFS],
+        planned_sample=sorted(diffs, key=lambda diff: diff.lines_added)[:_MOST_DIFFS],
         conflicts_sample=conflicts[:SAMPLE],
         batch_id=written.batch_id,
         graph_resync_required=bool(written.batch_id) and not written.reingested,
         what_is_missing=gaps,
     ).capped((_MOST_DIFFS, len(diffs), "diffs"))
-    return bulk.leading_on(context, answer, status, changed, version)
+    return bulk.leading_on(context, answer, status, version, selected=counts.matched, planned=changed)
 
 
 def _summary(status: Status, counts: ApplyCounts, diffs: list[FileDiff], transform: Transform) -> str:

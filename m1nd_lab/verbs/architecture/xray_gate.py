@@ -94,7 +94,7 @@ def xray_gate(
     module, inside = conformance.module_of(found.file_path), set(snapshot.extent(position))
     paths = dict.fromkeys(snapshot.nodes[inner].file_path for inner in sorted(inside))
     existing = [erosion_of(snapshot, b) for b in conformance.breaches(paths) if inside & conformance.parties(b)]
-    targets = {name: conformance.imported_module(name) for name in planned_imports or ()}
+    targets = {name: conformance.imported_module(name, found.file_path) for name in planned_imports or ()}
     planned = [
         PlannedViolation(name, module, target, rule)
         for name, target in targets.items()
@@ -102,6 +102,8 @@ def xray_gate(
     ]
     unknown = [name for name, target in targets.items() if target is None]
     doubts = unchecked_files(conformance, [found.file_path]) + _near_misses(conformance, module, unknown)
+    if conformance.absent and module not in conformance.modules.values():
+        doubts.append("A name in the manifest fits no code, and may have been meant for this module.")
     verdict: Verdict = "caution" if existing or planned or doubts else "clear"
     if existing or planned:
         counts = ((len(planned), "planned violation"), (len(existing), "existing violation"))

@@ -168,8 +168,9 @@ def xray_orient(
     counts = OrientCounts(len(modules), len(matrix), eroded, len(existence) - len(absent), len(absent))
     gaps = [*unmatched_names(conformance), *unchecked_files(conformance, sorted(paths))]
     gaps += [f"Rules: pass manifest, or write {MANIFEST_FILE} in the root."] * (source == "none")
+    absent_names = counted(len(conformance.absent), "name in it fits", "names in it fit")
     answer = Oriented(
-        summary=_summary(counts, matrix, source),
+        summary=_summary(counts, matrix, source) + f" But {absent_names} no code." * bool(conformance.absent),
         manifest_source=source,
         ratified=rules.ratified,
         modules=modules[:_MOST_MODULES],

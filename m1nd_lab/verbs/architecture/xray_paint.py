@@ -179,7 +179,7 @@ def xray_paint(
         sample=_sample(context, states),
         what_is_missing=gaps,
     )  # fmt: skip
-    return bulk.leading_on(context, answer, status, planned, None)
+    return bulk.leading_on(context, answer, status, None, selected=scanned, planned=planned)
 
 
 def _folders(context: Context, states: Mapping[int, State]) -> list[FolderStates]:

@@ -137,4 +137,4 @@ def xray_retag(
         planned_sample=tagging.changes[:SAMPLE],
         conflicts_sample=conflicts[:SAMPLE],
     )
-    return bulk.leading_on(context, answer, status, planned, tagging.version)
+    return bulk.leading_on(context, answer, status, tagging.version, selected=selected, planned=planned)
