@@ -89,7 +89,10 @@ def test_modules_are_named_from_where_the_code_lies(open_lab):
 
 def test_tags_are_painted_changed_and_kept(open_lab):
     twin = "def parse_order(text):\n    return text\n"
-    lab = open_lab(APP | {"a.py": twin, "b.py": twin, "test_b.py": "import b\ndef test_it():\n    b.parse_order(1)\n"})
+    wired = {"c.py": "class C:\n    def _get(self):\n        pass\n    pk = property(_get)\n"}
+    lab = open_lab(
+        APP | wired | {"a.py": twin, "b.py": twin, "test_b.py": "import b\ndef test_it():\n    b.parse_order(1)\n"}
+    )
 
     def tagged(tag):
         found = lab.xray_retag({"filter_tags": [tag], "node_type": 2}, "add", ["probe"]).planned_sample
@@ -100,7 +103,7 @@ def test_tags_are_painted_changed_and_kept(open_lab):
     approved(lab, "xray_paint", manifest=RULES)
     assert {state: tagged(f"xray:state:{state}") for state in ("bedrock", "unproven", "overgrowth")} == {
         "bedrock": {"cents", "parse_order"},
-        "unproven": {"load"},
+        "unproven": {"load", "C._get"},
         "overgrowth": {"forgotten", "pure", "parse_order"},
     }
     assert tagged("xray:state:erosion-candidate") == {"show", "page"}
@@ -145,6 +148,8 @@ def test_a_line_is_added_once_to_all_files_or_to_none(open_lab):
 
     with pytest.raises(Refusal, match="stop parsing"):
         annotate("// seen")
+    with pytest.raises(Refusal, match=r"a\.rs would stop parsing"):
+        annotate("# seen")
     assert (lab.root / "a.rs").read_text() == rust
     assert [annotate(line, ".py") for line in ("# seen", "@traced", "# seen", "@traced")] == [1, 1, 0, 0]
     assert "class A:\n    # seen\n    @traced\n    @property\n" in (lab.root / "b.py").read_text()

@@ -17,7 +17,7 @@ TagsById = Mapping[str, Sequence[str]]
 
 STATES: tuple[State, ...] = ("bedrock", "unproven", "overgrowth", "erosion-candidate")
 STATE_TAG = "xray:state:"
-_CALLED_FROM_OUTSIDE = Trait.DECORATED | Trait.OVERRIDING | Trait.VARIANT
+_USED_UNSEEN = Trait.DECORATED | Trait.OVERRIDING | Trait.VARIANT | Trait.PROPERTY | Trait.SETTER
 _STARTS_A_PROGRAM = re.compile(r"[Mm]ain|init|__\w+__|(__\w+__|main|index|lib|mod|doc|package-info)\.\w+")
 _NAMES_A_BASE = re.compile(r"\(\s*(?!object\b)\w|\bextends\b|\bimplements\b|\s[:<]\s")
 
@@ -59,11 +59,15 @@ def _used(snapshot: Snapshot) -> np.ndarray:
     used: np.ndarray = np.isin(snapshot.name_keys, snapshot.open_sites["name"])
     for steps in (web.sure, web.doubtful):
         used[steps.far[steps.near != steps.far]] = True
-    used[edges.target[edges.relation == Relation.IMPORTS]] = True
+    used[edges.target[(edges.relation != Relation.CONTAINS) & (edges.source != edges.target)]] = True
+    # A method with a namesake in another type may be reached through a mixin, or by duck typing.
+    members = np.flatnonzero(traits(snapshot) & Trait.MEMBER)
+    _, names, counts = np.unique(snapshot.name_keys[members], return_inverse=True, return_counts=True)
+    used[members[counts[names] > 1]] = True
     used[edges.source[edges.relation == Relation.OVERRIDES]] = True
     outside = snapshot.outside_type_sites
     used[outside["source"][outside["relation"] == Relation.OVERRIDES]] = True
-    used |= traits(snapshot) & _CALLED_FROM_OUTSIDE != 0
+    used |= traits(snapshot) & _USED_UNSEEN != 0
     return used
 
 

@@ -18,9 +18,11 @@ from m1nd_lab.editing.plans import (
     text_of,
     writable_place,
 )
+from m1nd_lab.editing.strict_syntax import new_rejection
 from m1nd_lab.editing.writer import require_writable
 from m1nd_lab.graph.model import FileGraph
 from m1nd_lab.graph.snapshot import in_scope
+from m1nd_lab.indexing.extraction import extract
 from m1nd_lab.investigation.authority import Need
 from m1nd_lab.investigation.bulk_writes import LedgerChange, version_of
 from m1nd_lab.refusal import Refusal, call
@@ -34,7 +36,7 @@ from m1nd_lab.verbs.architecture.bulk import SAMPLE, ExpectedVersion, Mode, Node
 from m1nd_lab.verbs.arguments import ONE_OR_MORE, PathRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import Approval, Fields, verb
-from m1nd_lab.verbs.editing.effects import Foreseen, diff_blocks
+from m1nd_lab.verbs.editing.effects import diff_blocks
 from m1nd_lab.verbs.editing.writing import Written, approval_of, batch_block, planned, write
 
 _MOST_DIFFS = 3
@@ -110,7 +112,7 @@ class _Survey:
     binary: int = 0
     symbols: int = 0
     crowded: int = 0  # Symbols that share their first line with what holds them.
-    unparsed: list[str] = field(default_factory=list)
+    languages: dict[str, str] = field(default_factory=dict)  # Of the edited files that parse without a fault.
 
     def take(self, context: Context, part: FileGraph, transform: Transform) -> None:
         place = writable_place(context.roots, part.path)
@@ -134,7 +136,8 @@ class _Survey:
         self.outcomes[place.path] = f"{part.digest} {digest(new.encode(errors='replace'))}"
         if new != text:
             self.edits[place.path] = edit_of(place, new, old)
-            self.unparsed += [part.path] * (not part.parsed or bool(part.problem))
+            if part.parsed and not part.problem:
+                self.languages[place.path] = part.language
 
 
 def _survey(context: Context) -> _Survey:
@@ -167,16 +170,22 @@ def _plan(context: Context, arguments: Mapping[str, Any]) -> Plan:
     edits = [] if bulk.is_outdated(context, version_of(survey.outcomes)) else list(survey.edits.values())
     where = "at the head of" if transform.tag else f"above each {transform.node_type} in"
     plan = plan_of(f"Adding {quoted(transform.line)} {where} {counted(len(edits), 'file')}", edits)
-    for edit in plan.edits:
+    for done, edit in enumerate(plan.edits):
+        context.progress("Checking syntax", done, len(plan.edits))
         require_writable(edit)
-    if plan.edits:
-        foreseen = Foreseen(context, plan)
-        faults = [f"{f.file_path}, {f.problem}" for f in foreseen.effects.syntax_errors] + foreseen.doubtful_syntax
-        if faults:
-            reason = f"{counted(len(faults), 'file')} would stop parsing, so none is changed. The first: {faults[0]}."
+        if fault := _new_fault(edit, survey.languages.get(edit.path)):
+            reason = f"{edit.path} would stop parsing, so no file is changed: {fault}."
             hint = "Write the line in that language's syntax, and select one language with extensions."
             raise Refusal("would_not_parse", reason, hint, call("help", tool_name="xray_apply"))
     return plan
+
+
+def _new_fault(edit: FileEdit, language: str | None) -> str | None:
+    """One added line needs no new graph to be judged, which would cost several times as much."""
+    if rejection := new_rejection(edit):
+        return f"{rejection.message} at line {rejection.line}"
+    problem = extract(language, edit.new or b"").facts.problem if language else None
+    return problem if problem and problem.startswith("syntax error") else None
 
 
 def _need(context: Context, arguments: Mapping[str, Any]) -> Need | None:
@@ -234,10 +243,8 @@ def xray_apply(
             "xray_apply", version, plan.title, context.caller.author, counts.to_dict(), changes, written.batch_id
         )
     gaps = list(written.gaps)
-    if survey.unparsed:
-        gaps.append(
-            f"Syntax was not checked in full in {counted(len(survey.unparsed), 'file')}, such as {survey.unparsed[0]}."
-        )
+    if unparsed := [path for path in survey.edits if path not in survey.languages]:
+        gaps.append(f"Syntax was not checked in full in {counted(len(unparsed), 'file')}, such as {unparsed[0]}.")
     if survey.crowded:
         gaps.append(f"Left out, for starting on their holder's line: {counted(survey.crowded, 'symbol')}.")
     answer = BulkApplied(

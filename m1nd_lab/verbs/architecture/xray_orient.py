@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import ClassVar, Literal
 
-from m1nd_lab.analysis.manifest import Conformance, Rule
+from m1nd_lab.analysis.manifest import TOP, Conformance, Rule
 from m1nd_lab.analysis.ordering import cycle_breakers, depths
 from m1nd_lab.analysis.packages import links_between
 from m1nd_lab.refusal import call
@@ -121,8 +121,9 @@ class Oriented(Answer, frozen=True, kw_only=True):
 
 def _box(module: Module) -> MapBox:
     note = counted(module.files, "file") if module.files else "out of scope"
+    name = "(top files)" if module.name == TOP else module.name
     state = counted(module.violations, "violation") if module.violations else ""
-    return MapBox(module.name, module.name, (), note, state, "bad" if state else "plain", member_count=module.files)
+    return MapBox(module.name, name, (), note, state, "bad" if state else "plain", member_count=module.files)
 
 
 @verb(

@@ -55,7 +55,7 @@ class PaintedNode(NodeRow, frozen=True):
 
 
 class Painted(Answer, frozen=True, kw_only=True):
-    """`sample` has the longest nodes of the two states that call for a look, and `folders` the largest folders."""
+    """`sample` has the longest symbols of the two states that call for a look, and `folders` the largest folders."""
 
     paged: ClassVar = {"sample": 1}
 
@@ -72,7 +72,7 @@ class Painted(Answer, frozen=True, kw_only=True):
             rows = [
                 Row(n.label, n.file_path, n.line, n.node_id, tags=[n.kind]) for n in self.sample if n.state == state
             ]
-            return Listing(rows, _SHOWN[state] + f" (the longest of {total:,})" * (len(rows) < total))
+            return Listing(rows, _SHOWN[state] + f" ({len(rows)} of {total:,})" * (len(rows) < total))
 
         listings = (
             listing("erosion-candidate", self.counts.erosion_candidate),
@@ -198,7 +198,11 @@ def _folders(context: Context, states: Mapping[int, State]) -> list[FolderStates
 
 def _sample(context: Context, states: Mapping[int, State]) -> list[PaintedNode]:
     nodes, outside = context.snapshot.nodes, outside_product(context.snapshot)
-    order = sorted(states, key=lambda node: (bool(outside[node]), nodes[node].line_start - nodes[node].line_end))
+
+    def rank(node: int) -> tuple[bool, bool, int]:
+        return bool(outside[node]), nodes[node].parent < 0, nodes[node].line_start - nodes[node].line_end
+
+    order = sorted(states, key=rank)
     return [
         PaintedNode(*node_fields(nodes[node]), state)
         for state in _SHOWN

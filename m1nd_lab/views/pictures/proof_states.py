@@ -13,7 +13,7 @@ from m1nd_lab.views.pictures.still import as_image
 if TYPE_CHECKING:
     from m1nd_lab.views.page import BlockState, Page
 
-_ROW_HEIGHT, _KEY_HEIGHT = 24, 32  # As in proof_states.css.
+_ROW_HEIGHT, _KEY_HEIGHT = 24, 36  # As in proof_states.css.
 
 
 def draw(page: "Page", number: int, folders: Sequence[FolderStates], state: "BlockState") -> Markup:
