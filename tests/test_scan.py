@@ -38,11 +38,13 @@ def notify(anything):
     anything._hook()
 """,
     "py/tests/test_cart.py": "from shop import Cart\n\ndef test_total():\n    Cart().total()\n",
+    "examples/blog.py": "@route\ndef index(): posts()\n\ndef posts():\n    a = 1\n    a += 1\n    return a\n",
     "js/package.json": '{"main": "index.js"}',
-    "js/index.js": "export function offered() {}\n",
+    "js/index.js": "export function offered() {}\nexport { inner as outer } from './helpers'\nexport * from 'x'\n",
+    "js/helpers/index.js": "export function inner() {}\n",
     "go/shop.go": "package shop\n\nfunc Offered() {}\n",
     "rs/Cargo.toml": '[package]\nname = "shop"\n',
-    "rs/src/lib.rs": "pub fn in_crate() {}\n",
+    "rs/src/lib.rs": "pub fn in_crate() {}\nfeature! { pub mod net; }\nfn _compiles() {}\n",
     "jvm/pom.xml": "<project/>",
     "jvm/Till.java": "public class Till {}\n",
 }
@@ -64,7 +66,7 @@ class Counter:
         self.n %= 10
 
     def _clear(self):
-        self.n = 0
+        self.n -= 1
 
     def reset(self):
         self._clear()
@@ -80,6 +82,9 @@ app.get('/c', c)
 pages.get('/a', cached, a)
 pages.get('/b', cached, b)
 pages.get('/c', c)
+blog.post('/a', staff, a)
+blog.post('/b', staff, b)
+blog.get('/c', c)
 """,
     "saved.py": b"\xef\xbb\xbf# caf\xc3\xa9\r\ntry:\r\n    print(1, 2)\r\nexcept:\r\n    pass\r\n",
     "tests/test_saved.py": "try:\n    print(3)\nexcept:\n    pass\n",
@@ -108,11 +113,12 @@ def test_a_library_keeps_its_public_names_and_what_may_be_called(open_lab):
     lab = open_lab(LIBRARIES)
     assert [f.label for f in lab.scan("dead_code").findings] == ["Cart._forgotten"]
     assert [f.label for f in lab.scan("test_coverage").findings] == ["Cart.refund"]
+    assert lab.scan("test_coverage", scope="examples").findings == []
     assert {f.file_path: f.message for f in lab.scan("api_surface").findings} == {
         "py/shop/__init__.py": "exports Cart",
-        "js/index.js": "exports offered",
+        "js/index.js": "exports offered, outer, * from 'x'",
         "go/shop.go": "its package exports Offered",
-        "rs/src/lib.rs": "exports in_crate",
+        "rs/src/lib.rs": "exports in_crate, net",
         "jvm/Till.java": "its package exports Till",
     }
     (lab.root / "py/pyproject.toml").unlink()

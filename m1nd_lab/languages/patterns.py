@@ -61,8 +61,8 @@ class Pattern:
             return problems[0] if isinstance(problems[0], str) else None
         except ImportError:
             return "code patterns need ast-grep-py, which is not installed"
-        except RuntimeError as error:
-            return short(str(error).strip().splitlines()[-1].strip().removeprefix("1: "))
+        except RuntimeError:
+            return "it is not one expression, statement or definition"
 
     def _by_query(self, language: str, content: str) -> list[Hit]:
         grammar, root = best_tree(language, content)

@@ -15,7 +15,7 @@ _STRINGS = ("string", "string_literal", "interpreted_string_literal", "raw_strin
 
 
 class Hit(Struct, array_like=True, frozen=True):
-    """A rule's match, or a fact that the graph's rules need: `locked`, `denies`, `guarded` and `dropped_result`."""
+    """A rule's match, or a fact for the graph's rules: `locked`, `denies`, `guarded`, `dropped_result`, `exported`."""
 
     rule: str
     line: int
@@ -25,6 +25,7 @@ class Hit(Struct, array_like=True, frozen=True):
     router: str = ""
     path: str = ""
     guards: tuple[str, ...] = ()
+    only_reads: bool = False
 
 
 Check = Callable[[Node], Iterator[Hit]]
@@ -65,7 +66,8 @@ def hit(rule: str, node: Node, message: str = "", name: str = "") -> Hit:
 
 def route(node: Node, method: str, path: str, router: str, handler: str = "", guards: Collection[str] = ()) -> Hit:
     message = f"route {method.upper()} {path or '(empty path)'}".replace("  ", " ") + f" to {handler}" * bool(handler)
-    return Hit("route", line_of(node), message, handler, node.end_point[0] + 1, router, path, tuple(guards))
+    last_line, only_reads = node.end_point[0] + 1, method.upper() in ("", "GET", "HEAD", "OPTIONS")
+    return Hit("route", line_of(node), message, handler, last_line, router, path, tuple(guards), only_reads)
 
 
 def ancestors(node: Node) -> Iterator[Node]:

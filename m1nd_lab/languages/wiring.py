@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from m1nd_lab.languages.rules import Hit, Rulebook, arguments, hit, literal, short, written
+from m1nd_lab.languages.trees import field_parts, text_of
 
 _ADDRESS = re.compile(r"(jdbc:)?[a-z][a-z0-9+]*://[\w\[]|jdbc:\w+:|[\w.-]+:\d{2,5}$|host=\w")
 _SET_UP = ("main", "init", "__init__", "constructor", "new", "default", "from_env")
@@ -27,20 +28,25 @@ def setting_in_logic(book: Rulebook, read: Node, variable: str | None) -> Iterat
     function = book.function_of(read)
     if not variable or function is None or function.type == "constructor_declaration":
         return
-    is_logic = function.end_point[0] - function.start_point[0] >= _FEWEST_LINES_OF_LOGIC
-    if is_logic and written(function, "name") not in (*_SET_UP, "") and not _is_fallback(read, function):
-        message = f"reads {short(variable)} from the environment in the middle of its logic; no caller can pass it"
-        yield hit("setting_in_logic", read, message)
+    code = [part for part in field_parts(function, "body") if not text_of(part).startswith(('"', "'"))]
+    is_logic = code and function.end_point[0] - code[0].start_point[0] + 1 >= _FEWEST_LINES_OF_LOGIC
+    if is_logic and written(function, "name") not in (*_SET_UP, "") and not _is_incidental(read, function):
+        yield hit("setting_in_logic", read, f"reads {short(variable)} from the environment inside its logic")
 
 
-def _is_fallback(read: Node, function: Node) -> bool:
-    """Whether the read only stands in for something else that was not given."""
+def _is_incidental(read: Node, function: Node) -> bool:
+    """Whether the read only flips a switch, stands in for what was not given, or happens as an argument decides."""
+    parameters = set(re.findall(r"\w+", written(function, "parameters"))) - {"self", "cls", "None", "True", "False"}
     node = read
     while (outer := node.parent) and outer != function:
         if written(outer, "operator") in ("or", "||", "??", "??=", "||=") and outer.children[0] != node:
             return True
-        is_test = outer.child_by_field_name("condition") == node
-        if not is_test and re.search(r'is None|== (null|nil|"")|^not ', written(outer, "condition")):
+        if node in (outer.child_by_field_name("condition"), outer.child_by_field_name("initializer")):
+            return True
+        test = written(outer, "value" if "switch" in outer.type or "match" in outer.type else "condition")
+        if parameters.intersection(re.findall(r"\w+", test)):
+            return True
+        if re.search(r'is None|== (null|nil|"")|^not ', test):
             return True
         node = outer
     return False

@@ -2,19 +2,20 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from posixpath import basename
 
 from m1nd_lab.analysis.possible import outside_methods
 from m1nd_lab.analysis.scanning.findings import Finding, Ground
 from m1nd_lab.graph.model import Relation, Trait
-from m1nd_lab.graph.roles import outside_product
 from m1nd_lab.languages.language import folder_of
 
 _UNNAMED_CALLS = Trait.CONSTRUCTOR | Trait.IMPLICIT | Trait.DECORATED | Trait.OVERRIDING | Trait.SETTER
 _CALLED_BY_RUNTIME = frozenset({
     "main", "init", "_", "readObject", "writeObject", "readResolve", "writeReplace", "readObjectNoData", "finalize",
+    "getServerSideProps", "getStaticProps", "getStaticPaths", "generateMetadata", "generateStaticParams", "middleware",
+    "loader", "action", "handler", "lambda_handler", "GET", "POST", "PUT", "PATCH", "DELETE", "Meta", "Config",
 })  # fmt: skip
 # For each language: a manifest's name, and what in it says that others may import the code.
 _MANIFESTS = {
@@ -49,6 +50,8 @@ class Exposure:
         if symbol.name.startswith("__") and symbol.name.endswith("__"):
             return True
         if symbol.language.endswith("script") and re.search(r"^\s*@|export default", self._ground.heading(node), re.M):
+            return True
+        if symbol.language == "rust" and symbol.name.startswith("_"):  # It only has to compile.
             return True
         if symbol.kind == "class" and symbol.language == "python" and self._has_outside_base(node):
             return True
@@ -108,34 +111,46 @@ class Exposure:
 
 def exports(ground: Ground, exposure: Exposure) -> Iterator[Finding]:
     """One finding for each front file of a library. In Go and Java, which have none, one for each package."""
-    snapshot, edges = ground.snapshot, ground.snapshot.edges
-    offered: dict[str, list[int]] = defaultdict(list)
+    snapshot, packages = ground.snapshot, defaultdict[str, list[int]](list)
     for path in ground.paths:
-        file, is_package = snapshot.in_file(path)[0], snapshot.files[path].language in ("go", "java")
+        file, language = snapshot.in_file(path)[0], snapshot.files[path].language
+        is_package = language in ("go", "java")
         if not (is_package or _FRONT_FILE.fullmatch(basename(path))) or re.search(r"(^|/)(internal|_\w+)/", path):
             continue
-        if exposure.is_library(path):
+        if not exposure.is_library(path):
+            continue
+        if is_package:
+            packages[folder_of(path)] += (n for n in snapshot.children(file) if snapshot.owner(n) is None)
+        elif language == "python":
             rows = snapshot.outgoing.of(file)
-            imported = [] if is_package else edges.target[rows[edges.relation[rows] == Relation.IMPORTS]].tolist()
-            below = (node for node in imported if snapshot.nodes[node].file_path.startswith(folder_of(path)))
-            found = [n for target in (file, *below) for n in _offered_by(ground, file, target, imported)]
-            offered[folder_of(path) if is_package else path] += [n for n in found if exposure.is_exposed(n)]
-    for place, found in offered.items():
-        ranked = sorted(set(found), key=lambda node: (-snapshot.incoming.sizes[node], node))
-        if names := list(dict.fromkeys(snapshot.nodes[node].name for node in ranked)):
-            message = f"exports {', '.join(names[:_NAMES_SHOWN])}" + " and more" * (len(names) > _NAMES_SHOWN)
-            node = snapshot.in_file(place)[0] if place in snapshot.files else ranked[0]
-            message = message if place in snapshot.files else f"its package {message}"
-            yield Finding("exports", node, snapshot.nodes[node].line, message, related=ranked)
+            imported = snapshot.edges.target[rows[snapshot.edges.relation[rows] == Relation.IMPORTS]].tolist()
+            own = (node for node in imported if snapshot.nodes[node].file_path.startswith(folder_of(path)))
+            if offered := _most_used(ground, exposure, [*snapshot.children(file), *own]):
+                yield Finding("exports", file, 1, _listed(snapshot.nodes[n].name for n in offered), related=offered)
+        elif (facts := ground.facts(file, "exported")) and (language == "rust" or _is_entry(ground, path)):
+            yield Finding("exports", file, facts[0].line, _listed(fact.name for fact in facts))
+    for found in packages.values():
+        if offered := _most_used(ground, exposure, found):
+            message = f"its package {_listed(snapshot.nodes[node].name for node in offered)}"
+            yield Finding("exports", offered[0], snapshot.nodes[offered[0]].line, message, related=offered)
 
 
-def _offered_by(ground: Ground, front: int, target: int, imported: list[int]) -> list[int]:
-    """A file that is imported whole offers its definitions, except in Python, where that binds only the module."""
-    snapshot, symbol = ground.snapshot, ground.snapshot.nodes[target]
-    if symbol.parent >= 0:
-        return [target] * (symbol.kind != "module")
-    is_picked_from = any(snapshot.file_of[other] == target != other for other in imported)
-    if target != front and (is_picked_from or not symbol.language.endswith("script")):
-        return []
-    outside = outside_product(snapshot)
-    return [n for n in snapshot.children(target) if not snapshot.nodes[n].traits & Trait.MEMBER and not outside[n]]
+def _most_used(ground: Ground, exposure: Exposure, nodes: list[int]) -> list[int]:
+    snapshot = ground.snapshot
+    public = {n for n in nodes if snapshot.nodes[n].kind not in ("file", "module") and exposure.is_exposed(n)}
+    return sorted(public, key=lambda node: (-snapshot.incoming.sizes[node], node))
+
+
+def _listed(names: Iterable[str]) -> str:
+    distinct = list(dict.fromkeys(names))
+    return f"exports {', '.join(distinct[:_NAMES_SHOWN])}" + " and more" * (len(distinct) > _NAMES_SHOWN)
+
+
+def _is_entry(ground: Ground, index: str) -> bool:
+    """Whether an index file lies at the top of its package, or in a folder that the package's manifest exports."""
+    top = folder_of(index)
+    while top.strip("/") and f"{top}package.json" not in ground.snapshot.files:
+        top = folder_of(top)
+    below = folder_of(index).removeprefix(top).removeprefix("src/").rstrip("/")
+    manifest = ground.content(f"{top}package.json") if f"{top}package.json" in ground.snapshot.files else ""
+    return not below or f'"./{below}"' in manifest or bool(re.search(rf'"(\./)?{re.escape(below)}/index\.', manifest))

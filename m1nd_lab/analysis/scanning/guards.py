@@ -51,6 +51,8 @@ def skipped_guards(ground: Ground, *, validate: bool) -> Iterator[Finding]:
     for routes in groups.values():
         guarded = [route for route in routes if route.guards]
         bare = [route for route in routes if not route.guards and not _is_meant_open(route.hit)]
+        if not any(route.hit.only_reads for route in guarded):  # Anyone may read, and members may write.
+            bare = [route for route in bare if not route.hit.only_reads]
         if len(guarded) < max(_FEWEST_GUARDED, _AGREEMENT * (len(guarded) + len(bare))):
             continue
         counts = {name: sum(name in route.guards for route in guarded) for other in guarded for name in other.guards}

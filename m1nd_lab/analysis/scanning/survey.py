@@ -9,6 +9,8 @@ from m1nd_lab.analysis.scanning.guards import handler_of, skipped_guards
 from m1nd_lab.analysis.scanning.unreached import Reach
 from m1nd_lab.analysis.scanning.validation import dropped_results, validated
 
+_ONCE_PER_FUNCTION = ("unguarded_write", "setting_in_logic")
+
 
 class Survey:
     def __init__(self, ground: Ground, *, validate: bool) -> None:
@@ -33,7 +35,12 @@ class Survey:
 
     def _in_syntax(self, family: Family) -> Iterator[Finding]:
         ground = self.ground
+        told = set()
         for node, found in ground.matches(*(name for name, rule in RULES.items() if rule.family == family)):
+            is_build_script = found.rule == "program" and ground.snapshot.nodes[node].file_path.endswith("build.rs")
+            if is_build_script or (found.rule in _ONCE_PER_FUNCTION and (node, found.rule) in told):
+                continue
+            told.add((node, found.rule))
             finding = Finding(found.rule, node, found.line, found.message)
             if found.rule == "route" and (handler := handler_of(ground, node, found)) not in (None, node):
                 finding = finding._replace(related=[handler or 0])

@@ -22,6 +22,8 @@ _SUFFIX = re.compile(r"""(?:%s|\}|\+ ["'])(_\w{2,})["'`]""")
 _LOOKS_UP = re.compile(r"getattr\(|globals\(\)|this\[|getMethod\(|getDeclaredMethod\(|MethodByName\(")
 _IMPORT = re.compile(r"\s*(import|from|(pub\S* )?use|export \{|export \*)\b")
 _FEWEST_LINES_TO_TEST = 4
+_NOT_RUN = Trait.ABSTRACT | Trait.MACRO
+_BEAN_ACCESSOR = re.compile(r"(get|set|is)[A-Z]")
 
 
 class Reach:
@@ -42,6 +44,8 @@ class Reach:
                 is_public = exposure.is_public(node)
                 if (is_public and exposure.is_library(symbol.file_path)) or self._may_be_used(node):
                     continue
+                if is_public and symbol.language == "java" and _BEAN_ACCESSOR.match(symbol.name):
+                    continue  # Serialisers and templates call these by reflection.
                 dead.add(node)
                 message = "nothing uses it, and its name is written nowhere else in the code"
                 yield Finding("unused_public" if is_public else "unused", node, symbol.line, message)
@@ -50,7 +54,7 @@ class Reach:
         snapshot, reached = self._snapshot, self._reached_by_tests()
         for node in self._symbols:
             symbol = snapshot.nodes[node]
-            has_body = symbol.line_end - symbol.line + 1 >= _FEWEST_LINES_TO_TEST and not symbol.traits & Trait.ABSTRACT
+            has_body = symbol.line_end - symbol.line + 1 >= _FEWEST_LINES_TO_TEST and not symbol.traits & _NOT_RUN
             if reached[node] or symbol.kind != "function" or not has_body or is_variant(snapshot, node):
                 continue
             if self._exposure.is_exposed(node) and not self._has_doctest(node) and not self._is_unseen(node):
@@ -128,9 +132,11 @@ class Reach:
         if not self.has_tests:
             return reached
         # Importing a file runs its top level, and a test may start anything that is called unseen.
-        reached |= (snapshot.file_of == np.arange(web.size)) & ~outside_product(snapshot)
-        product = np.flatnonzero(~outside_product(snapshot)).tolist()
-        pending = [node for node in product if snapshot.level(snapshot.nodes[node].file_path) == "calls"]
+        under_test = ~outside_product(snapshot) | self._ground.wanted
+        reached |= (snapshot.file_of == np.arange(web.size)) & under_test
+        pending = [
+            n for n in np.flatnonzero(under_test).tolist() if snapshot.level(snapshot.nodes[n].file_path) == "calls"
+        ]
         reached = web.walk(reached).region
         reached |= web.mask(
             [n for n in pending if not reached[n] and (self._is_started_unseen(n) or self._has_doctest(n))]

@@ -29,7 +29,7 @@ GO = book = Rulebook(("function_declaration", "method_declaration", "func_litera
 
 _OPENERS = re.compile(r"os\.(Open|Create|OpenFile)|net\.(Dial|DialTimeout)|http\.(Get|Post)")
 _FALLIBLE = re.compile(
-    rf"{_OPENERS.pattern}|strconv\.(Atoi|Parse\w+)|(os|ioutil|io)\.(ReadFile|WriteFile|ReadAll|Rename|MkdirAll)"
+    rf"{_OPENERS.pattern}|strconv\.(Atoi|Parse(Int|Uint|Float))|(os|ioutil|io)\.(ReadFile|WriteFile|ReadAll|Rename|MkdirAll)"
     r"|(json|xml|yaml)\.Unmarshal|(url|time)\.Parse|sql\.Open|http\.ListenAndServe"
 )
 _CONNECTING = re.compile(r"http\.(Get|Post|NewRequest\w*)|sql\.Open|(net|grpc)\.Dial\w*")

@@ -181,3 +181,28 @@ def _decorators_beside(decorator: Node) -> tuple[list[Node], Node | None]:
         marks.append(following)
         following = following.next_named_sibling
     return marks, following
+
+
+@book.on("(export_statement)")
+def _export(statement: Node) -> Iterator[Hit]:
+    declaration = statement.child_by_field_name("declaration")
+    if child_of(statement, "default"):
+        names = ["default"]
+    elif declaration:
+        names = [written(declaration, "name") or written(child_of(declaration, "variable_declarator"), "name")]
+    else:
+        items, source = descendants(statement, "export_specifier"), written(statement, "source")
+        names = [written(item, "alias") or written(item, "name") for item in items] or [f"* from {source}"] * bool(
+            source
+        )
+    if parent_type(statement) == "program":
+        yield from (hit("exported", statement, name=short(name)) for name in names if name)
+
+
+@book.on("(program)")
+def _common_exports(program: Node) -> Iterator[Hit]:
+    for assignment in (child_of(statement, "assignment_expression") for statement in parts_of(program)):
+        if assignment and re.fullmatch(
+            r"module\.exports|(module\.)?exports\.\w+", target := written(assignment, "left")
+        ):
+            yield hit("exported", assignment, name=target if target == "module.exports" else last_name(target))

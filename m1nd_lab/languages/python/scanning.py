@@ -52,7 +52,9 @@ def _handler(clause: Node) -> Iterator[Hit]:
         return
     is_silent = all(text_of(statement) in ("pass", "continue", "...") for statement in parts_of(body))
     if is_silent and not (clause.parent and is_explained(clause.parent)):
-        yield hit("swallowed_error", clause, f"except {kind}".strip() + " drops every error without a trace")
+        yield hit(
+            "swallowed_error", clause, f"{f'except {kind}' if kind else 'a bare except'} drops every error silently"
+        )
     elif not kind and not any(book.inside(body, "raise_statement")) and "exc_info" not in text_of(body):
         yield hit("catch_all", clause, "a bare except also stops KeyboardInterrupt and SystemExit, and does not raise")
 
@@ -132,7 +134,7 @@ def _acquired(call: Node, lock: str) -> Iterator[Hit]:
     if releases:
         yield Hit("locked", line_of(call), last_line=line_of(releases[-1]))
     is_safe = any(book.around(other, "finally_clause", "except_clause") for other in releases)
-    if releases and not is_safe and later[0] != releases[0]:
+    if releases and not is_safe and later[0] != releases[0] and not arguments(call):
         message = f"{short(lock)} stays held if anything raises before its release on line {line_of(releases[0])}"
         yield hit("unreleased_lock", call, message)
 
@@ -185,7 +187,7 @@ def _class(definition: Node) -> Iterator[Hit]:
         assignment = child_of(statement, "assignment") if statement.type == "expression_statement" else statement
         if assignment and assignment.type == "assignment" and _is_container(assignment.child_by_field_name("right")):
             yield from _shared(definition, source, assignment)
-    if locks := set(_LOCK.findall(source)):
+    if ("Lock(" in source or "Condition(" in source) and (locks := set(_LOCK.findall(source))):
         yield from _unguarded(definition, locks)
 
 
@@ -194,6 +196,8 @@ def _shared(definition: Node, source: str, assignment: Node) -> Iterator[Hit]:
     # A model's annotated fields are copied for each instance.
     is_field = written(assignment, "type") and written(definition, "superclasses")
     if is_field or f"self.{name}" not in source or re.search(rf"\.{re.escape(name)}\b(:.*)? = ", source):
+        return
+    if f"self.{name}.setdefault(" in source:  # The way to fill a registry that is shared on purpose.
         return
     if change := next((node for node in _changes(definition) if _changed(node) == f"self.{name}"), None):
         message = f"changes {name} through self, but all instances share it (line {line_of(assignment)})"
@@ -206,7 +210,6 @@ def _unguarded(definition: Node, locks: set[str]) -> Iterator[Hit]:
         for block in descendants(definition, "with_statement")
         if (clause := child_of(block, "with_clause")) and text_of(clause) in locks
     ]
-    yield from (hit("locked", block) for block in blocks)
     writes = [(node, _changed(node) or written(node, "left")) for node in _changes(definition)]
     writes = [(node, target) for node, target in writes if re.fullmatch(r"self\.\w+", target)]
     guarded = {target: node for node, target in writes if any(holds(block, node) for block in blocks)}
@@ -214,9 +217,20 @@ def _unguarded(definition: Node, locks: set[str]) -> Iterator[Hit]:
         function = book.function_of(node)
         if target not in guarded or any(holds(block, node) for block in blocks) or function is None:
             continue
-        if not re.fullmatch(r"__(init|new|post_init|setstate|del)__", written(function, "name")):
+        # To bind a new value is one step, so only a write that builds on the old one can be lost.
+        builds_on_it = _changed(node) or re.search(rf"{re.escape(target)}\b", written(node, "right"))
+        if builds_on_it and not re.fullmatch(r"__(init|new|post_init|setstate|del)__", written(function, "name")):
             message = f"writes {target} without the lock that line {line_of(guarded[target])} holds for it"
             yield hit("unguarded_write", node, message)
+
+
+@book.on("(module)")
+def _locked_blocks(module: Node) -> Iterator[Hit]:
+    source = text_of(module)
+    locks = set(map(last_name, _LOCK.findall(source))) if "Lock(" in source or "Condition(" in source else set()
+    for clause in descendants(module, "with_clause") if locks else ():
+        if clause.parent and any(last_name(text_of(item)) in locks for item in parts_of(clause)):
+            yield hit("locked", clause.parent)
 
 
 @book.on("(decorated_definition)")

@@ -124,3 +124,17 @@ def _entry(function: Node) -> Iterator[Hit]:
 def _denial(path: Node) -> Iterator[Hit]:
     if written(path, "name") in ("UNAUTHORIZED", "FORBIDDEN", "Unauthorized", "Forbidden", "ErrorUnauthorized"):
         yield hit("denies", path)
+
+
+@book.on("(source_file)")
+def _exports(file: Node) -> Iterator[Hit]:
+    for item in parts_of(file):
+        if written(child_of(item, "visibility_modifier")) == "pub":
+            names = [written(item, "name")] if written(item, "name") else _used_names(written(item, "argument"))
+            yield from (hit("exported", item, name=name) for name in names)
+        elif item.type == "macro_invocation":  # As in `cfg_net! { pub mod net; }`.
+            yield from (hit("exported", item, name=name) for name in re.findall(r"\bpub mod (\w+);", text_of(item)))
+
+
+def _used_names(path: str) -> list[str]:
+    return re.findall(r"(\w+(?:::\*)?)\s*(?:[,}]|$)", path)

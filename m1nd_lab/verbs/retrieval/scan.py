@@ -15,6 +15,8 @@ from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
 from m1nd_lab.verbs.retrieval.scan_results import Limit, Scan, Scanner, Severity, named_files
 
+_MOST_MATCHES = 50_000
+
 
 @verb(
     example={"pattern": "error_handling"},
@@ -61,8 +63,12 @@ def _custom(context: Context, scanner: Scanner, source: str, limit: int) -> Scan
             "invalid_params", reason, hint, context.retry(pattern=closest(source, [*FAMILIES]) or FAMILIES[0])
         ) from None
     paths = [path for path in scanner.parsed if snapshot.files[path].language in pattern.languages]
-    found, unread = [], []
+    found: list[Finding] = []
+    unread = []
     for number, path in enumerate(paths, 1):
+        if len(found) > _MOST_MATCHES:
+            reason = f"pattern {quoted(source)} matches more than {_MOST_MATCHES:,} times."
+            raise Refusal("invalid_params", reason, "Narrow the pattern or the scope.", context.retry(scope=paths[0]))
         language = snapshot.files[path].language
         try:
             hits = pattern.find(language, parseable(context.text(path), LANGUAGES[language]))

@@ -24,7 +24,7 @@ class Scans(Answer, frozen=True, kw_only=True):
 
     def blocks(self) -> list[Block]:
         blocks: list[Block] = []
-        for result in self.by_pattern:
+        for result in sorted(self.by_pattern, key=_urgency, reverse=True):
             rows = [finding.row() for finding in result.findings[:_ROWS_SHOWN]]
             counts = ", ".join(f"{count} {rule}" for rule, count in result.by_rule.items()) or "none confirmed"
             more = f"; the first {len(rows)}" * (result.total_matches_validated > len(rows))
@@ -68,7 +68,7 @@ def scan_all(
         what_is_missing=list(dict.fromkeys(gap for result in results for gap in result.what_is_missing)),
     ).capped(*((len(r.findings), r.total_matches_validated, f"{r.pattern} findings") for r in results))
     if found := [result for result in results if result.total_matches_validated]:
-        worst = max(found, key=lambda result: (result.pattern != "api_surface", result.findings[0].severity))
+        worst = max(found, key=_urgency)
         step = call("scan", pattern=worst.pattern, scope=scanner.prefix, severity_min=context.given.get("severity_min"))
         return answer.then(step, "List the family with the gravest finding", "triaging")
     if any(result.total_matches_raw > len(result.findings) for result in results) and severity_min:
@@ -76,3 +76,9 @@ def scan_all(
     return answer.then(
         call("glob", pattern="**/*", top_k=50), "See what is indexed", "triaging" if files else "blocked"
     )
+
+
+def _urgency(result: Scan) -> tuple[bool, float]:
+    """Faults come before entry points."""
+    confirmed = (finding.severity for finding in result.findings if finding.status == "confirmed")
+    return result.pattern != "api_surface", max(confirmed, default=0)

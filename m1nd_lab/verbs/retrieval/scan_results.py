@@ -61,7 +61,9 @@ class ScanFinding(Record, frozen=True):
         evidence = self.graph_context.evidence if self.graph_context else None
         is_open = self.status == "confirmed"
         note = self.message if is_open else f"{self.status.replace('_', ' ')} ({evidence}): {self.message}"
-        code = Code(self.file_path, max(1, self.line - _LINES_AROUND), self.excerpt, {self.line: ()}, folded=True)
+        blank = next((number for number, text in enumerate(self.excerpt) if text.strip()), 0)
+        first = max(1, self.line - _LINES_AROUND) + blank
+        code = None if self.rule == "exports" else Code(self.file_path, first, self.excerpt[blank:], {self.line: ()})
         tags = [self.rule.replace("_", " ")] * (self.rule != "custom")
         score = self.severity if is_open else None
         return Row(self.label, self.file_path, self.line, self.node_id, note, tags=tags, score=score, code=code)
@@ -94,7 +96,8 @@ class Scanner:
         self.parsed = [path for path in snapshot.paths_under(self.prefix) if snapshot.files[path].parsed]
         outside = outside_product(snapshot)
         product = [path for path in self.parsed if not outside[snapshot.in_file(path)[0]]]
-        self._paths, wanted = (product, ~outside) if product else (self.parsed, np.ones_like(outside))
+        in_scope = np.isin(snapshot.file_of, [snapshot.in_file(path)[0] for path in self.parsed])
+        self._paths, wanted = (product, ~outside) if product else (self.parsed, in_scope)
         ground = Ground(
             snapshot,
             self._with_rules(self._paths),
@@ -144,7 +147,7 @@ class Scanner:
         if rules != ["custom"] and by_rule:
             summary += f" ({', '.join(f'{count} {rule}' for rule, count in by_rule.items())})"
         elif rules and rules != ["custom"]:
-            summary += f", by the rules {', '.join(rules)}"
+            summary += f", by the rule{'s' * (len(rules) > 1)} {', '.join(rules)}"
         summary += "".join(f"; {count} {status}" for status, count in others.items())
         summary += f"; {len(found) - len(kept)} below severity_min" * (len(kept) < len(found))
         gaps = [*gaps, *[f"No rule for {', '.join(uncovered)}."] * bool(uncovered)]
