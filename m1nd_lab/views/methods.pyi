@@ -6,6 +6,27 @@ from os import PathLike
 from typing import Any, Literal, Optional
 from m1nd_lab.store.record import Record
 from m1nd_lab.views.result import Result
+from m1nd_lab.verbs.architecture.layer_inspect import InspectedLayer
+from m1nd_lab.verbs.architecture.layers import Layers
+from m1nd_lab.verbs.architecture.refactor_plan import RefactorPlan
+from m1nd_lab.verbs.architecture.twins import Twins
+from m1nd_lab.verbs.architecture.xray_apply import BulkApplied
+from m1nd_lab.verbs.architecture.xray_gate import Gated
+from m1nd_lab.verbs.architecture.xray_ledger import Ledger
+from m1nd_lab.verbs.architecture.xray_orient import Oriented
+from m1nd_lab.verbs.architecture.xray_paint import Painted
+from m1nd_lab.verbs.architecture.xray_retag import Retagged
+from m1nd_lab.verbs.blocks.candidate import Imported
+from m1nd_lab.verbs.blocks.candidate import Proposed
+from m1nd_lab.verbs.blocks.curating import Leased
+from m1nd_lab.verbs.blocks.curating import Reshaped
+from m1nd_lab.verbs.blocks.lifecycle import Archived
+from m1nd_lab.verbs.blocks.lifecycle import Deleted
+from m1nd_lab.verbs.blocks.lifecycle import Ratified
+from m1nd_lab.verbs.blocks.receipts import ReceiptImported
+from m1nd_lab.verbs.blocks.receipts import Recomputed
+from m1nd_lab.verbs.blocks.reconcile import Reconciled
+from m1nd_lab.verbs.blocks.snapshot import MapSnapshot
 from m1nd_lab.verbs.change.calibrate_envelope import EnvelopeCalibration
 from m1nd_lab.verbs.change.calibrate_predict import Calibration
 from m1nd_lab.verbs.change.counterfactual import Counterfactual
@@ -16,11 +37,27 @@ from m1nd_lab.verbs.change.predict import Predictions
 from m1nd_lab.verbs.change.reviewed import Review
 from m1nd_lab.verbs.change.trace import Trace
 from m1nd_lab.verbs.change.validate_plan import ValidatedPlan
+from m1nd_lab.verbs.coordination.alerts import Acknowledged
+from m1nd_lab.verbs.coordination.alerts import AlertList
+from m1nd_lab.verbs.coordination.daemon import DaemonStarted
+from m1nd_lab.verbs.coordination.daemon import DaemonStatus
+from m1nd_lab.verbs.coordination.daemon import DaemonStopped
+from m1nd_lab.verbs.coordination.daemon import Ticked
+from m1nd_lab.verbs.coordination.external_references import ExternalReferences
+from m1nd_lab.verbs.coordination.lock_diff import LockDiffed
+from m1nd_lab.verbs.coordination.locks import LockCreated
+from m1nd_lab.verbs.coordination.locks import LockRebased
+from m1nd_lab.verbs.coordination.locks import LockReleased
+from m1nd_lab.verbs.coordination.locks import LockWatched
 from m1nd_lab.verbs.editing.apply import Applied
 from m1nd_lab.verbs.editing.apply import Committed
 from m1nd_lab.verbs.editing.apply import EditPreviewed
+from m1nd_lab.verbs.editing.apply_batch import BatchApplied
 from m1nd_lab.verbs.editing.surgical_context import SurgicalContext
 from m1nd_lab.verbs.editing.surgical_context_v2 import ConnectedContext
+from m1nd_lab.verbs.editing.transplant import TransplantCommitted
+from m1nd_lab.verbs.editing.transplant import TransplantPreviewed
+from m1nd_lab.verbs.editing.transplant import Transplanted
 from m1nd_lab.verbs.history.differential import Differential
 from m1nd_lab.verbs.history.diverge import Divergence
 from m1nd_lab.verbs.history.drift import Drift
@@ -65,11 +102,22 @@ from m1nd_lab.verbs.reading.type_trace import TypeTraced
 from m1nd_lab.verbs.reading.view import FileView
 from m1nd_lab.verbs.reading.view import FileViews
 from m1nd_lab.verbs.retrieval.activate import Neighbourhood
+from m1nd_lab.verbs.retrieval.fingerprint import Fingerprint
 from m1nd_lab.verbs.retrieval.missing import Missing
 from m1nd_lab.verbs.retrieval.resonate import Resonance
-from m1nd_lab.verbs.retrieval.seek import Sought
+from m1nd_lab.verbs.retrieval.scan_all import Scans
+from m1nd_lab.verbs.retrieval.scan_results import Scan
+from m1nd_lab.verbs.retrieval.sought import Sought
 from m1nd_lab.verbs.retrieval.warmup import WarmedUp
 from m1nd_lab.verbs.retrieval.why import Why
+from m1nd_lab.verbs.risk.antibody_create import AntibodyChanged
+from m1nd_lab.verbs.risk.antibody_list import AntibodyList
+from m1nd_lab.verbs.risk.antibody_scan import Scanned
+from m1nd_lab.verbs.risk.epidemic import Epidemic
+from m1nd_lab.verbs.risk.flow_simulate import FlowSimulation
+from m1nd_lab.verbs.risk.runtime_overlay import Overlaid
+from m1nd_lab.verbs.risk.taint_trace import TaintTrace
+from m1nd_lab.verbs.session.audited import Audit
 from m1nd_lab.verbs.session.coverage_session import Coverage
 from m1nd_lab.verbs.session.cross_verify import CrossVerified
 from m1nd_lab.verbs.session.health import Health
@@ -82,6 +130,7 @@ from m1nd_lab.verbs.session.trust_selftest import SelfTested
 from m1nd_lab.verbs.together.attention import Attending
 from m1nd_lab.verbs.together.journal import Events
 from m1nd_lab.verbs.together.note import Noted
+from m1nd_lab.verbs.together.rename import RenamePreviewed
 from m1nd_lab.verbs.together.request_status import RequestStatus
 from m1nd_lab.verbs.together.short_audit import ShortAudit
 from m1nd_lab.verbs.together.show import Shown
@@ -90,6 +139,7 @@ _Reference = str | PathLike[str] | Record | Mapping[str, Any]
 
 class _Ingested(Result, Ingested): ...
 class _Health(Result, Health): ...
+class _Audit(Result, Audit): ...
 class _Coverage(Result, Coverage): ...
 class _CrossVerified(Result, CrossVerified): ...
 class _Help(Result, Help): ...
@@ -108,8 +158,11 @@ class _TypeTraced(Result, TypeTraced): ...
 class _Sought(Result, Sought): ...
 class _Why(Result, Why): ...
 class _Neighbourhood(Result, Neighbourhood): ...
+class _Fingerprint(Result, Fingerprint): ...
 class _Missing(Result, Missing): ...
 class _Resonance(Result, Resonance): ...
+class _Scan(Result, Scan): ...
+class _Scans(Result, Scans): ...
 class _WarmedUp(Result, WarmedUp): ...
 class _Impact(Result, Impact): ...
 class _EnvelopeCalibration(Result, EnvelopeCalibration): ...
@@ -131,8 +184,12 @@ class _Trusted(Result, Trusted): ...
 class _Applied(Result, Applied): ...
 class _EditPreviewed(Result, EditPreviewed): ...
 class _Committed(Result, Committed): ...
+class _BatchApplied(Result, BatchApplied): ...
 class _SurgicalContext(Result, SurgicalContext): ...
 class _ConnectedContext(Result, ConnectedContext): ...
+class _Transplanted(Result, Transplanted): ...
+class _TransplantPreviewed(Result, TransplantPreviewed): ...
+class _TransplantCommitted(Result, TransplantCommitted): ...
 class _Started(Result, Started): ...
 class _Routes(Result, Routes): ...
 class _Followed(Result, Followed): ...
@@ -161,11 +218,52 @@ class _HandedOff(Result, HandedOff): ...
 class _Closed(Result, Closed): ...
 class _Delegated(Result, Delegated): ...
 class _Debriefed(Result, Debriefed): ...
+class _LockCreated(Result, LockCreated): ...
+class _LockWatched(Result, LockWatched): ...
+class _LockRebased(Result, LockRebased): ...
+class _LockReleased(Result, LockReleased): ...
+class _LockDiffed(Result, LockDiffed): ...
+class _DaemonStarted(Result, DaemonStarted): ...
+class _DaemonStopped(Result, DaemonStopped): ...
+class _DaemonStatus(Result, DaemonStatus): ...
+class _Ticked(Result, Ticked): ...
+class _AlertList(Result, AlertList): ...
+class _Acknowledged(Result, Acknowledged): ...
+class _ExternalReferences(Result, ExternalReferences): ...
+class _Layers(Result, Layers): ...
+class _InspectedLayer(Result, InspectedLayer): ...
+class _Oriented(Result, Oriented): ...
+class _Gated(Result, Gated): ...
+class _RefactorPlan(Result, RefactorPlan): ...
+class _Twins(Result, Twins): ...
+class _BulkApplied(Result, BulkApplied): ...
+class _Ledger(Result, Ledger): ...
+class _Painted(Result, Painted): ...
+class _Retagged(Result, Retagged): ...
+class _AntibodyChanged(Result, AntibodyChanged): ...
+class _AntibodyList(Result, AntibodyList): ...
+class _Scanned(Result, Scanned): ...
+class _Epidemic(Result, Epidemic): ...
+class _FlowSimulation(Result, FlowSimulation): ...
+class _Overlaid(Result, Overlaid): ...
+class _TaintTrace(Result, TaintTrace): ...
+class _MapSnapshot(Result, MapSnapshot): ...
+class _Proposed(Result, Proposed): ...
+class _Imported(Result, Imported): ...
+class _Reshaped(Result, Reshaped): ...
+class _Leased(Result, Leased): ...
+class _Ratified(Result, Ratified): ...
+class _Archived(Result, Archived): ...
+class _Deleted(Result, Deleted): ...
+class _Reconciled(Result, Reconciled): ...
+class _ReceiptImported(Result, ReceiptImported): ...
+class _Recomputed(Result, Recomputed): ...
 class _Events(Result, Events): ...
 class _Attending(Result, Attending): ...
 class _Shown(Result, Shown): ...
 class _RequestStatus(Result, RequestStatus): ...
 class _Noted(Result, Noted): ...
+class _RenamePreviewed(Result, RenamePreviewed): ...
 class _ShortAudit(Result, ShortAudit): ...
 
 class VerbMethods:
@@ -226,6 +324,46 @@ class VerbMethods:
 
         Example:
             >>> lab.health()
+        """
+    def audit(
+        self,
+        path: _Reference,
+        *,
+        profile: Literal["auto", "quick", "coordination", "production", "security", "migration"] = "auto",
+        depth: Literal["quick", "surface", "full"] = "full",
+        cross_verify: bool = True,
+        include_git: bool = True,
+        include_config: bool = False,
+        scan_patterns: str = "all",
+        external_refs: bool = True,
+        report_format: Literal["markdown", "json"] = "markdown",
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _Audit:
+        r"""What is this unfamiliar repository, in one call?
+
+        Gives what it is made of, its entry points, layers, hotspots and tests, and where to start reading. Each grade
+        shows its inputs and thresholds.
+
+        Args:
+            path: The project, such as ".", or a folder of it. Another folder is loaded first.
+            profile: Which scans matter. `quick` and `coordination` run none.
+            depth: `quick` leaves out the layers and the scans, and `surface` the scans.
+            cross_verify: Compare the graph with the disk, if it is pinned. Any other graph has just been refreshed.
+            include_git: Sum up the history.
+            include_config: List the manifests and settings files.
+            scan_patterns: `all` or `default` for the profile's scans, or ids of `scan` with commas between.
+            external_refs: Look for paths that lead outside the project.
+            report_format: With `json`, `report_markdown` is left out.
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.audit(path='.', depth='surface')
         """
     def coverage_session(
         self,
@@ -719,7 +857,7 @@ class VerbMethods:
 
         Ranks symbols and files by their words and, where a model is loaded, by meaning, so a match needs no shared word.
         Tests, examples, built copies and further hits in one file rank lower, and recently committed files a little higher.
-        `learn` and `warmup` shift the ranking. Memories and ingested notes rank among the code.
+        `learn`, `warmup` and runtime heat shift the ranking. Memories and ingested notes rank among the code.
 
         Args:
             query: A name, a phrase, a question or a whole bug report.
@@ -729,7 +867,7 @@ class VerbMethods:
             min_score: The lowest score to return.
             graph_rerank: Let centrality reorder hits of similar relevance.
             token_budget: Keep the best results whose data fit, at four characters a token.
-            conformance_aware: Break ties by architecture state; it has no effect while nodes have none.
+            conformance_aware: Break ties by the states of `xray_paint`: bedrock first, and what breaks a rule last.
             agent_id: A name to sign the call with. It confers no authority.
             reply: Over MCP: compact text, or the result's data as structured content.
             max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
@@ -753,7 +891,7 @@ class VerbMethods:
 
         Gives up to three shortest paths, with the source line of each hop. It tries `source` depending on `target`, then
         the opposite, then a path that ignores direction. A class or file stands for its contents. A path through a
-        test double is a last resort.
+        test double is a last resort. Calls that a recording saw count, and are marked as observed.
 
         Args:
             source: The node to start from.
@@ -784,7 +922,7 @@ class VerbMethods:
         r"""What code surrounds this topic?
 
         Starts at the best matches and spreads for three hops, so it also finds code that shares no word with the query.
-        Feedback from `learn` and priming from `warmup` count, and each shows as a part of the score.
+        Feedback from `learn`, priming from `warmup` and runtime heat count, and each shows as a part of the score.
 
         Args:
             query: The topic: a name, a phrase or a question.
@@ -800,6 +938,34 @@ class VerbMethods:
 
         Example:
             >>> lab.activate(query='total')
+        """
+    def fingerprint(
+        self,
+        *,
+        target_node: _Reference | None = None,
+        similarity_threshold: float = 0.85,
+        probe_queries: Iterable[str] | None = None,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _Fingerprint:
+        r"""Which nodes play the same role?
+
+        Two nodes of one kind are alike if they respond alike to activation, which comes down to having the same users and
+        using the same things. Their text is not read: `twins` finds copied code.
+
+        Args:
+            target_node: The node to find equivalents of. Without it, the best pairs of the project.
+            similarity_threshold: The least cosine between two nodes' responses.
+            probe_queries: Topics to probe with, in place of the fixed sample. Give five or more.
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.fingerprint()
         """
     def missing(
         self,
@@ -855,6 +1021,81 @@ class VerbMethods:
         Example:
             >>> lab.resonate(node_id='Cart.total')
         """
+    def scan(
+        self,
+        pattern: str,
+        *,
+        scope: _Reference | None = None,
+        severity_min: float = 0.3,
+        graph_validate: bool = True,
+        limit: int = 50,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _Scan:
+        r"""Where does one kind of suspicious structure occur?
+
+        A family's rules read the syntax of product code in Python, JavaScript, TypeScript, Go, Rust and Java.
+
+        Args:
+            pattern: One of error_handling, resource_cleanup, api_surface, state_mutation, concurrency, auth_boundary, test_coverage, dead_code and dependency_injection. Or a pattern of your own, which is matched in tests too: code with metavariables, like `$X.save($$$)`, or a tree-sitter query, like `(global_statement)`.
+            scope: A path prefix to stay within. Tests and examples are scanned if it holds nothing else.
+            severity_min: Leave out findings below this.
+            graph_validate: Mark a finding as mitigated if its callers supply what it lacks.
+            limit: The most findings to return.
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.scan(pattern='error_handling')
+        """
+    def scan_all(
+        self,
+        *,
+        scope: _Reference | None = None,
+        severity_min: float = 0.3,
+        graph_validate: bool = True,
+        limit_per_pattern: int = 50,
+        patterns: Iterable[
+            Literal[
+                "error_handling",
+                "resource_cleanup",
+                "api_surface",
+                "state_mutation",
+                "concurrency",
+                "auth_boundary",
+                "test_coverage",
+                "dead_code",
+                "dependency_injection",
+            ]
+        ]
+        | None = None,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _Scans:
+        r"""What do all the families of `scan` find?
+
+        Shows each family's first five findings. The data holds the rest, and `scan` lists them.
+
+        Args:
+            scope: A path prefix to stay within. Tests and examples are scanned if it holds nothing else.
+            severity_min: Leave out findings below this.
+            graph_validate: Mark a finding as mitigated if its callers supply what it lacks.
+            limit_per_pattern: The most findings to return for each family.
+            patterns: The families to run. By default, all nine.
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.scan_all()
+        """
     def warmup(
         self,
         task_description: str,
@@ -895,8 +1136,8 @@ class VerbMethods:
         r"""What can a change to this node affect?
 
         Follows calls, references, imports, inheritance and overrides for four hops; a type or file stands for its
-        contents. Possible callers share only the name, so read them. No dependents never means safe. It keeps 5,000
-        direct and 500 further nodes on each side, and gives the true totals.
+        contents. Possible callers share only the name, so read them; those that a recording saw count as dependents.
+        No dependents never means safe. It keeps 5,000 direct and 500 further nodes on each side, and gives the true totals.
 
         Args:
             node_id: The node: an id, a path, `path:line`, a unique name or `Class.method`.
@@ -1320,7 +1561,8 @@ class VerbMethods:
         r"""Where is change speeding up?
 
         Sorts each file's commits into six equal stretches of the window, and fits a line to their rate. Files that
-        speed up come first, then those that slow down. Bulk commits do not count.
+        speed up come first, then those that slow down. Bulk commits do not count. Saves that the daemon saw do,
+        until they are committed.
 
         Args:
             window: How far back from now to look. `all` is up to 10,000 commits.
@@ -1444,7 +1686,8 @@ class VerbMethods:
     ) -> _Committed:
         r"""Write a previewed edit.
 
-        Takes a preview of `edit_preview` or `rename`. Nothing is written if any of its files has changed since.
+        Takes a preview of `edit_preview` or `rename`. Nothing is written if any of its files has changed since, or if the
+        renamed symbol has a new user.
 
         Args:
             preview_id: The preview's id.
@@ -1457,6 +1700,36 @@ class VerbMethods:
 
         Example:
             >>> lab.edit_commit(preview_id='pre_0123456789ab', confirm=True)
+        """
+    def apply_batch(
+        self,
+        edits: Iterable[dict[str, Any]],
+        *,
+        atomic: bool = True,
+        reingest: bool = True,
+        verify: bool = False,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _BatchApplied:
+        r"""Replace several files as one change.
+
+        With `verify` it says SAFE, RISKY or BROKEN. A BROKEN batch stays written, and the owner can take any batch back
+        with `lab.undo(batch_id)`.
+
+        Args:
+            edits: Each file with its whole new text. A file that does not exist is created.
+            atomic: Whether one file that cannot be written stops them all. If not, the others are written.
+            reingest: Whether a pinned graph takes the files in. Any other graph always does.
+            verify: Whether to judge the change. The owner's check command, if there is one, runs before it and after.
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.apply_batch(edits=[{'file_path': 'NOTES.md', 'new_content': '# Notes\n'}])
         """
     def surgical_context(
         self,
@@ -1524,6 +1797,91 @@ class VerbMethods:
         Example:
             >>> lab.surgical_context_v2(file_path='shop/cart.py')
         """
+    def transplant(
+        self,
+        symbol: str,
+        source_file: _Reference,
+        dest_file: _Reference,
+        *,
+        allow_protected: str | None = None,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _Transplanted:
+        r"""Move a top-level function to another file, and fix what refers to it.
+
+        For Python and Rust. Its comments, imports and private helpers go with it. What could not be rewritten, such as a
+        name in a string, is in `refs_unresolved`. The owner can take it back with `lab.undo(batch_id)`.
+
+        Args:
+            symbol: The function's name.
+            source_file: The file that defines it.
+            dest_file: A file of the same package or crate. It must exist.
+            allow_protected: Your reason for changing a file that `ci/protected-zones.json` lists.
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.transplant(symbol='rate', source_file='shop/tax.py', dest_file='shop/cart.py')
+        """
+    def transplant_preview(
+        self,
+        symbol: str,
+        source_file: _Reference,
+        dest_file: _Reference,
+        *,
+        allow_protected: str | None = None,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _TransplantPreviewed:
+        r"""What would moving this function change?
+
+        Gives each file's diff and the receipt to be. It writes nothing, and `transplant_commit` takes its id once, within
+        five minutes.
+
+        Args:
+            symbol: The function's name.
+            source_file: The file that defines it.
+            dest_file: A file of the same package or crate. It must exist.
+            allow_protected: Your reason for changing a file that `ci/protected-zones.json` lists.
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.transplant_preview(symbol='rate', source_file='shop/tax.py', dest_file='shop/cart.py')
+        """
+    def transplant_commit(
+        self,
+        preview_id: str,
+        *,
+        confirm: bool = False,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _TransplantCommitted:
+        r"""Write a previewed move.
+
+        Nothing is written if any of its files has changed since the preview.
+
+        Args:
+            preview_id: The id that `transplant_preview` gave.
+            confirm: Must be true.
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.transplant_commit(preview_id='pre_0123456789ab', confirm=True)
+        """
     def perspective_start(
         self,
         query: str,
@@ -1544,7 +1902,7 @@ class VerbMethods:
         Args:
             query: What you want to find out. Routes that fit it rank higher at every step.
             anchor_node: Where to start. Routes near it rank higher at every step.
-            lens: `top_k` routes (8) of these `route_families` (structural, semantic, temporal, causal, ghost, hole, resonant) and `dimensions`, to these `node_types`, `namespaces` (folders, or a JSON graph's) and `tags` (language, role such as product or test, or a JSON node's). Switches: `xlr` (discount hubs), `include_ghost_edges`, `include_structural_holes`. `ranking_weights` shares 1 among local_activation, path_coherence, novelty, anchor_relevance and continuity.
+            lens: `top_k` routes (8) of these `route_families` (structural, semantic, temporal, causal, ghost, hole, resonant) and `dimensions`, to these `node_types`, `namespaces` (folders, or a JSON graph's) and `tags` (of `xray_retag`, a language, a role such as test, or a JSON node's). Switches: `xlr` (discount hubs), `include_ghost_edges`, `include_structural_holes`. `ranking_weights` shares 1 among local_activation, path_coherence, novelty, anchor_relevance and continuity.
             agent_id: A name to sign the call with. It confers no authority.
             reply: Over MCP: compact text, or the result's data as structured content.
             max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
@@ -1933,13 +2291,13 @@ class VerbMethods:
         it cites changes.
 
         Args:
-            node_label: The memory's name. Using one again replaces that memory, unless state or confidence would drop.
+            node_label: The memory's name. Using one again replaces all its claims, unless state or confidence would drop.
             claims: Each has a `label` and may have `text`, `kind`, `confidence` (0 to 1, low, medium or high), `ambiguity`, `depends_on` (labels) and `evidence`. Cite a symbol or `path:line`: a bare path goes stale with any edit of the file.
             title: A heading for the claims.
             state: `verified` ranks above `authored`, and that above `outdated`, which is never recalled.
             namespace: The part of its nodes' ids after `light::`.
             ingest_after: If false, this session leaves the file out until it is ingested.
-            mode: Either one writes the whole memory anew, and touches no other.
+            mode: Has no effect: even `merge` keeps no earlier claim. To add one, restate the rest or use a new name.
             soul_source: The `path#section` of the hand-off document that it comes from.
             agent_id: A name to sign the call with. It confers no authority.
             reply: Over MCP: compact text, or the result's data as structured content.
@@ -2344,6 +2702,1125 @@ class VerbMethods:
         Example:
             >>> lab.debrief(delegation_id='dlg_1_example', outcome='success', touched_paths=['shop/cart.py'])
         """
+    def lock_create(
+        self,
+        scope: Literal["node", "subgraph", "query_neighborhood", "path"],
+        root_nodes: Iterable[_Reference],
+        *,
+        radius: int = 2,
+        query: str | None = None,
+        path_nodes: Iterable[_Reference] | None = None,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _LockCreated:
+        r"""Remember a region as it is now, to ask later what changed in it.
+
+        A lock blocks nobody. It is yours alone, and ends with the session.
+
+        Args:
+            scope: What joins the roots: nothing (`node`), all within `radius` (`subgraph`), the best hits of `query` and the direct neighbours of both (`query_neighborhood`), or `path_nodes` (`path`).
+            root_nodes: Where the region starts. A file or a type brings all that it contains.
+            radius: How many uses away, in either direction.
+            query: What to seek.
+            path_nodes: The nodes of the path.
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.lock_create(scope='subgraph', root_nodes=['Cart.total'], radius=1)
+        """
+    def lock_watch(
+        self,
+        lock_id: str,
+        strategy: Literal["manual", "on_ingest", "on_learn", "periodic"],
+        *,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _LockWatched:
+        r"""When should this lock count an event?
+
+        Events wait for the next `lock_diff`, which compares the whole region whatever the strategy.
+
+        Args:
+            lock_id: The lock.
+            strategy: Never (`manual`), when the graph takes in a change to its files (`on_ingest`), or when `learn` names one of its nodes (`on_learn`). `periodic` is refused: that is `daemon_start`.
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.lock_watch(lock_id='lock_1', strategy='on_ingest')
+        """
+    def lock_rebase(
+        self,
+        lock_id: str,
+        *,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _LockRebased:
+        r"""Accept the present as a lock's baseline.
+
+        The region is drawn again from its roots. The strategy stays, and queued events go.
+
+        Args:
+            lock_id: The lock.
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.lock_rebase(lock_id='lock_1')
+        """
+    def lock_release(
+        self,
+        lock_id: str,
+        *,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _LockReleased:
+        r"""Drop a lock, and its queued events.
+
+
+
+        Args:
+            lock_id: The lock.
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.lock_release(lock_id='lock_1')
+        """
+    def lock_diff(
+        self,
+        lock_id: str,
+        *,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _LockDiffed:
+        r"""What has changed in a locked region?
+
+        It compares with the baseline, and never with the last diff. An edit to a body shows even if no edge changed;
+        code that only moved down does not.
+
+        Args:
+            lock_id: The lock.
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.lock_diff(lock_id='lock_1')
+        """
+    def daemon_start(
+        self,
+        *,
+        watch_paths: Iterable[_Reference] | None = None,
+        poll_interval_ms: int = 500,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _DaemonStarted:
+        r"""Watch this project between calls, and raise an alert when a save breaks something.
+
+        It reports new syntax errors, broken references, and memories and notes whose code changed. It is a thread of
+        the lab, and stays on across restarts. Answers are fresh without it.
+
+        Args:
+            watch_paths: The folders whose changes count. By default, every root.
+            poll_interval_ms: How often to ask the file watcher, or without one, to look at the disk.
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.daemon_start()
+        """
+    def daemon_stop(
+        self,
+        *,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _DaemonStopped:
+        r"""Turn the watch off. Its alerts stay.
+
+
+
+        Args:
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.daemon_stop()
+        """
+    def daemon_status(
+        self,
+        *,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _DaemonStatus:
+        r"""Is the watch on, and how fresh is it?
+
+
+
+        Args:
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.daemon_status()
+        """
+    def daemon_tick(
+        self,
+        *,
+        max_files: int = 32,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _Ticked:
+        r"""What has changed since the watch last looked, and what did it break?
+
+
+
+        Args:
+            max_files: The most files to report on. The others, and the alerts that arise in them, wait for the next tick.
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.daemon_tick()
+        """
+    def alerts_list(
+        self,
+        *,
+        include_acked: bool = False,
+        limit: int = 50,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _AlertList:
+        r"""What has the watch found that needs attention?
+
+        While the watch is on, it first catches up with the disk. Newest first.
+
+        Args:
+            include_acked: Also list the alerts that were acknowledged, and those whose problem has gone.
+            limit: The most alerts to return.
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.alerts_list()
+        """
+    def alerts_ack(
+        self,
+        alert_ids: Iterable[str],
+        *,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _Acknowledged:
+        r"""Silence alerts. One returns only with new evidence.
+
+
+
+        Args:
+            alert_ids: Ids from `alerts_list`.
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.alerts_ack(alert_ids=['alert_1'])
+        """
+    def external_references(
+        self,
+        *,
+        scope: _Reference | None = None,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _ExternalReferences:
+        r"""What does this project point to outside its roots?
+
+        Reads path dependencies in manifests, Markdown links and path literals in code. It tests whether each target
+        exists, and never opens one.
+
+        Args:
+            scope: A path prefix to stay within.
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.external_references()
+        """
+    def layers(
+        self,
+        *,
+        scope: _Reference | None = None,
+        max_layers: int = 8,
+        include_violations: bool = True,
+        min_nodes_per_layer: int = 2,
+        node_types: Iterable[str] | None = None,
+        naming_strategy: Literal["auto", "path_prefix", "pagerank"] = "auto",
+        exclude_tests: bool = True,
+        violation_limit: int = 100,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _Layers:
+        r"""What layers does the code have, and which imports go against them?
+
+        The units are the packages and files directly in a folder. Level 0 holds the entry points, each level uses those
+        below it, and widely used utilities are set apart. The violations are a light set of links that breaks every cycle.
+        An import inside a function or for type checkers alone counts for less than one that runs at load.
+
+        Args:
+            scope: The folder to look into. By default, the one that holds most of the source.
+            max_layers: The most layers. Neighbours with the least between them are joined.
+            include_violations: Whether to list the violations. They are counted in any case.
+            min_nodes_per_layer: A layer with fewer files, types and functions joins a neighbour.
+            node_types: Count only these kinds of node, and leave out the files that have none.
+            naming_strategy: Name layers by their place (auto), their largest units (path_prefix) or their most central.
+            exclude_tests: Whether to leave out test files.
+            violation_limit: The most violations to list.
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.layers()
+        """
+    def layer_inspect(
+        self,
+        level: int,
+        *,
+        scope: _Reference | None = None,
+        include_edges: bool = True,
+        top_k: int = 50,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _InspectedLayer:
+        r"""What is in one layer, and how well does it keep to its place?
+
+        Levels are those that `layers` gives for the same scope with its defaults. The utilities follow the last layer.
+
+        Args:
+            level: The layer's number. 0 is the top.
+            scope: The folder whose layers are meant.
+            include_edges: Whether to return the layer's links.
+            top_k: The most units, violations and inner links to return.
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.layer_inspect(level=0)
+        """
+    def xray_orient(
+        self,
+        *,
+        scope: _Reference | None = None,
+        manifest: dict[str, Any] | None = None,
+        manifest_path: _Reference | None = None,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _Oriented:
+        r"""How far is the code from the manifest?
+
+        Lists the modules, what each one uses, and every file that depends on a forbidden module or a higher layer, with
+        the line that does it. The rules are `manifest`, else `manifest_path`, else `xray.manifest.json` in the root.
+
+        Args:
+            scope: Judge only the files under this path prefix.
+            manifest: `forbid` (pairs of from and to), `layer_order` (lowest first) and `require_exists` (parts of node ids). A module is a folder or a file.
+            manifest_path: A JSON file with the same fields.
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.xray_orient()
+        """
+    def xray_gate(
+        self,
+        node: _Reference,
+        *,
+        planned_imports: Iterable[str] | None = None,
+        manifest: dict[str, Any] | None = None,
+        manifest_ratified: bool = False,
+        manifest_path: _Reference | None = None,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _Gated:
+        r"""Would this edit break the manifest?
+
+        Checks what a node depends on now, and what it would import. A violation is `blocked` under a ratified manifest,
+        and `caution` under any other. The verdict is advice, and stops no write.
+
+        Args:
+            node: The file or symbol to be edited.
+            planned_imports: What it would import, as paths or dotted names.
+            manifest: The rules, as for `xray_orient`. Without it or `manifest_path`, `xray.manifest.json` in the root.
+            manifest_ratified: Whether `manifest` is binding. A file says so itself, with `"ratified": true`.
+            manifest_path: A JSON file with the rules.
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.xray_gate(node='shop/cart.py')
+        """
+    def refactor_plan(
+        self,
+        *,
+        scope: _Reference | None = None,
+        max_communities: int = 10,
+        min_community_size: int = 3,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _RefactorPlan:
+        r"""What could be split out as a module, or belongs in another?
+
+        Finds communities among each folder's functions and types, and proposes those that beat today's files. It edits
+        nothing. A `transplant_preview` call is given only after that move was tried out.
+
+        Args:
+            scope: A path prefix to stay within. Tests are left alone unless it holds nothing else.
+            max_communities: The most proposals to return.
+            min_community_size: The fewest definitions in a group, counting those that it would join.
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.refactor_plan()
+        """
+    def twins(
+        self,
+        *,
+        similarity_threshold: float = 0.8,
+        top_k: int = 50,
+        scope: _Reference | None = None,
+        node_types: Iterable[str] | None = None,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _Twins:
+        r"""Which pieces of code are near-copies of each other?
+
+        Compares syntax trees without their names, literals and comments, and then what they call. Product code comes
+        first, and a group of many copies gives at most three pairs.
+
+        Args:
+            similarity_threshold: The least similarity. A copy in which every name was changed scores 0.85 or more.
+            top_k: The most pairs to return.
+            scope: A path prefix that both sides must lie in.
+            node_types: The kinds to compare, such as `class` or `file`. Functions by default.
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.twins()
+        """
+    def xray_apply(
+        self,
+        selector: dict[str, Any],
+        transform: dict[str, Any],
+        *,
+        mode: Literal["dry_run", "commit"] = "dry_run",
+        expect_version: str | None = None,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _BulkApplied:
+        r"""Make one mechanical source edit across many files.
+
+        Adds a line where it is not there yet, to every selected file or to none. It is refused if a file would stop
+        parsing. The owner can take it back with `lab.undo(batch_id)`.
+
+        Args:
+            selector: The indexed files under `path_prefix` that have one of the `extensions`.
+            transform: `ensure_header_tag` puts `tag` at the head of each file, below a shebang or an encoding line. `annotate_symbol` puts `annotation` above each symbol of `node_type` and its decorators. Give the whole line, with its comment marks.
+            mode: A dry run writes nothing.
+            expect_version: The `version` of a dry run. If a selected file has changed since, nothing is written.
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.xray_apply(selector={'path_prefix': 'shop/cart.py', 'extensions': ['py']}, transform={'kind': 'ensure_header_tag', 'tag': '# SPDX-License-Identifier: MIT'})
+        """
+    def xray_ledger(
+        self,
+        *,
+        limit: int = 20,
+        verb: Optional[Literal["xray_paint", "xray_retag", "xray_apply"]] = None,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _Ledger:
+        r"""Which bulk writes were committed?
+
+        Lists each commit of `xray_paint`, `xray_retag` and `xray_apply` that changed something, newest first.
+
+        Args:
+            limit: The most entries to return.
+            verb: Only the commits of this verb.
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.xray_ledger()
+        """
+    def xray_paint(
+        self,
+        *,
+        scope: _Reference | None = None,
+        manifest: dict[str, Any] | None = None,
+        manifest_path: _Reference | None = None,
+        mode: Literal["dry_run", "commit"] = "dry_run",
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _Painted:
+        r"""Tag every node with its proof state.
+
+        Each gets one `xray:state:` tag, the first that fits: `erosion-candidate` (it breaks a rule), `bedrock` (a test
+        reaches it in the graph, or a fresh memory cites it), `unproven` (it is used, or is an entry point), `overgrowth`.
+        Tests, and files without resolved calls, get none. The tags stay as they are until the next paint.
+
+        Args:
+            scope: Paint only under this path prefix. Tests and uses count from everywhere.
+            manifest: The rules, as for `xray_orient`. Without it or `manifest_path`, `xray.manifest.json` in the root.
+            manifest_path: A JSON file with the rules.
+            mode: A dry run writes nothing.
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.xray_paint()
+        """
+    def xray_retag(
+        self,
+        selector: dict[str, Any],
+        op: Literal["add", "remove", "set"],
+        tags: Iterable[str],
+        *,
+        mode: Literal["dry_run", "commit"] = "dry_run",
+        expect_version: str | None = None,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _Retagged:
+        r"""Change tags in bulk.
+
+        Tags are kept by node id, outside the repository, and outlast edits and restarts. `activate` shows them, and
+        perspective lenses and antibodies select by them.
+
+        Args:
+            selector: The nodes that have any of `filter_tags`, are of `node_type` (a name or its code) and lie under `path_prefix`. A part that is left out holds for all.
+            op: `set` replaces all of a node's tags, its proof state too.
+            tags: The tags. `set` with none clears them.
+            mode: A dry run writes nothing.
+            expect_version: The `version` of a dry run. If the selection has changed since, nothing is written.
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.xray_retag(selector={'path_prefix': 'shop/cart.py'}, op='add', tags=['reviewed'])
+        """
+    def antibody_create(
+        self,
+        *,
+        action: Literal["create", "disable", "enable", "delete"] = "create",
+        antibody_id: str | None = None,
+        name: str | None = None,
+        description: str | None = None,
+        severity: Literal["info", "warning", "critical"] = "warning",
+        pattern: dict[str, Any] | None = None,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _AntibodyChanged:
+        r"""Store or manage the shape of a known bug.
+
+        A new one is tried on the project at once. From then on `antibody_scan`, `apply_batch`'s verification and the
+        daemon look for it.
+
+        Args:
+            action: What to do.
+            antibody_id: The one to disable, enable or delete.
+            name: What the bug is, in a few words.
+            description: Why it is a bug, and how to mend it.
+            severity: How bad a match is.
+            pattern: Up to 12 `nodes`, each a `role` with any of `node_type`, `required_tags` and `label_contains`. Up to 20 `edges` that must exist and `negative_edges` that must not, each with `source_idx` and `target_idx` into `nodes` and a `relation`: calls, imports, references, inherits, overrides, contains or member_of.
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.antibody_create(name='Acquired and never released', pattern={'nodes': [{'role': 'user', 'node_type': 'function'}, {'role': 'take', 'label_contains': 'acquire'}, {'role': 'give', 'label_contains': 'release'}], 'edges': [{'source_idx': 0, 'target_idx': 1, 'relation': 'calls'}], 'negative_edges': [{'source_idx': 0, 'target_idx': 2, 'relation': 'calls'}]})
+        """
+    def antibody_list(
+        self,
+        *,
+        include_disabled: bool = False,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _AntibodyList:
+        r"""Which bug shapes are stored?
+
+
+
+        Args:
+            include_disabled: Also list those that are switched off.
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.antibody_list()
+        """
+    def antibody_scan(
+        self,
+        *,
+        scope: Literal["all", "changed"] = "all",
+        antibody_ids: Iterable[str] | None = None,
+        max_matches: int = 50,
+        min_severity: Literal["info", "warning", "critical"] = "info",
+        similarity_threshold: float = 0.7,
+        match_mode: Literal["exact", "substring", "regex"] = "substring",
+        max_matches_per_antibody: int = 50,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _Scanned:
+        r"""Does a known bug shape occur again?
+
+        Matches each stored pattern against the graph's direct edges. The gravest come first, and of those the surest.
+
+        Args:
+            scope: `changed` keeps the matches with a node in a file that has changed since your last scan.
+            antibody_ids: Only these, even if they are disabled. By default, all that are enabled.
+            max_matches: The most matches to return.
+            min_severity: Leave out the antibodies below this.
+            similarity_threshold: Where no name holds a label, how alike one must be to stand in. 1 turns that off.
+            match_mode: How `label_contains` is compared with names. Only `substring` ignores case.
+            max_matches_per_antibody: The most matches to return of each.
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.antibody_scan()
+        """
+    def epidemic(
+        self,
+        infected_nodes: Iterable[_Reference],
+        *,
+        recovered_nodes: Iterable[_Reference] | None = None,
+        infection_rate: float | None = None,
+        recovery_rate: float = 0,
+        iterations: int = 50,
+        direction: Literal["forward", "backward", "both"] = "both",
+        top_k: int = 20,
+        auto_calibrate: bool = True,
+        scope: Literal["files", "functions", "all"] = "all",
+        min_probability: float = 0.001,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _Epidemic:
+        r"""Given these buggy nodes, where should I look next?
+
+        Spreads an infection along calls, imports and other uses, and between files that change together. The figure ranks
+        exposure; it is not the chance of a bug.
+
+        Args:
+            infected_nodes: The nodes known to be buggy. A file or a type stands for all that it holds.
+            recovered_nodes: Nodes that are fixed or checked. Nothing spreads to them or through them.
+            infection_rate: The chance that a link infects in one round. By default, the weight of its edge.
+            recovery_rate: The chance that a node stops infecting after each round.
+            iterations: How many rounds to run.
+            direction: `forward` spreads to what a node uses, and `backward` to its users.
+            top_k: The most nodes to return.
+            auto_calibrate: Lower the rate, most of all at hubs and into tests, so that the ranking does not saturate.
+            scope: What to list. A file is as exposed as the most exposed node in it.
+            min_probability: The least exposure to list.
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.epidemic(infected_nodes=['Cart.total'])
+        """
+    def flow_simulate(
+        self,
+        *,
+        entry_nodes: Iterable[_Reference] | None = None,
+        num_particles: int = 2,
+        lock_patterns: Iterable[str] | None = None,
+        read_only_patterns: Iterable[str] | None = None,
+        max_depth: int = 15,
+        turbulence_threshold: float = 0.5,
+        include_paths: bool = True,
+        max_total_steps: int = 50000,
+        scope_filter: str | None = None,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _FlowSimulation:
+        r"""Where could concurrent paths collide on shared state?
+
+        In Python, JavaScript and TypeScript it finds the globals and fields that two runs reach, one of them writing,
+        with no lock in common. In async code only a read and a write with an await between them count. In other
+        languages it only lists what the given entries both reach. A point is a lead, and none is no proof of safety.
+
+        Args:
+            entry_nodes: The functions that run concurrently. By default, the targets of threads, pools and tasks, and handlers, outside tests.
+            num_particles: How many runs of each entry overlap. With 1, an entry does not collide with itself.
+            lock_patterns: Regular expressions for your own locks: context managers, decorators or wrappers.
+            read_only_patterns: Regular expressions for functions and methods that count as changing nothing.
+            max_depth: The most calls to go down.
+            turbulence_threshold: Leave out points with a lower score.
+            include_paths: Whether to give the way from each entry to the access.
+            max_total_steps: The most calls and accesses to look at.
+            scope_filter: Look for entries only in files whose path holds this text, tests included.
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.flow_simulate()
+        """
+    def runtime_overlay(
+        self,
+        spans: Iterable[dict[str, Any]],
+        *,
+        service_name: str = "",
+        mapping_strategy: Literal["label_match", "code_attribute", "exact_id"] = "label_match",
+        boost_strength: float = 0.15,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _Overlaid:
+        r"""Which code is hot, slow or failing when it runs?
+
+        Ties spans to nodes. Their heat lifts `seek` and `activate` until the session ends or their code changes, and each
+        batch cools the earlier ones. A span that fits several nodes heats none. Spans add no edges.
+
+        Args:
+            spans: Up to 50,000 of {name, duration_us, count, is_error, attributes, parent}, or an OTLP JSON export: as data, as text, or from Python as a `Path`.
+            service_name: The service that they come from. Spans that name another are left out.
+            mapping_strategy: Match `name` with symbol names (`label_match`), use the `code.*` attributes (`code_attribute`), or take `name` as a node id (`exact_id`).
+            boost_strength: How much the hottest code gains in rankings. 0 leaves them alone.
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.runtime_overlay(spans=[{'name': 'Cart.total', 'duration_us': 5200, 'count': 40}])
+        """
+    def taint_trace(
+        self,
+        entry_nodes: Iterable[_Reference],
+        *,
+        taint_type: Literal["user_input", "sensitive_data", "custom"] = "user_input",
+        boundary_patterns: Iterable[str] | None = None,
+        max_depth: int = 15,
+        min_probability: float = 0.01,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _TaintTrace:
+        r"""Can data from here reach a dangerous use unchecked?
+
+        In Python, JavaScript and TypeScript it follows the entries' parameters through assignments, arguments and
+        returns, and gives each path with its source lines. In other languages it only says which sinks calls reach.
+        A leak is a lead, and none is no proof of safety.
+
+        Args:
+            entry_nodes: The functions whose parameters are tainted. A class or file stands for its functions.
+            taint_type: `user_input` looks for shell, SQL, evaluation, deserialisation and file paths; `sensitive_data` for logs, responses and the network; `custom` for all of them.
+            boundary_patterns: Parts of the names of your own sanitisers. `custom` needs at least one.
+            max_depth: The most calls to go down.
+            min_probability: Leave out paths whose calls are resolved with less confidence.
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.taint_trace(entry_nodes=['checkout'])
+        """
+    def system_blocks_snapshot(
+        self,
+        *,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _MapSnapshot:
+        r"""Which blocks does the system's map have?
+
+        Gives the `store_version` that a write must quote. `store` holds every block in full.
+
+        Args:
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.system_blocks_snapshot()
+        """
+    def skeleton_candidate(
+        self,
+        *,
+        expected_store_version: int | None = None,
+        review_limit: int = 16,
+        naming: Literal["auto", "heuristic"] = "auto",
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _Proposed:
+        r"""Propose a map of blocks from the code.
+
+        Files are grouped by folder and by dependency into at most two dozen blocks, whose names are provisional. It
+        replaces a candidate map. Once a block is ratified, the proposal is only filed beside the map.
+
+        Args:
+            expected_store_version: The version that you read. Leave it out only while there is no map.
+            review_limit: How many blocks the text lists, largest code first. The seed holds them all.
+            naming: `auto` keeps the names that were given to earlier blocks of the same id. `heuristic` generates all.
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.skeleton_candidate()
+        """
+    def system_blocks_seed_import(
+        self,
+        *,
+        seed_json: str | None = None,
+        seed_path: _Reference | None = None,
+        force: bool = False,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _Imported:
+        r"""Load a map of blocks that somebody wrote.
+
+        The store starts again at version 1. An agent's seed arrives as a candidate, whatever it says.
+
+        Args:
+            seed_json: The seed, as JSON text. Its paths and globs start at the repository's root.
+            seed_path: A file that holds the seed.
+            force: Discard the map that is there, with its receipts.
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.system_blocks_seed_import(seed_json='{"schema": "m1nd-system-block-seed-v0", "repo": {"repo_id": "mine"}, "skeleton": {"skeleton_id": "main"}, "blocks": [{"block_id": "tests", "name": "Tests", "membership": [{"path": "tests/**", "role": "test"}]}]}')
+        """
+    def candidate_edit(
+        self,
+        expected_store_version: int,
+        ops: Iterable[dict[str, Any]],
+        *,
+        by: Optional[Literal["owner", "runner"]] = None,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _Reshaped:
+        r"""Rename, merge or split the blocks of a candidate map.
+
+        The ops run in order, and all or none is applied. A `path` may be a file, a folder or a glob.
+
+        Args:
+            expected_store_version: The version that you read.
+            ops: Objects keyed by `op`. rename {block_id, name, purpose}; merge {into, block_ids}; split {block_id, by: {paths: lists of globs that share no file and leave none out}}; move_member {path, from, to}; resolve_seam {path, resolution: "both" or "primary:<block_id>"}; assign_unmapped {path, block_id}.
+            by: Who is recorded as having named a block. An agent is always `runner`.
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.candidate_edit(expected_store_version=1, ops=[{'op': 'rename', 'block_id': 'tests', 'name': 'Test suite'}])
+        """
+    def candidate_lease(
+        self,
+        action: Literal["acquire", "refresh", "release"],
+        *,
+        ttl_secs: int | None = None,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _Leased:
+        r"""Tell others that you are curating the map of blocks.
+
+        It is advice only: no edit waits for it, and the map's version stays. The owner can release anyone's lease.
+
+        Args:
+            action: Take the lease, extend yours, or give it up.
+            ttl_secs: How long it lasts from now. By default 900.
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.candidate_lease(action='acquire')
+        """
+    def system_blocks_ratify(
+        self,
+        expected_store_version: int,
+        ratifier: str,
+        *,
+        block_ids: Iterable[str] | None = None,
+        ratified_via: str | None = None,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _Ratified:
+        r"""Approve the map of blocks, as the owner.
+
+        No grant covers it. A ratified block can no longer be edited, and the map is ratified once all live blocks are.
+
+        Args:
+            expected_store_version: The version that you read.
+            ratifier: The name to record.
+            block_ids: The blocks to ratify. By default all that are not archived.
+            ratified_via: Where it was decided. It is recorded, and confers no authority.
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.system_blocks_ratify(expected_store_version=2, ratifier='owner', block_ids=['tests'])
+        """
+    def system_blocks_archive(
+        self,
+        expected_store_version: int,
+        block_ids: Iterable[str],
+        mode: Literal["archive", "restore"],
+        *,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _Archived:
+        r"""Retire blocks, or bring them back.
+
+        An archived block holds no files and keeps its receipts. It is restored to the state that it had.
+
+        Args:
+            expected_store_version: The version that you read.
+            block_ids: The blocks.
+            mode: Which way.
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.system_blocks_archive(expected_store_version=1, block_ids=['tests'], mode='archive')
+        """
+    def system_blocks_delete(
+        self,
+        expected_store_version: int,
+        block_id: str,
+        *,
+        force: bool = False,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _Deleted:
+        r"""Remove a block and its receipts from the map for good.
+
+        No grant covers it. The block's files are not touched.
+
+        Args:
+            expected_store_version: The version that you read.
+            block_id: The block.
+            force: Must be true.
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.system_blocks_delete(expected_store_version=1, block_id='tests', force=True)
+        """
+    def system_blocks_reconcile(
+        self,
+        expected_store_version: int,
+        *,
+        file_list: Iterable[_Reference] | None = None,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _Reconciled:
+        r"""Does the map of blocks still match the files?
+
+        The first run notes each block's files. After that, a block that gains or loses a file gets a new
+        `boundary_version`, and its receipts go stale. A ratified block is `drifted` while a required member is missing.
+
+        Args:
+            expected_store_version: The version that you read.
+            file_list: All of the repository's files, from its root. By default those on disk that are not ignored.
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.system_blocks_reconcile(expected_store_version=1)
+        """
+    def receipt_import(
+        self,
+        expected_store_version: int,
+        block_id: str,
+        receipt: dict[str, Any],
+        *,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _ReceiptImported:
+        r"""Attach evidence to a block.
+
+        The receipt is tied to the content that the block's files have now. Its evidence is kept as given, and not run.
+
+        Args:
+            expected_store_version: The version that you read.
+            block_id: The block.
+            receipt: Its `type`, `emitter`, `scope` (as `receipt_recompute` gives it), `evidence` and `validity`. The evidence of a `test` also needs `command`, `cwd`, `exit_status`, `started_at` and `ended_at` (ISO 8601).
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.receipt_import(expected_store_version=1, block_id='tests', receipt={'type': 'review', 'emitter': {'kind': 'ci', 'id': 'review-job'}, 'scope': {'block_id': 'tests', 'boundary_version': 1, 'contract_version': 1}, 'evidence': {'artifact_hash': 'sha256:5e1f', 'evidence_refs': ['reviews/12.md']}})
+        """
+    def receipt_recompute(
+        self,
+        *,
+        block_id: str | None = None,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _Recomputed:
+        r"""Which of the blocks' receipts still hold?
+
+        A receipt goes stale when it expires, when its block gets a new version, and when any of the block's files is
+        added, removed or edited. A failed run proves nothing. No receipt is deleted.
+
+        Args:
+            block_id: One block. By default all that are not archived.
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.receipt_recompute()
+        """
     def journal(
         self,
         *,
@@ -2478,6 +3955,34 @@ class VerbMethods:
 
         Example:
             >>> lab.note()
+        """
+    def rename(
+        self,
+        node_id: _Reference,
+        new_name: str,
+        *,
+        include_possible: Iterable[str] | None = None,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _RenamePreviewed:
+        r"""Rename a symbol wherever it is certainly used.
+
+        It writes nothing: `edit_commit` takes the preview's id. Overrides, overloads, imports and re-exports change with
+        it, and the graph must keep its edges. Other places with the old name are listed as possible sites.
+
+        Args:
+            node_id: A function, method or type.
+            new_name: Its new name, without its owner's.
+            include_possible: Ids of possible sites to rewrite too. An empty list says that none should be.
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.rename(node_id='Cart.total', new_name='better_name')
         """
     def short_audit(
         self,

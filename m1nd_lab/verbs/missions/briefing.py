@@ -7,7 +7,7 @@ from typing import Literal
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.wording import clipped, counted, one_line, place_of
 from m1nd_lab.verbs.missions.mapping import Origin
-from m1nd_lab.verbs.retrieval.seek import Sufficiency
+from m1nd_lab.verbs.retrieval.sought import Sufficiency
 from m1nd_lab.verbs.rows import NodeRow
 
 CHARACTERS_PER_TOKEN = 4

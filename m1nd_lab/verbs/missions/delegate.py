@@ -23,7 +23,8 @@ from m1nd_lab.verbs.missions.boundaries import ratified_places
 from m1nd_lab.verbs.missions.briefing import AnchorRow, Brief, Dependents, ProofTest, Surroundings, rendered
 from m1nd_lab.verbs.missions.mapping import LEAST_SCORE, TaskMap, map_task
 from m1nd_lab.verbs.missions.surveying import dependents_of, files_to_test, gaps_of, memories_for
-from m1nd_lab.verbs.retrieval.seek import STRONG_SCORE, Sufficiency, model_gaps, require_words
+from m1nd_lab.verbs.retrieval.seek import STRONG_SCORE, model_gaps, require_words
+from m1nd_lab.verbs.retrieval.sought import Sufficiency
 from m1nd_lab.verbs.rows import LanguageCoverage, coverage_rows, node_fields
 from m1nd_lab.verbs.session.ingest import needs_ingest
 

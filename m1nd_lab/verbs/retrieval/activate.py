@@ -29,7 +29,8 @@ from m1nd_lab.verbs.retrieval.absences import (
     holes_in,
     past_of,
 )
-from m1nd_lab.verbs.retrieval.seek import Query, bias_for, bias_note, exact_search, matched, model_gaps, require_words
+from m1nd_lab.verbs.retrieval.seek import Query, bias_for, exact_search, matched, model_gaps, require_words
+from m1nd_lab.verbs.retrieval.sought import bias_note
 from m1nd_lab.verbs.rows import (
     EdgeRow,
     LanguageCoverage,
