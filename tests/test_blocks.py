@@ -77,7 +77,7 @@ def test_a_map_is_proposed_reshaped_and_ratified(open_lab):
         "project-files": ["pyproject.toml", "app/__init__.py"],
     }
     meta = {block.block_id: block.candidate_meta for block in proposed.candidate_seed.blocks}
-    assert (meta["db"].graph_cohesion, meta["cli"].graph_cohesion, meta["tests"].graph_cohesion) == (1, 0, None)
+    assert [meta[name].graph_cohesion for name in ("db", "web", "cli", "tests")] == [1, 0.04, None, None]
     assert refusal(lab.skeleton_candidate).code == refusal(lab.system_blocks_reconcile, 7).code == "conflict"
 
     rename = {"op": "rename", "block_id": "db", "name": "Storage"}

@@ -10,7 +10,6 @@ from msgspec.structs import replace
 from m1nd_lab.investigation.skeleton.records import Member, SystemBlock
 from m1nd_lab.source.file_sets import FileSet
 from m1nd_lab.source.globs import compile_glob, is_glob
-from m1nd_lab.text.wording import quoted
 
 
 def files_of(block: SystemBlock, files: FileSet) -> set[str]:
@@ -49,9 +48,9 @@ def hash_of(parts: Iterable[str]) -> str:
 def check_relative(path: str) -> None:
     """Raise ValueError unless a path stays inside the repository."""
     if re.match(r"[/\\]|~[/\\]|[A-Za-z]:[/\\]", path):
-        raise ValueError(f"{quoted(path, 200)} is absolute, and paths start at the repository's root")
+        raise ValueError(f"{path!r:.200} is absolute, and paths start at the repository's root")
     if ".." in re.split(r"[/\\]", path):
-        raise ValueError(f"{quoted(path, 200)} leaves the repository")
+        raise ValueError(f"{path!r:.200} leaves the repository")
 
 
 def check_pattern(pattern: str) -> None:
@@ -60,7 +59,7 @@ def check_pattern(pattern: str) -> None:
         if is_glob(pattern):
             compile_glob(pattern)
     except ValueError as error:
-        raise ValueError(f"the glob {quoted(pattern, 200)} is malformed: {error}") from None
+        raise ValueError(f"the glob {pattern!r:.200} is malformed: {error}") from None
 
 
 def free_id(name: str, taken: Iterable[str]) -> str:

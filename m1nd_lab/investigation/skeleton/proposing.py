@@ -14,7 +14,6 @@ from m1nd_lab.investigation.skeleton.records import CandidateMeta, Member, Membe
 from m1nd_lab.source.file_sets import FileSet, children
 from m1nd_lab.source.roles import role_of
 from m1nd_lab.source.spelling import shared_folder
-from m1nd_lab.text.wording import clipped, one_line
 
 FEWEST_EDGES = 10
 _NAMED_SYMBOLS = 3
@@ -37,7 +36,7 @@ def proposed_blocks(snapshot: Snapshot, files: FileSet, project: str) -> list[Sy
         members.sort(key=lambda member: (member.role != "primary", -len(files.matching(member.path))))
         blocks.append(
             SystemBlock(
-                free_id(name, (block.block_id for block in blocks)), name, clipped(purpose, 200),
+                free_id(name, (block.block_id for block in blocks)), name, purpose[:200],
                 membership_source="proposed", membership=members, candidate_meta=_UNNAMED,
             )
         )  # fmt: skip
@@ -60,7 +59,7 @@ def measured(blocks: Sequence[SystemBlock], snapshot: Snapshot, files: FileSet) 
         sample, inside = sum(n for _, n in uses), sum(n for used, n in uses if used in own)
         meta = replace(
             block.candidate_meta,
-            graph_cohesion=round(inside / sample, 2) if sample >= FEWEST_EDGES else None,
+            graph_cohesion=round(inside / sample, 2) if sample >= FEWEST_EDGES and len(own & code.keys()) > 1 else None,
             edge_sample_size=sample,
             directory_support=round(_in_whole_folders(own, files) / len(own), 2) if own else None,
             coverage_ratio=round(len(own & snapshot.files.keys()) / len(own), 2) if own else None,
@@ -119,7 +118,7 @@ def _names(groups: Sequence[Group], project: str) -> list[str]:
     names = [
         name if names.count(name) == 1 else g.support or g.home or name for name, g in zip(names, groups, strict=True)
     ]
-    return [clipped(one_line(name).strip() or "block", 100) for name in names]
+    return ["".join(filter(str.isprintable, name)).strip()[:100] or "block" for name in names]
 
 
 def _most_used(snapshot: Snapshot, groups: Sequence[Group]) -> list[list[str]]:

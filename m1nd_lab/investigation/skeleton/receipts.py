@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
 
 from m1nd_lab.investigation.skeleton.records import Receipt, ReceiptType, Requirement, Scope, SystemBlock
-from m1nd_lab.text.wording import quoted
 
 _CLOCK_SKEW = timedelta(minutes=5)
 _OF_A_RUN = ("command", "cwd", "exit_status", "started_at", "ended_at")
@@ -30,7 +29,7 @@ def check_evidence(receipt: Receipt, now: datetime) -> None:
 
 def scope_difference(earned: Scope, today: Scope) -> str | None:
     if earned.block_id != today.block_id:
-        return f"it was earned on the block {quoted(earned.block_id)}"
+        return f"it was earned on the block {earned.block_id!r:.200}"
     for name in ("boundary_version", "contract_version"):
         if earned[name] != today[name]:
             return f"it was earned on {name} {earned[name]}, which is now {today[name]}"
@@ -63,5 +62,5 @@ def _time(text: str | None, name: str) -> datetime | None:
     try:
         time = datetime.fromisoformat(text) if text else None
     except ValueError:
-        raise ValueError(f"{name} {quoted(text or '')} is no ISO 8601 time") from None
+        raise ValueError(f"{name} {text!r:.60} is no ISO 8601 time") from None
     return time and time.replace(tzinfo=time.tzinfo or UTC)

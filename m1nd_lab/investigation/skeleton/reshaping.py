@@ -21,7 +21,6 @@ from m1nd_lab.investigation.skeleton.records import (
     SystemBlock,
 )
 from m1nd_lab.source.file_sets import FileSet
-from m1nd_lab.text.wording import clipped, counted, quoted
 
 
 class _Op(Strict, frozen=True, tag_field="op"):
@@ -101,7 +100,7 @@ class Draft:
 
     def _open(self, block_id: str) -> SystemBlock:
         if (block := self._blocks.get(block_id)) is None:
-            raise ValueError(f"there is no block {quoted(block_id)} (the ids: {clipped(', '.join(self._blocks), 600)})")
+            raise ValueError(f"there is no block {block_id!r:.200} (the ids: {', '.join(self._blocks)})")
         if block.is_ratified or not block.is_live:
             raise ValueError(f"{block_id} is {block.state}, and only candidates are edited")
         return block
@@ -109,7 +108,7 @@ class Draft:
     def _matching(self, pattern: str) -> set[str]:
         check_pattern(pattern)
         if not (paths := self._files.matching(pattern)):
-            raise ValueError(f"{quoted(pattern, 200)} matches no file")
+            raise ValueError(f"{pattern!r:.200} matches no file")
         return set(paths)
 
     def _holders(self, paths: Set[str]) -> list[SystemBlock]:
@@ -130,7 +129,7 @@ class Draft:
         if name is not None:
             name = name.strip()
             if twin := next((b for b in self._blocks.values() if b.name == name and b is not block), None):
-                raise ValueError(f"{twin.block_id} already has the name {quoted(name)}")
+                raise ValueError(f"{twin.block_id} already has the name {name!r:.200}")
             meta = block.candidate_meta or CandidateMeta(self._curator, needs_owner_naming=False)
             block = replace(
                 block, name=name, candidate_meta=replace(meta, named_by=self._curator, needs_owner_naming=False)
@@ -160,10 +159,10 @@ class Draft:
             seen |= part
             parts.append(part)
         if left := own - seen:
-            raise ValueError(f"no group has {counted(len(left), 'file')} of the block, such as {min(left)}")
+            raise ValueError(f"the groups leave out {len(left):,} of the block's files, such as {min(left)}")
         self._take(block.block_id, own - parts[0])
         for number, part in enumerate(parts[1:], 2):
-            name = f"{clipped(block.name, 100)} {number}"
+            name = f"{block.name[:100]} {number}"
             block_id = free_id(name, [*self._blocks, *self._before])
             members = [m for m in members_without(block, own - part, self._files) if self._files.matching(m.path)]
             meta = CandidateMeta("heuristic", needs_owner_naming=True)
@@ -175,7 +174,7 @@ class Draft:
         paths = self._matching(pattern) & files_of(source, self._files)
         if not paths:
             holders = ", ".join(block.block_id for block in self._holders(self._matching(pattern))) or "no block"
-            raise ValueError(f"{quoted(pattern, 200)} is in {holders}, not in {source.block_id}")
+            raise ValueError(f"{pattern!r:.200} is in {holders}, not in {source.block_id}")
         if source is target:
             raise ValueError("from and to are the same block")
         role = next(
@@ -204,5 +203,5 @@ class Draft:
         paths = self._matching(pattern)
         holders = self._holders(paths)
         if not (free := paths.difference(*(files_of(holder, self._files) for holder in holders))):
-            raise ValueError(f"{quoted(pattern, 200)} is already in {holders[0].block_id}: use move_member")
+            raise ValueError(f"{pattern!r:.200} is already in {holders[0].block_id}: use move_member")
         self._give(block.block_id, free, "primary")

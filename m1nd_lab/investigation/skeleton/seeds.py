@@ -11,7 +11,6 @@ from m1nd_lab.investigation.skeleton.keeping import settled
 from m1nd_lab.investigation.skeleton.membership import check_pattern, check_relative
 from m1nd_lab.investigation.skeleton.receipts import check_evidence
 from m1nd_lab.investigation.skeleton.records import MOST_MEMBERS, SEED_SCHEMA, BlockStore, Seed, SystemBlock
-from m1nd_lab.text.wording import quoted
 
 _APPROVED = ("ratified", "drifted")
 
@@ -23,7 +22,7 @@ def store_from(text: str, *, by_owner: bool) -> BlockStore:
     except RecursionError:
         raise ValueError("it is nested too deeply") from None
     if isinstance(data, dict) and data.get("schema") != SEED_SCHEMA:
-        raise ValueError(f"its schema is {quoted(str(data.get('schema')))}, not {SEED_SCHEMA}")
+        raise ValueError(f"its schema is {data.get('schema')!r:.60}, not {SEED_SCHEMA}")
     seed = msgspec.convert(data, Seed)
     _check(seed)
     blocks = [_as_owners(block) if by_owner else _as_candidate(block) for block in seed.blocks]
@@ -37,7 +36,7 @@ def _check(seed: Seed) -> None:
         raise ValueError(f"it has more than {MOST_MEMBERS:,} members: name folders, not files")
     for block_id, count in Counter(block.block_id for block in seed.blocks).most_common(1):
         if count > 1:
-            raise ValueError(f"{count} blocks have the id {quoted(block_id)}")
+            raise ValueError(f"{count} blocks have the id {block_id!r:.200}")
     for block in seed.blocks:
         try:
             for pattern in (*(member.path for member in block.membership), *block.unmapped_residue):

@@ -41,7 +41,11 @@ def chart_of(context: Context, blocks: Sequence[SystemBlock], version: int, *, i
     sizes = {block_id: sum(lines.get(path, 0) for path in paths) for block_id, paths in held.items()}
     layering = layering_of(sizes, links, MOST_LAYERS, 0)
     tiers = [Tier(f"level {level}", block_ids) for level, block_ids in enumerate(layering.layers)]
-    tiers += [Tier("utilities", layering.utilities, apart=True), Tier("unlinked", layering.unconnected, apart=True)]
+    tiers += [
+        Tier("utilities", layering.utilities, apart=True),
+        Tier("unlinked", [block_id for block_id in layering.unconnected if sizes[block_id]], apart=True),
+        Tier("supporting", [block_id for block_id in held if not sizes[block_id]], apart=True),
+    ]
     against = {(link.source, link.target) for link in layering.violations}
     drawn = [map_link(link, _AGAINST * ((link.source, link.target) in against)) for link in links[:MOST_LINKS]]
 

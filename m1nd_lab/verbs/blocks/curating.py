@@ -125,7 +125,7 @@ def candidate_edit(
         store_version=store.store_version,
         block_count=len(store.blocks),
         overview=rows_of(context, [block for block in store.blocks if block not in was]),
-        chart=chart_of(context, store.blocks, store.store_version),
+        charts=[chart_of(context, store.blocks, store.store_version)],
         ops_applied=len(ops),
         store=store,
         what_is_missing=gaps_of(context, store),

@@ -117,7 +117,7 @@ def system_blocks_ratify(
         store_version=store.store_version,
         block_count=len(store.blocks),
         overview=rows_of(context, blocks),
-        chart=chart_of(context, store.blocks, store.store_version),
+        charts=[chart_of(context, store.blocks, store.store_version)],
         ratified_block_ids=[block.block_id for block in blocks],
         skeleton_state=store.skeleton.state,
         ratified_at=record.ratified_at if record else None,

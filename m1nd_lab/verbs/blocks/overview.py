@@ -1,6 +1,7 @@
 """The map as an answer shows it."""
 
 from collections import Counter
+from collections.abc import Sequence
 from typing import ClassVar, TypeVar
 
 from m1nd_lab.investigation.skeleton.membership import owners_of
@@ -17,15 +18,19 @@ from m1nd_lab.verbs.context import Context
 class Mapped(Answer, frozen=True, kw_only=True):
     """An answer that shows the map."""
 
-    paged: ClassVar = {"overview": 1}
+    paged: ClassVar = {"overview": 1, "charts": 1}
 
     store_version: int | None
     block_count: int
     overview: list[BlockRow] = []
-    chart: Chart | None = None
+    charts: list[Chart] = []  # At most one. As a row, it can be cut from a reply.
+
+    def ranks(self, name: str) -> Sequence[float]:
+        """What only the view shows goes last."""
+        return [rank + 1e6 * (name == "charts") for rank in super().ranks(name)]
 
     def blocks(self) -> list[Block]:
-        picture = [Picture("system_blocks", self.chart)] if self.chart else []
+        picture = [Picture("system_blocks", chart) for chart in self.charts]
         return [*picture, Prose("\n".join(map(_line, self.overview)), in_views=False)]
 
 

@@ -62,7 +62,7 @@ def system_blocks_snapshot(context: Context) -> MapSnapshot:
         store_version=store.store_version,
         block_count=len(store.blocks),
         overview=rows_of(context, store.blocks),
-        chart=chart_of(context, store.blocks, store.store_version),
+        charts=[chart_of(context, store.blocks, store.store_version)],
         skeleton_coherence=coherence,
         store=store,
         what_is_missing=[*foreign(coherence), *gaps_of(context, store)],
