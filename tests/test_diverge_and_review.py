@@ -155,7 +155,7 @@ def test_a_removed_import_or_override(shop):
     edit(shop, "shop/cart.py", "    def total(self):\n        return super().total() + 5", "    pass")
     assert not broken(shop.review())
     edit(shop, "shop/cart.py", "from shop.tax import rate", "")
-    assert broken(shop.review()) == [("shop/cart.py", 12, "possible")]
+    assert broken(shop.review()) == [("shop/cart.py", 12, "certain")]
 
 
 def test_a_new_signature_breaks_calls_only_if_none_can_fit(shop):

@@ -171,7 +171,7 @@ def test_undo_restores_bytes_and_removes_what_was_created(shop):
     shop.undo(created.batch_id)
     undone = shop.undo(edited.batch_id)
     assert ((shop.root / "shop/tax.py").read_bytes(), (shop.root / "new").exists()) == (before, False)
-    assert refusal_of(lambda: shop.undo(edited.batch_id)).code == "source_modified"
+    assert refusal_of(lambda: shop.undo(edited.batch_id)).code == "nothing_to_change"
     shop.undo(undone.batch_id)
     assert "country=None" in (shop.root / "shop/tax.py").read_text()
 

@@ -42,8 +42,8 @@ def test_a_removed_constant_breaks_its_users(open_lab):
     write(lab.root, {"app/settings.py": "\n" * 5 + SETTINGS.partition("\n\n")[2]})
     found = lab.review()
     assert broken(found) == [
-        ("app/direct.py", 1, "certain"), ("app/direct.py", 4, "possible"), ("app/dotted.py", 4, "possible"),
-        ("app/settings.py", 7, "possible"),
+        ("app/direct.py", 1, "certain"), ("app/settings.py", 7, "certain"), ("app/direct.py", 4, "possible"),
+        ("app/dotted.py", 4, "possible"),
     ]  # fmt: skip
     assert [(row.label, row.kind) for row in found.changed_symbols[:2]] == [
         ("LIMIT", "variable"),

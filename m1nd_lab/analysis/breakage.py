@@ -9,6 +9,7 @@ import numpy as np
 
 from m1nd_lab.analysis.comparison import Comparison
 from m1nd_lab.analysis.possible import of_twins, outside_calls, possible_uses, through_mixins
+from m1nd_lab.analysis.python_arguments import Calls, binds_otherwise, misfit
 from m1nd_lab.analysis.steps import steps_from
 from m1nd_lab.analysis.written_arguments import argument_counts
 from m1nd_lab.graph.model import Evidence, Node, Relation, Trait, key_of
@@ -18,19 +19,21 @@ _FEW_ENOUGH = 25  # Of unresolved calls with a name, to suspect each. More say o
 
 
 class Broken(NamedTuple):
-    """`source` and `line` are of the later snapshot."""
+    """`source` and `line` are of the later snapshot. `is_matched` if the call's own arguments were tried and failed."""
 
     source: int
     line: int
     target: Node
     is_certain: bool
     reason: str
+    is_matched: bool = False
 
 
 def broken_uses(found: Comparison, others: Iterable[Broken] = ()) -> list[Broken]:
     """Those that the graph shows, and `others`. Certain ones first, one for each line and name."""
     uses: dict[tuple[int, int, str], Broken] = {}
-    every = (*_lost(found), *_miscounted(found), *_by_name(found), *_of_namesakes(found), *_unplaced(found), *others)
+    finders = (_lost, _miscounted, _misbound, _by_name, _of_namesakes, _unplaced)
+    every = (*(use for find in finders for use in find(found)), *others)
     for use in sorted(every, key=lambda use: not use.is_certain):
         uses.setdefault((use.source, use.line, use.target.name), use)
     # An import of a symbol also leads to its file, which need not be told twice.
@@ -171,6 +174,28 @@ def _miscounted(found: Comparison) -> Iterator[Broken]:
                 is_open = is_open or bool(symbol.traits & Trait.DECORATED or old.edges.evidence[row] == Evidence.USAGE)
                 reason = f"{symbol.qualname} takes {_arguments(now)}, but this call is written for {_arguments(was)}"
                 yield Broken(caller, line, symbol, not is_open, reason)
+
+
+def _misbound(found: Comparison) -> Iterator[Broken]:
+    """A Python call whose positions and names suit the old signature, and not the new."""
+    old, new = found.before.snapshot, found.after.snapshot
+    earlier, later = Calls(found.before), Calls(found.after)
+    for change in (change for change in found.changes if change.how == "signature"):
+        was, symbol = old.nodes[change.before], new.nodes[change.after]
+        if symbol.language != "python" or symbol.kind != "function":
+            continue
+        had, has = earlier.parameters_of(was), later.parameters_of(symbol)
+        if not had or not has or not binds_otherwise(had, has):
+            continue
+        rows = steps_from(new, [change.after], reverse=True).row
+        for row in rows[new.edges.relation[rows] == Relation.CALLS].tolist():
+            caller, line = int(new.edges.source[row]), int(new.edges.line[row])
+            calls = later.at(new.nodes[caller].file_path, line, symbol)
+            for call in (call for call in calls if not misfit(call, was, had)):
+                if why := misfit(call, symbol, has):
+                    is_open = symbol.traits & Trait.DECORATED or new.edges.evidence[row] == Evidence.USAGE
+                    is_certain = not is_open and len(calls) == 1
+                    yield Broken(caller, line, symbol, is_certain, f"{symbol.qualname} {why}", is_matched=True)
 
 
 def _is_mended(found: Comparison, caller: int, line: int, symbol: Node, was: tuple[int, int]) -> bool:

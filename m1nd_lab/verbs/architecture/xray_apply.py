@@ -6,6 +6,7 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import Field, model_validator
 
+from m1nd_lab.analysis.strict_syntax import new_rejection
 from m1nd_lab.editing.insertions import has_own_line, with_annotations, with_header
 from m1nd_lab.editing.plans import (
     FileDiff,
@@ -18,7 +19,6 @@ from m1nd_lab.editing.plans import (
     text_of,
     writable_place,
 )
-from m1nd_lab.editing.strict_syntax import new_rejection
 from m1nd_lab.editing.writer import require_writable
 from m1nd_lab.graph.model import FileGraph
 from m1nd_lab.graph.snapshot import in_scope
@@ -182,7 +182,7 @@ def _plan(context: Context, arguments: Mapping[str, Any]) -> Plan:
 
 def _new_fault(edit: FileEdit, language: str | None) -> str | None:
     """One added line needs no new graph to be judged, which would cost several times as much."""
-    if rejection := new_rejection(edit):
+    if rejection := new_rejection(edit.path, edit.old, edit.new):
         return f"{rejection.message} at line {rejection.line}"
     problem = extract(language, edit.new or b"").facts.problem if language else None
     return problem if problem and problem.startswith("syntax error") else None

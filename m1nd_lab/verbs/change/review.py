@@ -7,6 +7,7 @@ from pydantic import Field
 from m1nd_lab.analysis import aftermath
 from m1nd_lab.analysis.breakage import broken_uses, new_lines
 from m1nd_lab.analysis.comparison import Changed, Comparison
+from m1nd_lab.analysis.dangling import MOST_FILES, checked_files, dangling_uses
 from m1nd_lab.analysis.impact import MAX_HOPS, Spread, spread
 from m1nd_lab.analysis.lost_variables import MOST_FOLLOWED, lost_variables, uses_of_lost
 from m1nd_lab.analysis.testing import tests_reached, tests_through
@@ -65,7 +66,8 @@ def review(context: Context, *, base: Ref = "HEAD", head: Ref | None = None, dif
 def review_between(context: Context, ends: Ends) -> Review:
     found, after = compare(ends.before, ends.after), ends.after.snapshot
     changes, variables = ranked(found, aftermath.with_moves(found)), lost_variables(found)
-    broken = broken_uses(found, uses_of_lost(found, variables) if variables else ())
+    lost = uses_of_lost(found, variables) if variables else ()
+    broken = broken_uses(found, [*lost, *dangling_uses(found, ends.before, ends.after)])
     # A removed file stands for its variables.
     listed = [variable for variable in variables if variable.file_path in after.files]
     broken_sites = {(use.source, use.line) for use in broken}
@@ -101,6 +103,7 @@ def review_between(context: Context, ends: Ends) -> Review:
     gaps = [*ends.gaps, *blind_spots(found), *(history.gaps if changes else ())]
     gaps += [f"Possible callers were not looked for of {counted(unasked, 'more symbol')}."] * bool(unasked)
     gaps += [f"Only {MOST_FOLLOWED} of the removed variables were followed."] * (len(variables) > MOST_FOLLOWED)
+    gaps += [f"New names were checked in only {MOST_FILES} files."] * (len(checked_files(found)) > MOST_FILES)
     gaps += [f"Tests more than {MAX_HOPS} hops away are not listed."] * reach.goes_further
     if any(found.node(change).language != "text" for change in changes):
         gaps.append("Types, argument names and strings are not checked, so run the tests.")

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from m1nd_lab.analysis.breakage import Broken, broken_uses, mentions, takes
 from m1nd_lab.analysis.comparison import Comparison, Side
 from m1nd_lab.analysis.lost_variables import lost_variables, uses_of_lost
+from m1nd_lab.analysis.strict_syntax import new_rejection, rejection
 from m1nd_lab.analysis.written_arguments import argument_counts
 from m1nd_lab.graph.model import Node, Relation, Trait, file_id
 from m1nd_lab.indexing.versions import Version
@@ -32,16 +33,36 @@ def syntax_errors(change: Change, standing: Sequence[Problem]) -> Iterator[Probl
         if part and is_news and has_syntax_error(part):
             number = (part.problem or "").rpartition(" ")[2]
             line = int(number) if number.isdigit() else 1
-            site = Site(path, line, _text(change.disk, path, line))
             message = f"{path} no longer parses." if has_parsed else f"The new file {path} does not parse."
-            yield Problem(
-                f"{SYNTAX_ERROR} {path}", SYNTAX_ERROR, "error" if has_parsed else "warning", message, path,
-                [site], 1, _reading(site), [_mark(site)],
-            )  # fmt: skip
+            yield _syntax_problem(change, path, line, message, is_error=has_parsed)
+        elif part and not has_syntax_error(part):
+            yield from _strictly_rejected(change, path, known.get(path))
+
+
+def _strictly_rejected(change: Change, path: str, standing: Problem | None) -> Iterator[Problem]:
+    """What the graph's lenient parser lets through, and a write would be blamed for."""
+    data = change.disk.data(path)
+    found, is_new = rejection(path, data), path in change.added
+    if found is None or (is_new and role_of(path) == "fixture"):
+        return
+    news = found if is_new or path in change.lost else new_rejection(path, change.before.data(path), data)
+    if news or standing:
+        is_error = not is_new and (news or found).is_certain
+        opening = f"The new file {path} does not parse" if is_new else f"{path} no longer parses"
+        yield _syntax_problem(change, path, found.line, f"{opening}: {found.message}.", is_error=is_error)
+
+
+def _syntax_problem(change: Change, path: str, line: int, message: str, *, is_error: bool) -> Problem:
+    site = Site(path, line, _text(change.disk, path, line))
+    return Problem(
+        f"{SYNTAX_ERROR} {path}", SYNTAX_ERROR, "error" if is_error else "warning", message, path, [site], 1,
+        _reading(site), [_mark(site)],
+    )  # fmt: skip
 
 
 def _is_faulty(disk: Version, path: str) -> bool:
-    return path in disk.snapshot.files and has_syntax_error(disk.snapshot.files[path])
+    part = disk.snapshot.files.get(path)
+    return part is not None and (has_syntax_error(part) or rejection(path, disk.data(path)) is not None)
 
 
 def broken_references(change: Change, standing: Sequence[Problem]) -> Iterator[Problem]:
@@ -79,7 +100,7 @@ def _problems(
         target = use.target
         if target not in resigned:
             groups[target.id if target.file_path in new.files else file_id(target.file_path)].append(use)
-        elif _is_written_for(resigned[target], use, after):
+        elif use.is_matched or _is_written_for(resigned[target], use, after):
             groups[f"{target.id} {resigned[target].arity}"].append(use)
     problems = (_problem(change, subject, uses, before, digests) for subject, uses in groups.items())
     return {problem.key: problem for problem in problems}

@@ -183,7 +183,8 @@ def edit_preview(
     if not answer.validation.ready_to_commit:
         step = call("view", file_path=place.path) if edit.old is not None else call("help", tool_name="edit_preview")
         return answer.then(step, "Read the file as it is", "blocked")
-    state: ProofState = "proving" if foreseen.effects.broken_references else "ready_to_edit"
+    is_doubtful = foreseen.effects.broken_references or foreseen.doubtful_syntax or foreseen.unparsed
+    state: ProofState = "proving" if is_doubtful else "ready_to_edit"
     return answer.then(call("edit_commit", preview_id=answer.preview_id, confirm=True), "Write it", state)
 
 

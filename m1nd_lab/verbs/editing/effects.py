@@ -1,12 +1,13 @@
 """What a plan would do to the code around it, and the view that a person approves it by."""
 
+import re
 from collections.abc import Sequence
 from typing import ClassVar
 
 import msgspec
 
-from m1nd_lab.editing.plans import FileDiff, Plan, diff_of
-from m1nd_lab.editing.strict_syntax import new_rejection
+from m1nd_lab.analysis.strict_syntax import has_strict_parser, new_rejection, rejection
+from m1nd_lab.editing.plans import FileDiff, FileEdit, Plan, diff_of
 from m1nd_lab.indexing.versions import Version
 from m1nd_lab.investigation.authority import Authority
 from m1nd_lab.store.record import Record
@@ -19,6 +20,7 @@ from m1nd_lab.verbs.compared import ChangedNode, tally
 from m1nd_lab.verbs.context import Context
 
 _MOST_ROWS = 12
+_PROSE = re.compile(r"\.(?:md|markdown|rst|txt|adoc)$|(?:^|/)(?:[A-Z_-]+|\.\w*ignore)$")
 
 
 class SyntaxFault(Record, frozen=True):
@@ -83,17 +85,19 @@ class Foreseen:
         faults = {fault.file_path: fault for fault in _new_faults(self.before, self.after, list(indexed))}
         self.doubtful_syntax: list[str] = []
         for edit in plan.edits:
-            if edit.path in faults or not (found := new_rejection(edit)):
+            if edit.path in faults or not (found := new_rejection(edit.path, edit.old, edit.new)):
                 continue
             if found.is_certain:
                 faults[edit.path] = SyntaxFault(edit.path, f"syntax error at line {found.line}; {found.message}")
             else:
                 self.doubtful_syntax.append(f"{edit.path}:{found.line} {found.message}")
+        self.unparsed = [edit.path for edit in plan.edits if edit.path not in faults and _is_unparsed(self.after, edit)]
         self.effects = _effects(self.review, list(faults.values()))
         left_out = [edit.path for edit in plan.edits if edit.path not in indexed]
         self.gaps = [gap for gap in self.review.what_is_missing if gap not in context.history.gaps]
         self.gaps += [f"Not analysed, being left out of the graph: {', '.join(left_out[:5])}."] * bool(left_out)
         self.gaps += [f"A syntax error, unless its dialect allows it: {doubt}." for doubt in self.doubtful_syntax[:3]]
+        self.gaps += [f"Syntax was not checked for {', '.join(self.unparsed[:5])}."] * bool(self.unparsed)
         self.gaps += _read_too_early(context, plan)
 
 
@@ -152,6 +156,17 @@ def _new_faults(before: Version, after: Version, paths: Sequence[str]) -> list[S
         return problem if problem and problem.startswith("syntax error") else ""
 
     return [SyntaxFault(path, fault(after, path)) for path in paths if fault(after, path) and not fault(before, path)]
+
+
+def _is_unparsed(after: Version, edit: FileEdit) -> bool:
+    """Whether it has a syntax that nothing read, or an old error that would hide a new one."""
+    if edit.new is None:
+        return False
+    if has_strict_parser(edit.path, edit.new):
+        return bool(rejection(edit.path, edit.new) and rejection(edit.path, edit.old))
+    part = after.snapshot.files.get(edit.path)
+    is_prose = bool(_PROSE.search(edit.path)) and not edit.new.startswith(b"#!")
+    return not is_prose and not (part and part.parsed)
 
 
 def _read_too_early(context: Context, plan: Plan) -> list[str]:

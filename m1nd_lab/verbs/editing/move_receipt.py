@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from m1nd_lab.editing.moving.move import SharedDependency, Unresolved
 from m1nd_lab.editing.moving.zones import Zone
+from m1nd_lab.editing.unsearched import Unsearched, unsearched
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.blocks import Block, Code, Facts, Listing, Row
 from m1nd_lab.text.wording import clipped, counted, label_of
@@ -77,7 +78,12 @@ def receipt_of(context: Context, planned: PlannedMove, foreseen: Foreseen) -> tu
     )
     lengths = {"refs_unresolved": len(moved.refs_unresolved), "state_left_behind": len(left)}
     cuts = [f"{name} holds {_MOST_ROWS} of {length:,}." for name, length in lengths.items() if length > _MOST_ROWS]
-    return receipt, [*moved.gaps, *cuts]
+    return receipt, [*moved.gaps, *unsearched_by(planned).gaps, *cuts]
+
+
+def unsearched_by(planned: PlannedMove) -> Unsearched:
+    snapshot = planned.move.snapshot
+    return unsearched(snapshot, snapshot.files[planned.move.source].language)
 
 
 def receipt_summary(opening: str, receipt: Receipt) -> str:

@@ -26,6 +26,7 @@ from m1nd_lab.verbs.editing.move_receipt import (
     receipt_blocks,
     receipt_of,
     receipt_summary,
+    unsearched_by,
 )
 from m1nd_lab.verbs.editing.move_request import planned_move
 from m1nd_lab.verbs.editing.writing import after_writing, approval_of, batch_block, planned, previewed, write
@@ -209,7 +210,9 @@ def transplant_preview(
     )
     step = call("transplant_commit", preview_id=answer.preview_id, confirm=True)
     is_doubtful = receipt.refs_unresolved or foreseen.effects.broken_references
-    return answer.then(step, "Write it", "proving" if is_doubtful else "ready_to_edit")
+    if is_doubtful or move.moved.gaps or unsearched_by(move).may_hold_uses:
+        return answer.then(step, "Write it if nothing listed above stands in the way, then run the tests", "proving")
+    return answer.then(step, "Write it", "ready_to_edit")
 
 
 @verb(

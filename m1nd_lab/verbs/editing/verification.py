@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from m1nd_lab.analysis.aftermath import with_moves
+from m1nd_lab.analysis.dangling import MOST_FILES
 from m1nd_lab.analysis.impact import spread
 from m1nd_lab.editing.checking import CheckRun, Command, Outcome, outlast_timestamps, run_check, spelled_out
 from m1nd_lab.editing.plans import Plan
@@ -174,10 +175,14 @@ def _from_the_graph(plan: Plan, foreseen: Foreseen) -> list[Finding]:
         ("RISKY", "References in doubt", possible),
         ("RISKY", "Syntax in doubt", foreseen.doubtful_syntax),
         ("RISKY", "References were not checked in full for", unread),
+        ("RISKY", "Syntax was not checked for", [path for path in foreseen.unparsed if path not in unread]),
     ]
     found = [Finding(verdict, f"{what}: {_named(places)}.") for verdict, what, places in listed if places]
-    has_code = any(language_of(edit.path) for edit in plan.edits)
-    return found or [Finding("SAFE", "The code parses, and the graph shows no broken reference.")] * has_code
+    code = [edit.path for edit in plan.edits if language_of(edit.path)]
+    sound = "The code parses, and the graph shows no broken reference."
+    if len(code) > MOST_FILES or not all(path.endswith(".py") for path in code):
+        sound = "The code parses, and no reference lost its target. Whether new names exist is left to the check."
+    return found or [Finding("SAFE", sound)] * bool(code)
 
 
 def _blast_radius(foreseen: Foreseen) -> list[Reach]:

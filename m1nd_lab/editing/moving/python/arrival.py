@@ -5,6 +5,7 @@ import builtins
 import re
 from itertools import pairwise
 
+from m1nd_lab.analysis.python_globals import written_module
 from m1nd_lab.editing.moving.move import SharedDependency
 from m1nd_lab.editing.moving.python import imports
 from m1nd_lab.editing.moving.python.cargo import Cargo, is_always_bound, kind_of, names_in_block
@@ -17,7 +18,6 @@ from m1nd_lab.editing.moving.python.project import (
     file_of,
     import_at,
     stars_of,
-    written_module,
 )
 from m1nd_lab.editing.moving.python.scopes import Definition, Site, is_for_scripts, last_name
 from m1nd_lab.editing.moving.python.spelling import Spelling

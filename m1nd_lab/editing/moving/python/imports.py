@@ -7,8 +7,9 @@ from collections.abc import Callable, Sequence
 from itertools import takewhile
 from typing import Any
 
+from m1nd_lab.analysis.python_globals import written_module
 from m1nd_lab.editing.moving.python.modules import Edit, Module, is_string, last_line
-from m1nd_lab.editing.moving.python.project import Import, import_at, written_module
+from m1nd_lab.editing.moving.python.project import Import, import_at
 from m1nd_lab.editing.moving.python.scopes import Definition, ImportStatement, Site, is_for_typing
 
 _USUAL_WIDTH, _WIDEST = 88, 120

@@ -17,6 +17,7 @@ from m1nd_lab.editing.moving.python.project import Defined, Import, Project, sta
 from m1nd_lab.editing.moving.python.referrers import Referrers
 from m1nd_lab.editing.moving.python.scopes import Function, compiles, last_name
 from m1nd_lab.editing.moving.python.spelling import Spelling
+from m1nd_lab.editing.moving.python.surroundings import has_annotations, preparations_left, script_set_off
 from m1nd_lab.indexing.workers import collector_paused
 from m1nd_lab.refusal import Refusal
 from m1nd_lab.source.roles import role_of
@@ -85,7 +86,7 @@ class _Planner:
             refs_rewritten=referrers.count,
             refs_unresolved=unresolved(project, spelling, changed, self._taken, {move.symbol, *cargo.needs}),
             source_back_imported=is_back_imported,
-            gaps=self._gaps(dest, is_back_imported),
+            gaps=self._gaps(dest, is_back_imported, has_importers=is_back_imported or len(changed) > 2),
         )
 
     def _parsed(self, path: str) -> Module:
@@ -163,15 +164,18 @@ class _Planner:
             why = f"{users[-2]} needs {failure.name} from {users[0]}, which is not yet loaded that far"
             raise refusals.import_cycle(users, why, move.source, self._source.bindings(move.symbol)[0].line)
 
-    def _gaps(self, dest: Module, is_back_imported: bool) -> list[str]:
+    def _gaps(self, dest: Module, is_back_imported: bool, *, has_importers: bool) -> list[str]:
         functions = [top for top in self._cargo.tops if isinstance(top, Function)]
         decorators = [getattr(node, "func", node) for function in functions for node in function.decorator_list]
         others = [self._source.code(node) for node in decorators if last_name(node) not in _PLAIN_DECORATORS]
-        gaps = []
+        gaps = [*preparations_left(self._source, self._cargo), *(script_set_off(self._dest) if has_importers else ())]
         if others and not is_back_imported:
             gaps.append(f"If @{others[0]} registers it, that now happens only once {self._spelling.dest} is imported.")
         if dest.names.has_lazy_annotations and not self._dest.names.has_lazy_annotations:
             gaps.append(f"The annotations of {dest.path} are no longer evaluated, as in the source.")
+        is_lazier = self._dest.names.has_lazy_annotations and not self._source.names.has_lazy_annotations
+        if is_lazier and has_annotations(self._cargo):
+            gaps.append(f"Its annotations become strings, as {dest.path} has `from __future__ import annotations`.")
         if any(isinstance(self._project.find(star.module, dest.path), str) for star in stars_of(dest)):
             gaps.append(f"The names that {dest.path} has by wildcard from outside the project were not compared.")
         return gaps

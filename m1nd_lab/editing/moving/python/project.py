@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from m1nd_lab.analysis.python_globals import written_module
 from m1nd_lab.editing.moving.move import Move
 from m1nd_lab.editing.moving.python.modules import Module
 from m1nd_lab.editing.moving.python.scopes import Site
@@ -38,10 +39,6 @@ class Defined(NamedTuple):
 
 
 Meaning = FoundModule | Defined | str  # A string is a dotted name outside the project.
-
-
-def written_module(statement: ast.ImportFrom) -> str:
-    return "." * statement.level + (statement.module or "")
 
 
 def import_at(site: Site) -> Import | None:

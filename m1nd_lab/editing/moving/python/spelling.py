@@ -5,9 +5,10 @@ import os
 import re
 from pathlib import Path
 
+from m1nd_lab.analysis.python_globals import written_module
 from m1nd_lab.editing.moving.move import Move
 from m1nd_lab.editing.moving.python.modules import Module
-from m1nd_lab.editing.moving.python.project import top_package, written_module
+from m1nd_lab.editing.moving.python.project import top_package
 from m1nd_lab.editing.moving.refusals import unsuitable_file
 
 
