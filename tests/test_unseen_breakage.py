@@ -54,6 +54,7 @@ def test_the_daemon_is_as_strict_and_keeps_an_alert_that_is_still_true(open_lab)
 
     for text in ("def foo(x):\nreturn 1\n", 'def foo(x):\n    print "a"\n', "def foo(x):\n    break\n"):
         assert after(text) == after(f"{text}# More.\n", "other.md") == [("syntax_error", "error")]
+        assert after('print "b"\ndef foo(x): ...\n') == [("syntax_error", "error")]
         assert after(FOO) == []
     assert after("return 2\n", "old.py") == []
     assert after(FOO.replace("(x", "(x, y")) == after(FOO.replace("(x", "(*, x")) == [("broken_reference", "error")]

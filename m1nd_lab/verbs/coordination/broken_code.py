@@ -46,10 +46,14 @@ def _strictly_rejected(change: Change, path: str, standing: Problem | None) -> I
     if found is None or (is_new and role_of(path) == "fixture"):
         return
     news = found if is_new or path in change.lost else new_rejection(path, change.before.data(path), data)
-    if news or standing:
-        is_error = not is_new and (news or found).is_certain
+    if standing:  # One fault after another is still the same problem.
+        is_error, opening = standing.severity == "error", f"{path} still does not parse"
+    elif news:
+        is_error = not is_new and news.is_certain
         opening = f"The new file {path} does not parse" if is_new else f"{path} no longer parses"
-        yield _syntax_problem(change, path, found.line, f"{opening}: {found.message}.", is_error=is_error)
+    else:
+        return
+    yield _syntax_problem(change, path, found.line, f"{opening}: {found.message}.", is_error=is_error)
 
 
 def _syntax_problem(change: Change, path: str, line: int, message: str, *, is_error: bool) -> Problem:
