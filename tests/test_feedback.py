@@ -173,3 +173,9 @@ def test_trust_follows_its_formula_and_rolls_up(shop):
         database.execute("UPDATE defects SET time = time - 30 * 86400")
     aged = shop.trust(scope="function")[0]
     assert (aged.recency_factor, aged.trust_score, aged.last_defect_age_hours) == (0.5, 0.35, 720)
+
+
+def test_health_counts_what_has_been_learned(shop):
+    assert shop.health().plasticity_state.associations == 0
+    shop.learn("tax", "correct", ["rate", "Cart.total"])
+    assert shop.health().plasticity_state.to_dict() == {"associations": 2, "edge_weights": 1}

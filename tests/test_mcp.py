@@ -30,10 +30,9 @@ def pages(agent, tool, **arguments):
 def test_the_tool_list_is_small_and_every_verb_is_reachable(shop):
     with over_http(shop.serve()) as agent:
         tools = {tool.name: tool for tool in agent.tools()}
-        to_come = set(CORE_VERBS) - tools.keys()
-        assert len(CORE_VERBS) + 1 <= 24 and to_come <= {"apply_batch", "rename", "audit"}
+        assert tools.keys() == {*CORE_VERBS, "call"} and len(tools) <= 24
         size = sum(len(tool.model_dump_json(exclude_none=True)) for tool in tools.values())
-        assert size + 667 * len(to_come) <= 16_000
+        assert size <= 16_000
         assert {"help", "call"} <= tools.keys() and "metrics" not in tools
         assert tools["ingest"].description.startswith("Needs approval")
         direct = agent.data("metrics")

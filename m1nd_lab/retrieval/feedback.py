@@ -53,6 +53,11 @@ class Feedback:
         rows = self._store.query("SELECT one, other, weight FROM edge_weights WHERE weight != 1 ORDER BY one, other")
         return {(one, other): weight for one, other, weight in rows}
 
+    def counts(self) -> tuple[int, int]:
+        """Of the associations between queries and nodes, and of the edge weights."""
+        [row] = self._store.query("SELECT (SELECT count(*) FROM associations), (SELECT count(*) FROM edge_weights)")
+        return row[0], row[1]
+
     def saved(self) -> SavedWeights:
         with self._store.transaction() as database:
             tables = (

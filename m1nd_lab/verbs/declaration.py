@@ -24,13 +24,13 @@ Stage = Literal["orient", "find", "ground", "diagnose", "plan", "edit", "review"
 Reach = Literal["all", "resources", "widgets"]
 _Function = TypeVar("_Function", bound=Callable[..., Answer])
 
-# The default tool list, each verb from when it is declared. Every session pays for it, so a test bounds its size.
+# The default tool list. Every session pays for it, so a test bounds its size.
 CORE_VERBS = (
     *("ingest", "health", "help", "audit"),
     *("seek", "search", "glob", "view"),
     *("impact", "why", "trace", "review"),
     *("surgical_context_v2", "apply_batch", "rename"),
-    *("attention", "show", "note", "journal", "request_status", "memorize"),
+    *("attention", "show", "note", "journal", "request_status"),
 )
 
 

@@ -21,6 +21,13 @@ class GitState(Record, frozen=True):
     commit: str | None
 
 
+class Plasticity(Record, frozen=True):
+    """How many weights `learn` has set."""
+
+    associations: int
+    edge_weights: int
+
+
 class Health(Answer, frozen=True, kw_only=True):
     status: Literal["ok", "empty"]
     roots: list[str]
@@ -35,7 +42,7 @@ class Health(Answer, frozen=True, kw_only=True):
     queries_processed: int
     uptime_seconds: float
     memory_usage_bytes: int
-    plasticity_state: None = None
+    plasticity_state: Plasticity | None = None
     last_persist_time: str | None
     active_sessions: list[str]
     git: GitState | None
@@ -84,6 +91,7 @@ def health(context: Context) -> Health:
         queries_processed=engine.calls_answered,
         uptime_seconds=round(time.monotonic() - engine.started, 1),
         memory_usage_bytes=psutil.Process().memory_info().rss,
+        plasticity_state=Plasticity(*engine.feedback.counts()),
         last_persist_time=timestamp(saved_at) if saved_at else None,
         active_sessions=engine.agents.present(),
         git=head and GitState(*head),
