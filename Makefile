@@ -7,7 +7,9 @@ BIN := .venv/bin
 lab: .venv/installed
 	$(BIN)/m1nd-lab "$(REPO)" $(OPTIONS)
 
+# Tests start many interpreters, which would each compile the package where bytecode is not written by itself.
 test: .venv/installed
+	@$(BIN)/python -m compileall -q m1nd_lab
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(OPTIONS)
 
 lint: .venv/installed

@@ -81,11 +81,15 @@ class Engine:
         self.check_command = check_command
         self.folder = state.project(project)
         self.store = Store(self.folder / "lab.sqlite")
-        if exclude is not None:
-            self.store.set_setting("exclude", exclude)
-        self.exclude: tuple[str, ...] = tuple(self.store.setting("exclude", ()))
         self.journal = Journal(self.store)
-        self.seq_at_start = self.journal.last_seq()
+        try:
+            if exclude is not None:
+                self.store.set_setting("exclude", exclude)
+            self.exclude: tuple[str, ...] = tuple(self.store.setting("exclude", ()))
+            self.seq_at_start = self.journal.last_seq()
+        except BaseException:  # A connection left open on a damaged store would hold up the next attempt.
+            self.store.close()
+            raise
         self.board = Board(self.store)
         self.missions = Missions(self.store, self.journal)
         self.trails = Trails(self.store, self.journal)
