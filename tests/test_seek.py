@@ -6,7 +6,7 @@ from m1nd_lab.retrieval.models import FALLBACK_MODEL, embedder_for
 
 TUNNEL = {
     "net.py": 'def xq1():\n    """TLS encrypted tunnel."""\ndef xq2():\n    """Bake bread with flour."""\n',
-    "ui.py": 'def xq3():\n    """Paint the button blue."""\n',
+    "ui.py": 'def xq3():\n    """Paint the button blue."""\ndef pk():\n    """Read a CSV file."""\n',
 }
 
 

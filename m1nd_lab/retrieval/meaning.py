@@ -45,9 +45,9 @@ class Meaning:
     def _prepare(self, tables: WordTables) -> tuple[np.ndarray, Any, np.ndarray]:
         with self._lock:
             if self._vectors is None:
-                self._vectors = self.embedder.embed(tables.words)
+                self._vectors = self.embedder.embed_legible(tables.words)
             elif new := tables.words[len(self._vectors) :]:
-                self._vectors = np.concatenate([self._vectors, self.embedder.embed(new)])
+                self._vectors = np.concatenate([self._vectors, self.embedder.embed_legible(new)])
             if self._weighted is None or self._weighted[0] is not tables:
                 self._weighted = tables, unit_rows(tables), np.full(len(tables.lengths), np.nan)
             return self._vectors[: len(tables.words)], *self._weighted[1:]

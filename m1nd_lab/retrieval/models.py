@@ -18,6 +18,7 @@ _FILES = ("config.json", "tokenizer.json", "model.safetensors")
 _WORD_TABLE = "embeddings.word_embeddings.weight"
 _DOWNLOAD_SECONDS = 900
 _SHORTEST_PIECE = 3.5  # Letters, on average.
+_SHORTEST_LEGIBLE_PIECE = 2
 _PATIENCE_SECONDS = 20  # How long the first query waits for a model that is on its way.
 # Run in a process of its own, so that the hub's logs and progress bars never reach a notebook cell.
 _DOWNLOAD = "import sys, huggingface_hub as hub; [hub.hf_hub_download(sys.argv[1], name) for name in sys.argv[2:]]"
@@ -59,8 +60,18 @@ class Embedder:
 
     def knows(self, word: str) -> bool:
         """Whether the model has the word, or large pieces of it. Scraps would match other scraps."""
-        pieces = len(self._model.tokenizer.encode(word, add_special_tokens=False).ids)
+        [pieces] = self._piece_counts([word])
         return pieces == 1 or len(word) >= _SHORTEST_PIECE * pieces
+
+    def embed_legible(self, words: Sequence[str]) -> np.ndarray:
+        """As `embed`, with zero for a word that falls into single letters, so that a meaningless name adds no noise."""
+        counts = zip(words, self._piece_counts(words), strict=True)
+        is_legible = [pieces == 1 or len(word) >= _SHORTEST_LEGIBLE_PIECE * pieces for word, pieces in counts]
+        return self.embed(words) * np.array(is_legible, dtype=np.float32)[:, None]
+
+    def _piece_counts(self, words: Sequence[str]) -> list[int]:
+        encoded = self._model.tokenizer.encode_batch_fast(list(words), add_special_tokens=False)
+        return [len(encoding.ids) for encoding in encoded]
 
     def _load(self) -> None:
         try:
