@@ -78,3 +78,12 @@ def test_only_new_matches_reach_verification_and_the_daemon(open_lab):
     lab.undo(batch.batch_id)
     lab.daemon_tick()
     assert not lab.alerts_list().alerts
+
+
+def test_an_agent_cannot_weaken_the_owners_antibody_unasked(shop):
+    kept = shop.antibody_create(name="Leak", severity="critical", pattern=SAMPLE_PATTERN).antibody_id
+    changes = [{"action": action, "antibody_id": kept} for action in ("disable", "delete")]
+    for arguments in (*changes, {"name": "Leak", "severity": "info", "pattern": SAMPLE_PATTERN}):
+        with pytest.raises(Refusal, match="approval"):
+            shop.as_agent("a").antibody_create(**arguments)
+    assert [antibody.severity for antibody in shop.antibody_list()] == ["critical"]

@@ -68,3 +68,9 @@ def test_paths_that_leave_the_project_are_found_and_routes_are_not(open_lab, tmp
         ("docs/a.md", str(tmp_path / "shared/notes.md"), True, "markdown_link"),
         ("app.py", "/opt/absent/a", False, "path_literal"),
     }
+
+
+def test_a_package_without_a_cycle_gets_the_best_grade_though_its_levels_are_joined(open_lab):
+    parts = {f"pk/{name}.py": "from pk import base\n" for name in "abcd"}
+    lab = open_lab(parts | {"pk/base.py": "X = 1\n", "pk/__init__.py": "from pk import a, b, c, d, base\n"})
+    assert lab.audit(".", depth="surface").health_grades[0].grade == "A"

@@ -6,6 +6,7 @@ import re
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from msgspec.structs import replace
 
 from m1nd_lab import Refusal
 from m1nd_lab.source.file_sets import FileSet
@@ -189,7 +190,7 @@ def test_receipts_go_stale_with_their_block(shop):
         receipt = {
             "type": "test",
             "emitter": {"kind": "ci", "id": "ci"},
-            "scope": {"block_id": "shop", "boundary_version": boundary, "contract_version": 1},
+            "scope": replace(shop.receipt_recompute(block_id="shop").proofs[0].scope, boundary_version=boundary),
             "evidence": {"artifact_hash": digest, "evidence_refs": ["log"]} | run | changes,
             "validity": {"expires_on": expires_on},
         }
@@ -209,6 +210,9 @@ def test_receipts_go_stale_with_their_block(shop):
     assert standing() == ("failing", ["test"], None)
     assert attach("green").receipt_count == attach("green").receipt_count == 3
     assert standing() == ("proven", [], None)
+    attach("later red", exit_status=1, ended_at="2020-01-01T11:00:00Z")
+    attach("earlier green", ended_at="2020-01-01T10:30:00Z")
+    assert standing()[0] == "failing"
     (shop.root / "shop/tax.py").write_text("def rate(country):\n    return 0\n")
     assert standing() == ("unproven", ["test"], "a file of the block has been edited")
     assert refusal(attach, "green").code == "stale_scope"

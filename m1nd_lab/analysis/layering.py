@@ -75,6 +75,12 @@ class Layering:
         total = sum(link.weight for link in self.links)
         return round(sum(link.weight for link in self.links if self.drop(link) > 0) / total, 3) if total else None
 
+    @property
+    def conformance(self) -> float | None:
+        """The share of all weight that is no violation. Joining levels leaves it as it is."""
+        total = sum(link.weight for link in self.links)
+        return round(1 - sum(link.weight for link in self.violations) / total, 3) if total else None
+
 
 def layering_of(sizes: Mapping[str, int], links: Sequence[Link], most_layers: int, smallest: int) -> Layering:
     """`sizes` has every unit. A layer whose units' sizes add up to less than `smallest` joins a neighbour."""

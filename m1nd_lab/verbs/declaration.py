@@ -10,10 +10,11 @@ from types import UnionType
 from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple, TypeVar, Union, get_args, get_origin
 
 import docstring_parser
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, model_validator
 
 from m1nd_lab.investigation.authority import Need
 from m1nd_lab.source.decoding import MAX_TEXT_BYTES
+from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 
 if TYPE_CHECKING:
@@ -39,6 +40,12 @@ class Fields(BaseModel):
 
     # A limit on every string also makes pydantic refuse one that is not valid Unicode.
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False, str_max_length=MAX_TEXT_BYTES, frozen=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_a_result(cls, value: Any) -> Any:
+        """A part of an earlier result will do, if it has the same fields."""
+        return value.to_dict() if isinstance(value, Record) else value
 
 
 @dataclass(frozen=True)

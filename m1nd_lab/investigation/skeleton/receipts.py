@@ -19,11 +19,11 @@ def check_evidence(receipt: Receipt, now: datetime) -> None:
     lacking = [name for name in _OF_A_RUN if evidence[name] is None or not str(evidence[name]).strip()]
     if receipt.type == "test" and lacking:
         raise ValueError(f"a test receipt needs evidence.{', evidence.'.join(lacking)}")
-    started, ended = _time(evidence.started_at, "evidence.started_at"), _time(evidence.ended_at, "evidence.ended_at")
+    started, end = _time(evidence.started_at, "evidence.started_at"), _time(evidence.ended_at, "evidence.ended_at")
     _time(receipt.validity.expires_on, "validity.expires_on")
-    if started and ended and ended < started:
+    if started and end and end < started:
         raise ValueError("evidence.ended_at is before started_at")
-    if any(time and time > now + _CLOCK_SKEW for time in (started, ended)):
+    if any(time and time > now + _CLOCK_SKEW for time in (started, end)):
         raise ValueError("the evidence's times lie in the future (one without a zone is read as UTC)")
 
 
@@ -44,6 +44,11 @@ def why_stale(receipt: Receipt, scope: Scope, content_hash: str, now: datetime) 
     if receipt.content_hash is None:
         return "it came with a seed, and is tied to no content"
     return None if receipt.content_hash == content_hash else "a file of the block has been edited"
+
+
+def ended(receipt: Receipt) -> datetime:
+    """A receipt without a time counts as older than any with one."""
+    return _time(receipt.evidence.ended_at, "evidence.ended_at") or datetime.min.replace(tzinfo=UTC)
 
 
 def has_failed(receipt: Receipt) -> bool:

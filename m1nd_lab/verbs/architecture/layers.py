@@ -57,9 +57,13 @@ class Violation(Record, frozen=True):
 
 
 class LayerTotals(Record, frozen=True):
-    """`layer_separation_score` is the share of the links' weight that leads down."""
+    """`layer_separation_score` is the share of the links' weight that leads down.
+
+    `conforming_share` is the share that is no violation, and so also holds the links within a layer.
+    """
 
     layer_separation_score: float | None
+    conforming_share: float | None
     has_cycles: bool
     layers: int
     units: int
@@ -206,6 +210,7 @@ def layers_answer(
     links = found.map_links(link for link in layering.links if (link.source, link.target) in drawn)
     totals = LayerTotals(
         layer_separation_score=layering.separation,
+        conforming_share=layering.conformance,
         has_cycles=bool(layering.cycles),
         layers=len(rows),
         units=len(found.units),

@@ -13,6 +13,7 @@ from m1nd_lab.investigation.skeleton.keeping import revised, with_changed
 from m1nd_lab.investigation.skeleton.membership import files_of, hash_of
 from m1nd_lab.investigation.skeleton.receipts import (
     check_evidence,
+    ended,
     has_failed,
     lacking_types,
     scope_difference,
@@ -232,9 +233,8 @@ def _judged(context: Context, block: SystemBlock, now: datetime) -> tuple[Proof,
         for n, (r, why) in enumerate(zip(block.receipts, reasons, strict=True))
     ]
     # A later run of the same command overrules an earlier one.
-    latest = {
-        (r.type, r.evidence.command): r for r, why in zip(block.receipts, reasons, strict=True) if not why
-    }.values()
+    holding = sorted((r for r, why in zip(block.receipts, reasons, strict=True) if not why), key=ended)
+    latest = {(r.type, r.evidence.command): r for r in holding}.values()
     lacking, fresh = lacking_types(block, (r.type for r in latest if not has_failed(r))), reasons.count(None)
     is_failing = any(map(has_failed, latest))
     proof = Proof(

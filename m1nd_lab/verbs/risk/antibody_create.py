@@ -1,11 +1,14 @@
 """Storing the shape of a known bug, and switching it off, on or away."""
 
-from typing import Annotated, ClassVar, Literal
+from collections.abc import Mapping
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import Field, StringConstraints, model_validator
 
 from m1nd_lab.graph.model import Relation
 from m1nd_lab.investigation.antibodies import MOST_MATCHES, MOST_STORED, Antibody, Severity
+from m1nd_lab.investigation.authority import Need
+from m1nd_lab.investigation.callers import OWNER_NAME
 from m1nd_lab.investigation.memory_files import now_ms
 from m1nd_lab.refusal import Refusal, call
 from m1nd_lab.retrieval.shapes import Found, Pattern, PatternEdge, PatternNode, Shapes
@@ -14,7 +17,7 @@ from m1nd_lab.text.blocks import Block, Listing, Prose
 from m1nd_lab.text.wording import clipped, counted, quoted
 from m1nd_lab.verbs.arguments import CODE_KINDS, TagList
 from m1nd_lab.verbs.context import Context
-from m1nd_lab.verbs.declaration import Fields, verb
+from m1nd_lab.verbs.declaration import Approval, Fields, verb
 from m1nd_lab.verbs.risk.antibody_matches import SIMILARITY, AntibodyMatch, in_words, match_row, stored, unfit_roles
 
 Action = Literal["create", "disable", "enable", "delete"]
@@ -88,12 +91,27 @@ class AntibodyChanged(Answer, frozen=True, kw_only=True):
         return [Prose(said), Listing([match.row() for match in self.sample], "First matches")]
 
 
+def _need(context: Context, arguments: Mapping[str, Any]) -> Need | None:
+    action = arguments["action"]
+    for antibody in (one for one in context.engine.antibodies.all() if one.author == OWNER_NAME):
+        is_meant = (
+            antibody.name == arguments["name"]
+            if action == "create"
+            else antibody.antibody_id == arguments["antibody_id"]
+        )
+        if is_meant and action != "enable":
+            doing = {"create": "Replacing", "disable": "Disabling", "delete": "Deleting"}[action]
+            return Need("scoped", f"{doing} the owner's antibody {quoted(antibody.name)}")
+    return None
+
+
 @verb(
     example={"name": "Acquired and never released", "pattern": SAMPLE_PATTERN},
     after="antibody_list",
     stages=("diagnose", "review"),
     cues="antibody remember bug shape pattern recur again immune",
     writes="store",
+    approval=Approval("replacing, disabling or deleting an antibody of the owner's", _need),
 )
 def antibody_create(
     context: Context,

@@ -87,7 +87,9 @@ def audit(
         report_format: With `json`, `report_markdown` is left out.
     """
     patterns = _patterns_named(context, scan_patterns)
+    roots_before = len(context.engine.indexer.current.roots.loaded)
     folder = _loaded(context, path)
+    is_part = all(root.path != folder for root in context.roots.loaded)
     snapshot, scope = context.snapshot, context.scope(str(folder))
     if not (paths := list(snapshot.paths_under(scope))):
         if not snapshot.files:
@@ -126,7 +128,9 @@ def audit(
         recommendations=[],
         what_is_missing=[f"Not measured: {name.replace('_', ' ')}; {why}." for name, why in not_measured.items()],
     )
-    answer = replace(answer, summary=_summary(answer), health_grades=grades_of(answer))
+    answer = replace(answer, summary=_summary(answer, is_part=is_part), health_grades=grades_of(answer))
+    if 0 < roots_before < len(context.roots.loaded):
+        answer = replace(answer, summary=f"{answer.summary} It is now loaded as a further root, {scope}")
     answer = replace(answer, recommendations=recommendations_of(answer, scope))
     answer = replace(answer, report_markdown=answer.markdown() if report_format == "markdown" else None)
     first = next((place for place in answer.topology.start_reading if place.kind != "file"), None)
@@ -249,12 +253,12 @@ def _disk(context: Context, scope: str | None, files: int) -> parts.DiskCheck:
     return parts.DiskCheck(drift.checked, len(drift.differences))
 
 
-def _summary(answer: parts.Audit) -> str:
+def _summary(answer: parts.Audit, *, is_part: bool) -> str:
     inventory, layers = answer.inventory, answer.topology.layers
     made = f"{answer.identity.name} has {counted(inventory.files, 'file')}"
     if not inventory.languages:
         return f"{made}, and none of them is code."
     product = counted(inventory.lines_by_role.get("product", 0), "line")
     shape = f" in {counted(layers.totals.layers, 'layer')}" if layers and layers.totals.links else ""
-    tests = counted(inventory.test_files, "test file")
+    tests = counted(inventory.test_files, "test file") + " inside it" * is_part
     return f"{made}, mostly {inventory.languages[0].language}: {product} of product code{shape}, and {tests}."

@@ -33,16 +33,18 @@ def _ungraded(name: str, reason: str) -> Grade:
 
 def _layering(audit: Audit) -> Grade:
     layers = audit.topology.layers
-    share = layers.totals.layer_separation_score if layers else None
+    share = layers.totals.conforming_share if layers else None
     if share is None:
         return _ungraded("Layering", audit.not_measured.get("layers", "no part of it uses another"))
-    return _by_share("Layering", share, f"{share:.1%} of the dependency weight leads down", 0.97, 0.9, 0.8)
+    return _by_share("Layering", share, f"{share:.1%} of the dependency weight keeps to the layers", 0.97, 0.9, 0.8)
 
 
 def _tests(audit: Audit) -> Grade:
     reached, functions = audit.structural_integrity.functions_reached_by_tests, audit.structural_integrity.functions
     if not functions or not (reached or audit.inventory.test_files):
-        return _ungraded("Tests", "no tests were found" if functions else "no function's uses are resolved")
+        return _ungraded(
+            "Tests", "no tests were found" if functions else "it has no product function whose uses are resolved"
+        )
     inputs = f"a chain of uses leads from a test to {reached:,} of {counted(functions, 'function')}"
     return _by_share("Tests", reached / functions, inputs, 0.8, 0.6, 0.4)
 
@@ -70,7 +72,7 @@ def _resolution(audit: Audit) -> Grade:
     explained = audit.structural_integrity.calls_explained
     calls = explained + audit.structural_integrity.calls_unresolved
     if not calls:
-        return _ungraded("Graph", "there is no call in a language whose calls are resolved")
+        return _ungraded("Graph", "it has no product code with calls that can be resolved")
     inputs = f"the target of {explained:,} of {counted(calls, 'call')} is known"
     return _by_share("Graph", explained / calls, inputs, 0.9, 0.75, 0.5)
 
