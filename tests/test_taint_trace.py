@@ -177,3 +177,27 @@ def test_values_are_followed_to_sinks(open_lab):
         with pytest.raises(Refusal) as refused:
             lab.taint_trace(**arguments)
         assert lab.call(refused.value.next_call["tool"], refused.value.next_call["arguments"]).summary
+
+
+def test_values_are_followed_through_match_and_try(open_lab):
+    cases = [
+        ("bad", "x", pattern)
+        for pattern in ("c", "[c]", '{"c": c}', "[*_, c]", "{**c}", "str(c)", "A(k=c)", "str() as c", "[c] | (_, c)")
+    ]
+    cases += [("bad", '"a", x', "_, c"), ("good", '"a", x', "c, _"), ("good", '{"c": "a", "d": x}', '{"c": c}')]
+    cases += [("good", "x", '"a" | "b" as c'), ("good", "x", "c if c.isdigit()")]
+    bodies = [(kind, f"match {subject}:\n  case {pattern}: os.system(c)") for kind, subject, pattern in cases]
+    tried = 'try: y = x; g(); y = "a"\n '
+    bodies += [
+        ("bad", "match x:\n  case [_, *c]: os.system(c[0])"),
+        ("bad", tried + "except Exception: os.system(y)"),
+        ("bad", tried + "finally: os.system(y)"),
+        ("bad", 'try: g()\n except E: y = x; g(); y = "a"\n finally: os.system(y)'),
+        ("good", tried + "finally: g()\n os.system(y)"),
+    ]
+    python = "import os\n" + "".join(f"def {kind}{n}(x):\n {body}\n" for n, (kind, body) in enumerate(bodies))
+    ends = {"badCatch": "catch (e) { eval(y) }", "badFinally": "finally { eval(y) }", "goodAfter": "finally {} eval(y)"}
+    script = "".join(f'function {n}(x) {{ let y; try {{ y = x; g(); y = "a" }} {end} }}\n' for n, end in ends.items())
+    lab = open_lab({"a.py": python, "b.js": script})
+    names = re.findall(r"(?:def|function) (\w+)", python + script)
+    assert [name for name in names if bool(lab.taint_trace(name).leaks) != name.startswith("bad")] == []

@@ -38,6 +38,7 @@ class Walk(ABC):
         self._is_reached = True
         self._exits: list[Variables] = []
         self._jumps: list[Variables] = []
+        self._interrupted: list[Variables] = []  # For each open `try`, all that its variables have held.
 
     @abstractmethod
     def call(self, op: Op) -> Value: ...
@@ -108,6 +109,8 @@ class Walk(ABC):
             if replaces and ANY_KEY not in keys:
                 kept = tuple(taint for taint in kept if list(taint.keys[: len(keys)]) != keys)
             self.variables[target.text] = joined(kept, under(value, *keys))
+            for held in self._interrupted:
+                held[target.text] = joined(held.get(target.text, ()), self.variables[target.text])
 
     def as_text(self, op: Op, value: Value) -> Value:
         """A value that is made into one text with the constants of an expression."""
@@ -220,17 +223,21 @@ class Walk(ABC):
         return value
 
     def _try(self, body: Op, final: Op, *handlers: Op) -> None:
-        before = dict(self.variables)
+        self._interrupted.append(dict(self.variables))
         self.value(body)
-        ends, anywhere = [self._state()], merged(before, self.variables)
+        ends, anywhere = [self._state()], merged(self._interrupted[-1], self.variables)
         for handler in handlers:
             self._resume(anywhere)
             self.value(handler)
             ends.append(self._state())
         after = merged(*ends)
-        self._resume(anywhere if after is None else after)
-        self.value(final)
-        self._is_reached &= after is not None
+        abrupt = merged(self._interrupted.pop(), anywhere, after)
+        if abrupt != after:  # What an exception or a return brings to `finally` goes no further.
+            self._resume(abrupt)
+            self.value(final)
+        self._resume(after)
+        if after is not None:
+            self.value(final)
 
 
 def passed(taint: Taint, check: Check) -> Taint:

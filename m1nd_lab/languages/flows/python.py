@@ -5,6 +5,7 @@ from typing import ClassVar
 
 from tree_sitter import Node
 
+from m1nd_lab.languages.flows.captures import captures
 from m1nd_lab.languages.flows.lowering import Lowering, field_text
 from m1nd_lab.languages.flows.model import NOTHING, Kind, Op
 from m1nd_lab.languages.trees import child_of, field_parts, line_of, parts_of, text_of
@@ -145,10 +146,16 @@ class PythonLowering(Lowering):
         return self.of("branch", node, [self.lower(parts_of(node)[0]), NOTHING, Op("raise")])
 
     def on_match_statement(self, node: Node) -> Op:
+        subjects = [self.lower(part) for part in node.children_by_field_name("subject")]
+        subject, holding = self.held(node, self.of("list", node, subjects) if child_of(node, ",") else subjects[0])
         result = NOTHING
         for case in reversed(field_parts(node, "body")):
-            result = self.of("branch", case, [NOTHING, self.field(case, "consequence"), result])
-        return self.of("block", node, [self.field(node, "subject"), result])
+            bound = [self._bound(name, value) for name, value in captures(case, subject)]
+            body = self.field(case, "consequence")
+            if guard := field_parts(case, "guard"):
+                body = self.of("branch", case, [self.lower(guard[0]), body, NOTHING])
+            result = self.of("branch", case, [NOTHING, self.of("block", case, [*bound, body]), result])
+        return self.of("block", node, [holding, result])
 
     def on_for_statement(self, node: Node) -> Op:
         head = self._next(node) if node.type == "for_statement" else self.field(node, "condition")
