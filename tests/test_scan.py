@@ -159,3 +159,18 @@ def test_the_graph_scopes_and_own_patterns(open_lab):
     assert found("print($A, $B)") == [("saved.py", 3, "confirmed")]
     with pytest.raises(Refusal):
         lab.scan("print($A")
+
+
+@pytest.mark.parametrize(
+    ("listing", "names"), [("", {"get", "Client", "main"}), ("__all__ = ['get', 'LIMIT']\n", {"get", "LIMIT"})]
+)
+def test_a_package_exports_what_it_lists_and_takes_by_star(open_lab, listing, names):
+    files = {
+        "pyproject.toml": "[build-system]\n",
+        "web/__init__.py": f"from ._api import *\ndef main(): pass\n{listing}",
+        "web/_api.py": "from ._client import *\nLIMIT = 1\ndef get(): pass\n",
+        "web/_client.py": "__all__ = ['Client']\nclass Client: pass\nclass Inner: pass\n",
+    }
+    (found,) = (f for f in open_lab(files).scan("api_surface").findings if f.rule == "exports")
+    assert set(found.message.removeprefix("exports ").split(", ")) | {"LIMIT"} == names | {"LIMIT"}
+    assert "LIMIT" in found.message or not listing

@@ -10,6 +10,7 @@ from m1nd_lab.analysis.possible import outside_methods
 from m1nd_lab.analysis.scanning.findings import Finding, Ground
 from m1nd_lab.graph.model import Relation, Trait
 from m1nd_lab.languages.language import folder_of
+from m1nd_lab.languages.registry import LANGUAGES
 
 _UNNAMED_CALLS = Trait.CONSTRUCTOR | Trait.IMPLICIT | Trait.DECORATED | Trait.OVERRIDING | Trait.SETTER
 _CALLED_BY_RUNTIME = frozenset({
@@ -122,17 +123,35 @@ def exports(ground: Ground, exposure: Exposure) -> Iterator[Finding]:
         if is_package:
             packages[folder_of(path)] += (n for n in snapshot.children(file) if snapshot.owner(n) is None)
         elif language == "python":
-            rows = snapshot.outgoing.of(file)
-            imported = snapshot.edges.target[rows[snapshot.edges.relation[rows] == Relation.IMPORTS]].tolist()
-            own = (node for node in imported if snapshot.nodes[node].file_path.startswith(folder_of(path)))
-            if offered := _most_used(ground, exposure, [*snapshot.children(file), *own]):
-                yield Finding("exports", file, 1, _listed(snapshot.nodes[n].name for n in offered), related=offered)
+            nodes, listed = _python_offer(ground, file, folder_of(path), set())
+            offered = _most_used(ground, exposure, nodes)
+            if names := [*(snapshot.nodes[node].name for node in offered), *listed]:
+                yield Finding("exports", file, 1, _listed(names), related=offered)
         elif (facts := ground.facts(file, "exported")) and (language == "rust" or _is_entry(ground, path)):
             yield Finding("exports", file, facts[0].line, _listed(fact.name for fact in facts))
     for found in packages.values():
         if offered := _most_used(ground, exposure, found):
             message = f"its package {_listed(snapshot.nodes[node].name for node in offered)}"
             yield Finding("exports", offered[0], snapshot.nodes[offered[0]].line, message, related=offered)
+
+
+def _python_offer(ground: Ground, file: int, package: str, seen: set[int]) -> tuple[list[int], list[str]]:
+    """The definitions that a module offers, also through `import *`, and the names in its `__all__`."""
+    snapshot, path = ground.snapshot, ground.snapshot.nodes[file].file_path
+    seen.add(file)
+    rows = snapshot.outgoing.of(file)
+    rows = rows[snapshot.edges.relation[rows] == Relation.IMPORTS]
+    nodes = list(snapshot.children(file))
+    for target, line in zip(snapshot.edges.target[rows].tolist(), snapshot.edges.line[rows].tolist(), strict=True):
+        if target in seen or not snapshot.nodes[target].file_path.startswith(package):
+            continue
+        if snapshot.nodes[target].kind == "file" and re.search(r"\bimport\s*\*", ground.line_at(path, line)):
+            nodes += _python_offer(ground, target, package, seen)[0]
+        else:
+            nodes.append(target)
+    content = ground.content(path)
+    listed = LANGUAGES["python"].extract(content).exports if "__all__" in content else None
+    return [node for node in nodes if listed is None or snapshot.nodes[node].name in listed], listed or []
 
 
 def _most_used(ground: Ground, exposure: Exposure, nodes: list[int]) -> list[int]:
