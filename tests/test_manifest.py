@@ -162,3 +162,13 @@ def test_a_line_is_added_once_to_all_files_or_to_none(open_lab):
 @pytest.mark.parametrize("head", ["", "<?php\n", "#!/bin/php\n<?php\n", "---\ntitle: A\ndate: B\n---\n"])
 def test_a_header_goes_below_what_must_be_first(head):
     assert with_header(with_header(f"{head}#![body]\n", "// h"), "// h") == f"{head}// h\n#![body]\n"
+
+
+@pytest.mark.parametrize("path", ["a.jsx", "a.tsx"])
+def test_no_annotation_is_written_into_text(open_lab, path):
+    text = "const é = <p>\n  {function a() {}}\n</p>;\nconst t = `\n${function b() {}}\n`;\nfunction c() {}\n"
+    lab = open_lab({path: text})
+    transform = {"kind": "annotate_symbol", "annotation": "// seen", "node_type": "function"}
+    result = lab.xray_apply({}, transform, mode="commit")
+    assert (lab.root / path).read_text() == text.replace("function c", "// seen\nfunction c")
+    assert "JSX content: 2 symbols" in result.what_is_missing[-1]

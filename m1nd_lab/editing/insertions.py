@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from m1nd_lab.graph.model import Node
+from m1nd_lab.languages.literals import text_lines
 
 _HEAD_LINES = 3
 _MUST_BE_FIRST = re.compile(r"#!(?!\[)|<\?(php|xml)\b|@charset\b|<!doctype\b|#\s*(syntax|escape)=", re.IGNORECASE)
@@ -41,6 +42,14 @@ def with_annotations(text: str, annotation: str, symbols: Iterable[Node]) -> str
 def has_own_line(symbol: Node, nodes: Sequence[Node]) -> bool:
     """A line above `class A { f() {} }` would annotate the class, and not `f`. `nodes` are those of its file."""
     return symbol.parent == 0 or nodes[symbol.parent].line < symbol.line_start
+
+
+def outside_text(text: str, symbols: Sequence[Node]) -> list[Node]:
+    """The symbols above which a new line is code, and no part of a string, a template or JSX content."""
+    if not symbols:
+        return []
+    lines, is_text = text.split("\n"), text_lines(symbols[0].language, text)
+    return [symbol for symbol in symbols if not is_text(_above_attributes(lines, symbol.line_start - 1))]
 
 
 def _head_of(lines: Sequence[str]) -> int:

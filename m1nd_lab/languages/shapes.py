@@ -55,7 +55,7 @@ class Shape(Struct, array_like=True, frozen=True, gc=False):
 
 
 def shape_of(language: str, content: str) -> Shape:
-    root = _tree(language, content)
+    root = tree_of(language, content)
     # The root starts at the first token, so the text before it is made up.
     source = b"\n" * root.start_point[0] + b" " * (root.start_byte - root.start_point[0]) + (root.text or b"")
     items: list[int] = []  # For each node: its code, its word and the byte where it starts.
@@ -116,7 +116,7 @@ def _packed(items: list[int], source: bytes, called: set[bytes]) -> Shape:
     return Shape(codes.astype("<u2").tobytes(), words.tobytes(), lines.astype("<u4").tobytes(), names)
 
 
-def _tree(language: str, content: str) -> Node:
+def tree_of(language: str, content: str) -> Node:
     if language == "python":
         return parse_python(content).root
     if language in ("javascript", "typescript"):

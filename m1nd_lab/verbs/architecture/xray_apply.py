@@ -7,7 +7,7 @@ from typing import Annotated, Any, ClassVar, Literal
 from pydantic import Field, model_validator
 
 from m1nd_lab.analysis.strict_syntax import new_rejection
-from m1nd_lab.editing.insertions import has_own_line, with_annotations, with_header
+from m1nd_lab.editing.insertions import has_own_line, outside_text, with_annotations, with_header
 from m1nd_lab.editing.plans import (
     FileDiff,
     FileEdit,
@@ -25,6 +25,7 @@ from m1nd_lab.graph.snapshot import in_scope
 from m1nd_lab.indexing.extraction import extract
 from m1nd_lab.investigation.authority import Need
 from m1nd_lab.investigation.bulk_writes import LedgerChange, version_of
+from m1nd_lab.languages.registry import language_of
 from m1nd_lab.refusal import Refusal, call
 from m1nd_lab.source.decoding import Unreadable, digest, is_notebook
 from m1nd_lab.store.record import Record
@@ -112,6 +113,7 @@ class _Survey:
     binary: int = 0
     symbols: int = 0
     crowded: int = 0  # Symbols that share their first line with what holds them.
+    in_text: int = 0  # Symbols whose line starts in a string or the like.
     languages: dict[str, str] = field(default_factory=dict)  # Of the edited files that parse without a fault.
 
     def take(self, context: Context, part: FileGraph, transform: Transform) -> None:
@@ -132,7 +134,9 @@ class _Survey:
             symbols = [node for node in part.nodes[1:] if node.kind == transform.node_type]
             apart = [node for node in symbols if has_own_line(node, part.nodes)]
             self.symbols, self.crowded = self.symbols + len(symbols), self.crowded + len(symbols) - len(apart)
-            new = with_annotations(text, transform.line, apart)
+            in_code = outside_text(text, apart) if part.parsed and language_of(part.path) else apart
+            self.in_text += len(apart) - len(in_code)
+            new = with_annotations(text, transform.line, in_code)
         self.outcomes[place.path] = f"{part.digest} {digest(new.encode(errors='replace'))}"
         if new != text:
             self.edits[place.path] = edit_of(place, new, old)
@@ -247,6 +251,9 @@ def xray_apply(
         gaps.append(f"Syntax was not checked in full in {counted(len(unparsed), 'file')}, such as {unparsed[0]}.")
     if survey.crowded:
         gaps.append(f"Left out, for starting on their holder's line: {counted(survey.crowded, 'symbol')}.")
+    if survey.in_text:
+        where = "a string, template, comment or JSX content"
+        gaps.append(f"Skipped, for a line that starts in {where}: {counted(survey.in_text, 'symbol')}.")
     answer = BulkApplied(
         summary=bulk.conflict_summary(conflicts)
         if status == "aborted_conflicts"
