@@ -53,19 +53,19 @@ def test_an_audit_tells_a_newcomer_where_to_start(open_lab, tmp_path):
 
 
 def test_paths_that_leave_the_project_are_found_and_routes_are_not(open_lab, tmp_path):
-    write(tmp_path / "shared", {"notes.md": "x"})
+    write(tmp_path / "plugin", {"notes.md": "x"})
     lab = open_lab(
         {
-            "package.json": '{"dependencies": {"shared": "file:../shared", "own": "file:./own"}}',
+            "package.json": '{"dependencies": {"plugin": "file:../plugin", "own": "file:./own"}}',
             "crates/a/Cargo.toml": '[dependencies]\nb = { path = "../b" }\nc = { path = "../../../gone" }\n',
-            "docs/a.md": "[in](../README.md) [out](../../shared/notes.md#top) `[no](../../x)` [site](/var/page)\n",
+            "docs/a.md": "[in](../README.md) [out](../../plugin/notes.md#top) `[no](../../x)` [site](/var/page)\n",
             "app.py": '@app.route("/home/profile")\ndef f():\n    open("/opt/absent/a"), "/api/users", "../%s"\n',
         }
     )
     assert {(r.file_path, r.external_path, r.exists, r.evidence_type) for r in lab.external_references()} == {
-        ("package.json", str(tmp_path / "shared"), True, "manifest_dependency"),
+        ("package.json", str(tmp_path / "plugin"), True, "manifest_dependency"),
         ("crates/a/Cargo.toml", str(tmp_path / "gone"), False, "manifest_dependency"),
-        ("docs/a.md", str(tmp_path / "shared/notes.md"), True, "markdown_link"),
+        ("docs/a.md", str(tmp_path / "plugin/notes.md"), True, "markdown_link"),
         ("app.py", "/opt/absent/a", False, "path_literal"),
     }
 
