@@ -25,6 +25,7 @@ _FAMILIES = {
         "delegate",
     ),
     "coordination": ("locks", "lock_diff", "daemon", "alerts"),
+    "documents": (),
     "architecture": ("layers", "layer_inspect", "xray_orient", "xray_gate"),
     "risk": (),
     "blocks": ("snapshot", "candidate", "curating", "lifecycle", "reconcile"),

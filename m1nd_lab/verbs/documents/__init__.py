@@ -1,0 +1,1 @@
+"""Tie prose to code, and check that it is still true."""
