@@ -28,6 +28,9 @@ Repo = Annotated[str, typer.Option(metavar="PATH", help="The repository.")]
 StateDir = Annotated[
     str | None, typer.Option(metavar="PATH", help="Where state lives. Default: M1ND_STATE_DIR, or your data folder.")
 ]
+Scheduler = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler to parse files on. Default: M1ND_SCHEDULER.")
+]
 Allow = Annotated[
     list[str] | None,
     typer.Option(metavar="VERBS", help="Verbs, with commas between, that the bridge's agent may use without asking."),
@@ -38,6 +41,7 @@ Allow = Annotated[
 def open_lab(
     words: Annotated[list[str] | None, typer.Argument(metavar="[PATH]", help="The repository. Default: here.")] = None,
     state_dir: StateDir = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Open JupyterLab on a repository's notebook. Other options, such as --no-browser, go to JupyterLab."""
     from m1nd_lab.source.listing import list_files, nothing_in
@@ -53,6 +57,7 @@ def open_lab(
             nothing_in(root, Counter(listing.skipped.values())),
             "Run m1nd-lab PATH on a folder with code.",
         )
+    _use_scheduler(scheduler, try_now=True)
     notebook = starter_notebook(root, state)
     command, environment = jupyter_command(notebook, state, options)
     print(f"Opening {root}\nIts notebook is {notebook}", flush=True)
@@ -67,6 +72,7 @@ def call(
     repo: Repo = ".",
     as_json: Annotated[bool, typer.Option("--json", help="Print the result's data.")] = False,
     state_dir: StateDir = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Run one verb as the owner. A refusal exits with status 2."""
     from m1nd_lab.investigation.callers import OWNER
@@ -75,6 +81,7 @@ def call(
     from m1nd_lab.verbs.engine import Engine
     from m1nd_lab.views.progress import ProgressBar
 
+    _use_scheduler(scheduler)
     try:
         given = _json_object(sys.stdin.read() if arguments == "-" else arguments, verb)
         as_json = as_json or given.get("reply") == "json"
@@ -103,10 +110,12 @@ def mcp(
     ] = None,
     allow: Allow = None,
     state_dir: StateDir = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Speak MCP on stdio, for the repository's live kernel or, while there is none, by itself."""
     from m1nd_lab.server.bridge import run_bridge
 
+    _use_scheduler(scheduler)
     run_bridge(_folder(path or repo), StateFolder.open(state_dir), tools, _allowed(allow))
 
 
@@ -183,7 +192,7 @@ def _refuse_verb(name: str, rest: list[str]) -> None:
 
 
 def _is_call_option(word: str) -> bool:
-    return not word.startswith("-") or word.partition("=")[0] in ("--repo", "--json", "--state-dir")
+    return not word.startswith("-") or word.partition("=")[0] in ("--repo", "--json", "--state-dir", "--scheduler")
 
 
 def _path_and_options(words: list[str]) -> tuple[str, list[str]]:
@@ -218,6 +227,17 @@ def _folder(path: str) -> Path:
         mended = [better or "." if given == path else given for given in sys.argv[1:]]
         hint = f"{refusal.hint}\nTry: {shlex.join(['m1nd-lab', *mended])}"
         raise Refusal(refusal.code, refusal.reason, hint) from None
+
+
+def _use_scheduler(address: str | None, *, try_now: bool = False) -> None:
+    """The environment carries it to every engine that starts from here, a notebook's too."""
+    from m1nd_lab.indexing.cluster import SCHEDULER, cluster_at
+
+    if address:
+        os.environ[SCHEDULER] = address
+        if try_now:
+            with cluster_at(address):
+                pass
 
 
 def _allowed(options: list[str] | None) -> list[str]:

@@ -47,7 +47,8 @@ class Lab(VerbMethods):
         model: The embedding model: a hub name, a folder or "off". Defaults to `M1ND_MODEL`.
         exclude: Patterns in `.gitignore` syntax for files to leave out. Agents need approval to read those.
         auto_refresh: Whether each call first takes in what changed on disk. If not, only `ingest` does.
-        executor: Where to parse files. Defaults to local processes.
+        executor: Where to parse files, such as a Dask client's `get_executor()`. Defaults to the scheduler that
+            `M1ND_SCHEDULER` names, or else to local processes.
         check_command: The only command that `apply_batch(verify=True)` may run: a line for the shell, or a list.
 
     Example:
@@ -69,6 +70,9 @@ class Lab(VerbMethods):
         for name, value in (("path", path), ("state_dir", state_dir), ("model", model)):
             if value is not None:
                 _path_text(value, name)
+        if not isinstance(executor, Executor | None):
+            hint = "Pass a concurrent.futures executor. With Dask, that is client.get_executor()."
+            raise Refusal("invalid_params", f"executor cannot be a {type(executor).__name__}.", hint)
         project = None if path is None else _project_folder(path)
         with ProgressBar() as progress:
             self._engine = Engine(

@@ -4,13 +4,14 @@ import os
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import TypeVar
 
 from m1nd_lab.editing.previews import Previews
 from m1nd_lab.editing.underway import BatchesUnderway
 from m1nd_lab.editing.writer import Writer
+from m1nd_lab.indexing.cluster import cluster_at, scheduler_address
 from m1nd_lab.indexing.derived import Derivations
 from m1nd_lab.indexing.generations import Generations
 from m1nd_lab.indexing.indexer import Index, Indexer
@@ -82,11 +83,14 @@ class Engine:
         self.folder = state.project(project)
         self.store = Store(self.folder / "lab.sqlite")
         self.journal = Journal(self.store)
+        self._cluster = ExitStack()
         try:
             if exclude is not None:
                 self.store.set_setting("exclude", exclude)
             self.exclude: tuple[str, ...] = tuple(self.store.setting("exclude", ()))
             self.seq_at_start = self.journal.last_seq()
+            if executor is None and (address := scheduler_address()):
+                executor = self._cluster.enter_context(cluster_at(address))
         except BaseException:  # A connection left open on a damaged store would hold up the next attempt.
             self.store.close()
             raise
@@ -174,6 +178,7 @@ class Engine:
             self.daemon.close()
             self.attention.consoles.clear()
             self.indexer.close()
+            self._cluster.close()
             self.store.close()
 
     def _between_batches(self, read: Callable[[], _Read]) -> _Read:
