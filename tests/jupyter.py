@@ -11,6 +11,7 @@ import urllib.request
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import pytest
 from playwright.sync_api import expect, sync_playwright
 
 PROGRAM = str(Path(sys.executable).with_name("m1nd-lab"))
@@ -25,19 +26,25 @@ def find_chromium():
 
 @contextmanager
 def chromium_page(width=1400, height=1000):
-    """A page that can reach loopback only. `page.outside` lists what it asked for elsewhere."""
+    if not find_chromium():
+        pytest.skip("needs Chromium on PATH or in M1ND_CHROMIUM")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=find_chromium(), args=["--disable-quic"])
-        page = browser.new_page(viewport={"width": width, "height": height})
-        page.set_default_timeout(PATIENCE_MS)
-        page.outside, page.errors = [], []
-        page.route(
-            re.compile(r"^https?://(?!127\.0\.0\.1:)"),
-            lambda route: (page.outside.append(route.request.url), route.abort()),
-        )
-        page.on("pageerror", lambda error: page.errors.append(error.stack or error.message))
-        yield page
+        yield watched_page(browser, width, height)
         browser.close()
+
+
+def watched_page(browser, width=1400, height=1000):
+    """A page that can reach loopback only. `page.outside` lists what it asked for elsewhere."""
+    page = browser.new_page(viewport={"width": width, "height": height})
+    page.set_default_timeout(PATIENCE_MS)
+    page.outside, page.errors = [], []
+    page.route(
+        re.compile(r"^https?://(?!127\.0\.0\.1:)"),
+        lambda route: (page.outside.append(route.request.url), route.abort()),
+    )
+    page.on("pageerror", lambda error: page.errors.append(error.stack or error.message))
+    return page
 
 
 @contextmanager
@@ -74,6 +81,21 @@ class Notebook:
     def wait_until_ready(self):
         self.page.wait_for_function(
             "() => window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status === 'idle'"
+        )
+
+    def open(self, name):
+        """Open another notebook in place of this one."""
+        self.close_all()
+        self.command("docmanager:open", path=name)
+        self.page.wait_for_function("(name) => jupyterapp.shell.currentWidget?.context?.path === name", arg=name)
+        self.wait_until_ready()
+
+    def close_all(self):
+        self.page.evaluate(
+            """async () => {
+                for (const widget of [...jupyterapp.shell.widgets("main")]) if (widget.context) widget.dispose();
+                await jupyterapp.serviceManager.sessions.shutdownAll();
+            }"""
         )
 
     def command(self, name, **arguments):

@@ -1,9 +1,12 @@
+import io
 import json
 import os
 import shlex
 import subprocess
 import sys
 import tomllib
+from contextlib import chdir, redirect_stderr, redirect_stdout
+from unittest import mock
 
 import nbformat
 import pytest
@@ -22,11 +25,24 @@ def root(tmp_path):
 
 
 def run(folder, *arguments):
-    return subprocess.run([PROGRAM, *arguments], cwd=folder, capture_output=True, text=True, stdin=subprocess.DEVNULL)
+    """The command in this process, which saves seconds of imports each time."""
+    out, err, status = io.StringIO(), io.StringIO(), 0
+    with (
+        chdir(folder),
+        redirect_stdout(out),
+        redirect_stderr(err),
+        mock.patch.multiple(sys, argv=["m1nd-lab", *map(str, arguments)], stdin=io.StringIO()),
+    ):
+        try:
+            cli.main()
+        except SystemExit as stop:
+            status = stop.code
+    return subprocess.CompletedProcess(arguments, status, out.getvalue(), err.getvalue())
 
 
 def test_call_prints_text_or_json(root):
-    assert "shop/cart.py:12 Cart.total - calls rate" in run(root, "call", "impact", '{"node_id": "rate"}').stdout
+    printed = subprocess.check_output([PROGRAM, "call", "impact", '{"node_id": "rate"}'], cwd=root, text=True)
+    assert "shop/cart.py:12 Cart.total - calls rate" in printed
     events = json.loads(run(root.parent, "call", "journal", "--repo", root, "--json").stdout)["events"]
     assert [(event["author"], event["verb"]) for event in events] == [("owner", "impact")]
 

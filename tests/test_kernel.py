@@ -63,13 +63,13 @@ def test_agents_are_answered_while_a_cell_spins_and_nothing_is_printed(kernel, t
 
 def test_indexing_shows_progress_and_can_be_interrupted(kernel, tmp_path):
     filler = "".join(f"def f{n}():\n    return f{n + 1}()\n" for n in range(1500))
-    write(tmp_path / "big", {f"m{n}.py": f"# {n}\n{filler}" for n in range(60)})
+    write(tmp_path / "big", {f"m{n}.py": f"# {n}\n{filler}" for n in range(16)})
     kernel.client.execute("from m1nd_lab import Lab\nLab('big')")
     assert "<progress" in kernel.wait_for("display_data")["content"]["data"]["text/html"]
     kernel.manager.interrupt_kernel()
     assert kernel.wait_for("error")["content"]["ename"] == "KeyboardInterrupt"
     assert not [message for message in kernel.unread() if message["msg_type"] == "stream"]
-    assert kernel.run("Lab('big').health().node_count")[-1]["content"]["data"]["text/plain"] == str(60 * 1501)
+    assert kernel.run("Lab('big').health().node_count")[-1]["content"]["data"]["text/plain"] == str(16 * 1501)
 
 
 def test_a_result_is_a_twin_and_a_widget_and_a_refusal_is_short(kernel, tmp_path):

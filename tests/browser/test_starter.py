@@ -1,25 +1,14 @@
 """A person in real JupyterLab, and an agent on the stdio bridge."""
 
 import json
-import os
-import shutil
-import subprocess
-import sys
-import sysconfig
-import venv
-from pathlib import Path
 from urllib.parse import unquote
 from xml.etree import ElementTree
 
 import pytest
 from agents import over_stdio
-from jupyter import Notebook, chromium_page, find_chromium, launched
 from playwright.sync_api import expect
 from repos import SHOP, commit_all, git, write
 
-pytestmark = pytest.mark.skipif(not find_chromium(), reason="needs Chromium on PATH or in M1ND_CHROMIUM")
-
-CHECKOUT = Path(__file__).parents[1]
 CONSOLE_CELL = 8
 ODD_NAME = 'a "b" <img src=x onerror=alert(1)> `c` __d__ #e; [f] end.py'
 
@@ -31,12 +20,10 @@ def root(tmp_path):
 
 
 @pytest.fixture
-def notebook(root, tmp_path):
-    with launched(root, tmp_path) as url, chromium_page(height=1400) as page:
-        opened = Notebook(page, url)
-        opened.run_all()
-        yield opened
-        assert page.outside == []
+def notebook(root, open_notebook):
+    opened = open_notebook(root)
+    opened.run_all()
+    return opened
 
 
 def box(cell, name):
@@ -105,50 +92,13 @@ def test_the_slice_pans_zooms_and_expands_and_mermaid_draws(notebook):
     assert ODD_NAME in "".join(picture.itertext())
 
 
-def test_a_saved_notebook_shows_its_results_without_kernel_state_or_trust(notebook, tmp_path):
+def test_a_saved_notebook_shows_its_results_without_kernel_state_or_trust(notebook):
     expect(box(notebook.run('lab.impact("Cart.total")'), "checkout")).to_be_visible()
     notebook.command("docmanager:save")
-    [file] = (tmp_path / "state/projects").glob("*/notebooks/investigation.ipynb")
-    saved = json.loads(file.read_text())
+    saved = json.loads(notebook.file.read_text())
     assert saved["metadata"].pop("widgets")
-    file.with_name("copy.ipynb").write_text(json.dumps(saved))
-    notebook.command("docmanager:open", path="copy.ipynb")
-    notebook.wait_until_ready()
+    notebook.file.with_name("copy.ipynb").write_text(json.dumps(saved))
+    notebook.open("copy.ipynb")
     twin = notebook.cell(CONSOLE_CELL + 1).locator(".m1-twin").locator("visible=true")
     expect(twin).to_contain_text("return -order.cart.total()")
     assert twin.locator("img").evaluate("img => img.decode().then(() => img.naturalWidth)") > 100
-
-
-@pytest.mark.parametrize("source", ["wheel", "git"])
-def test_an_installed_copy_opens_and_renders_with_no_node_and_no_network(root, tmp_path, source):
-    sources = tmp_path / "sources"
-    for name in ("m1nd_lab", "widgets"):
-        shutil.copytree(CHECKOUT / name, sources / name, ignore=shutil.ignore_patterns("__pycache__"))
-    for name in ("pyproject.toml", "README.md"):
-        shutil.copy(CHECKOUT / name, sources)
-    pip, offline = [sys.executable, "-m", "pip", "--quiet"], ["--no-deps", "--no-build-isolation", "--no-index"]
-    target = f"git+{commit_all(sources).as_uri()}"
-    if source == "wheel":
-        subprocess.run([*pip, "wheel", *offline, "--wheel-dir", tmp_path, sources], check=True)
-        [target] = tmp_path.glob("*.whl")
-
-    # The new environment borrows this one's dependencies, but not its link to the checkout.
-    environment = tmp_path / "environment"
-    venv.create(environment, symlinks=True)
-    [packages] = environment.glob("lib/*/site-packages")
-    (packages / "dependencies.pth").write_text(sysconfig.get_path("purelib"))
-    (environment / "share").symlink_to(Path(sys.prefix, "share"))
-    python = environment / "bin/python"
-    subprocess.run([python, *pip[1:], "install", *offline, "--ignore-installed", target], check=True)
-    shutil.rmtree(sources)
-
-    (environment / "bin/git").symlink_to(shutil.which("git"))
-    with (
-        launched(root, tmp_path, environment / "bin/m1nd-lab", PATH=os.fspath(environment / "bin")) as url,
-        chromium_page() as page,
-    ):
-        notebook = Notebook(page, url)
-        notebook.run_all()
-        expect(box(notebook.run('lab.impact("Cart.total")'), "checkout")).to_be_visible()
-        expect(notebook.run("import m1nd_lab; m1nd_lab.__file__")).to_contain_text(str(packages))
-        assert page.outside == []

@@ -1,18 +1,14 @@
 """A person decides on an agent's edits at the console in real JupyterLab."""
 
-import pytest
 from agents import over_stdio
 from interrupted_writes import tree
-from jupyter import Notebook, chromium_page, find_chromium, launched
 from playwright.sync_api import expect
 from repos import SHOP, commit_all, write
-
-pytestmark = pytest.mark.skipif(not find_chromium(), reason="needs Chromium on PATH or in M1ND_CHROMIUM")
 
 CHECK = "until test -e ../go; do sleep 0.05; done"
 
 
-def test_a_batch_waits_for_the_person_and_never_overwrites_their_edit(tmp_path):
+def test_a_batch_waits_for_the_person_and_never_overwrites_their_edit(open_notebook, tmp_path):
     root = commit_all(write(tmp_path / "shop", SHOP))
     tax, before = root / "shop/tax.py", tree(root / "shop")
     proposed = tax.read_text().replace("rate(country)", "rate(country='<b>')")
@@ -20,8 +16,8 @@ def test_a_batch_waits_for_the_person_and_never_overwrites_their_edit(tmp_path):
         {"file_path": "shop/tax.py", "new_content": proposed, "description": "Give it a <i>default</i>."},
         {"file_path": "shop/vat.py", "new_content": "VAT = 0.2\n"},
     ]
-    with launched(root, tmp_path) as url, chromium_page(height=1400) as page, over_stdio(root) as agent:
-        notebook = Notebook(page, url)
+    with over_stdio(root) as agent:
+        notebook = open_notebook(root)
         opening = f"from m1nd_lab import Lab\nlab = Lab({str(root)!r}, check_command={CHECK!r})\nlab.serve()"
         console = notebook.run(f"{opening}\nlab.console()").locator(".m1-live")
         request = console.locator(".m1-request")
@@ -68,4 +64,3 @@ def test_a_batch_waits_for_the_person_and_never_overwrites_their_edit(tmp_path):
         console.get_by_role("button", name="Undo").click()
         expect(console.locator(".m1-opened")).to_contain_text("Undid bat_")
         assert tree(root / "shop") == before | {"tax.py": mine.encode()}
-        assert page.outside == []

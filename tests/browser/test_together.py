@@ -2,11 +2,8 @@
 
 import pytest
 from agents import over_stdio
-from jupyter import Notebook, chromium_page, find_chromium, launched
 from playwright.sync_api import expect
 from repos import SHOP, commit_all, write
-
-pytestmark = pytest.mark.skipif(not find_chromium(), reason="needs Chromium on PATH or in M1ND_CHROMIUM")
 
 NEEDS_APPROVAL = "generic_action_authority_required"
 
@@ -17,14 +14,11 @@ def root(tmp_path):
 
 
 @pytest.fixture
-def console(root, tmp_path):
-    with launched(root, tmp_path) as url, chromium_page(height=1400) as page:
-        page.context.grant_permissions(["clipboard-read", "clipboard-write"])
-        notebook = Notebook(page, url)
-        yield notebook.run(f"from m1nd_lab import Lab\nlab = Lab({str(root)!r})\nlab.serve()\nlab.console()").locator(
-            ".m1-live"
-        )
-        assert page.outside == []
+def console(root, open_notebook):
+    notebook = open_notebook(root)
+    return notebook.run(f"from m1nd_lab import Lab\nlab = Lab({str(root)!r})\nlab.serve()\nlab.console()").locator(
+        ".m1-live"
+    )
 
 
 def open_tab(console, name):
