@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 
 from m1nd_lab.editing.checking import checked_command
 from m1nd_lab.indexing.indexer import Index
+from m1nd_lab.indexing.update import no_progress
 from m1nd_lab.investigation.anchors import Anchors
 from m1nd_lab.investigation.authority import Grant, Request
 from m1nd_lab.investigation.callers import OWNER, Caller
@@ -110,7 +111,7 @@ class Lab(VerbMethods):
 
         A call that `record` saw has a row of its own, with the certainty `observed`.
         """
-        engine, index = self._engine, self._index()
+        engine, index = self._engine, self._engine.contracts.joined(self._index(), no_progress)
         observed = engine.observations.of(Anchors(index.snapshot, lambda path: engine.text(index, path)))
         return exports.edges_frame(with_calls(index.snapshot, observed.calls))
 

@@ -56,6 +56,7 @@ def dependencies_of(snapshot: Snapshot, path: str, lines_of: Callable[[str], Seq
     lines = lines_of(path) if sites else ()
     read = _python if language == "python" else _script if language in _SCRIPTS else _other
     found = [line._replace(text=_shortened(line.text)) for line in dict.fromkeys(read(snapshot, path, sites, lines))]
+    found += _contracts(snapshot, path, lines_of)
     if lines or not sites:
         known[path] = found
     return found
@@ -64,6 +65,14 @@ def dependencies_of(snapshot: Snapshot, path: str, lines_of: Callable[[str], Seq
 @per_snapshot
 def _known(snapshot: Snapshot) -> dict[str, list[Dependency]]:
     return {}
+
+
+def _contracts(snapshot: Snapshot, path: str, lines_of: Callable[[str], Sequence[str]]) -> Iterator[Dependency]:
+    edges, rows = snapshot.edges, snapshot.outgoing.of_all(snapshot.in_file(path))
+    for row in rows[edges.evidence[rows] == Evidence.CONTRACT].tolist():
+        target, line = snapshot.nodes[edges.target[row]].file_path, int(edges.line[row])
+        text = _shortened(_line(lines_of(path), line))
+        yield Dependency(path, target, line, snapshot.relation_of(row), "firm", text)
 
 
 def _sites(snapshot: Snapshot, path: str) -> list[_Site]:

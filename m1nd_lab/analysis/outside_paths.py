@@ -13,7 +13,7 @@ EvidenceType = Literal["manifest_dependency", "markdown_link", "path_literal"]
 _MANIFEST = re.compile(
     r"(package|composer|[jt]sconfig[\w.-]*)\.json|(Cargo|pyproject)\.toml|go\.(mod|work)|requirements[\w.-]*\.(txt|in)"
     r"|Pipfile|Gemfile|pom\.xml|(settings|build)\.gradle(\.kts)?|.+\.(csproj|fsproj|sln)|CMakeLists\.txt|Package\.swift"
-    r"|pnpm-workspace\.yaml|pubspec\.yaml"
+    r"|pnpm-workspace\.yaml|pubspec\.yaml|(docker-)?compose(\.[\w-]+)?\.ya?ml|.+\.code-workspace"
 )
 _UPWARDS = r"(?:\.[/\\])?\.\.(?:[/\\]+[^\s\"'`<>(),;\[\]]*)?"
 # Only where systems keep files. Any other absolute path is far likelier to be the route of a URL.

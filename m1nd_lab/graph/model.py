@@ -20,7 +20,7 @@ class Relation(IntEnum):
     INHERITS = 4
     OVERRIDES = 5
     MEMBER_OF = 6  # From a member that is written outside its type's body, to the type.
-    STATED = 7  # An edge of a JSON graph, which names its own relation.
+    STATED = 7  # An edge of a JSON graph or a contract, which names its own relation.
 
     @property
     def label(self) -> str:
@@ -28,7 +28,7 @@ class Relation(IntEnum):
 
 
 class Evidence(IntEnum):
-    """What tied a name to its target. Up to `HIERARCHY` that is exact, and up to `USAGE` inferred from types."""
+    """What tied a name to its target. Up to `HIERARCHY` that is exact, and up to `CONTRACT` inferred."""
 
     SYNTAX = 0
     SCOPE = 1
@@ -39,8 +39,9 @@ class Evidence(IntEnum):
     TYPE = 6
     VALUE = 7
     USAGE = 8
-    RUN = 9  # A recording saw the call. Only `Snapshot.with_calls` makes such edges.
-    WRAPPED_RUN = 10  # The same, with wrappers between the two.
+    CONTRACT = 9  # Two repositories agree on a route, a tool or a setting. Only `Snapshot.with_contracts` makes these.
+    RUN = 10  # A recording saw the call. Only `Snapshot.with_calls` makes such edges.
+    WRAPPED_RUN = 11  # The same, with wrappers between the two.
 
     @property
     def label(self) -> str:
@@ -48,7 +49,7 @@ class Evidence(IntEnum):
 
     @property
     def certainty(self) -> Certainty:
-        return "exact" if self <= Evidence.HIERARCHY else "inferred" if self <= Evidence.USAGE else "observed"
+        return "exact" if self <= Evidence.HIERARCHY else "inferred" if self < Evidence.RUN else "observed"
 
 
 class Trait(IntEnum):

@@ -18,6 +18,7 @@ from m1nd_lab.graph.stated import StatedEdge, StatedGraph, is_stated
 Indices = NDArray[np.integer[Any]]
 Level = Literal["calls", "definitions", "stated", "text"]
 _Derived = TypeVar("_Derived")
+_CONTRACT_STRENGTH = 0.9
 
 
 @dataclass(frozen=True)
@@ -97,11 +98,21 @@ class Snapshot:
         source, target, line, evidence = np.array(calls, dtype=np.int64).T
         added = source, target, np.full_like(line, -1), line, np.full_like(line, Relation.CALLS), evidence
         columns = zip(vars(self.edges).values(), added, strict=True)
-        joined = copy(self)
-        joined.edges = Edges(*(np.insert(column, self.first_stated_row, values) for column, values in columns))
+        joined = self._with_edges(np.insert(column, self.first_stated_row, values) for column, values in columns)
         joined.first_stated_row += len(calls)
-        for adjacency in ("outgoing", "incoming"):
-            vars(joined).pop(adjacency, None)
+        return joined
+
+    def with_contracts(self, contracts: Sequence[tuple[int, int, str, int]]) -> "Snapshot":
+        """The same nodes with more edges, each a source, a target, a relation and a line in the source's file."""
+        source, target, _, line = zip(*contracts, strict=True)
+        added: tuple[Any, ...] = source, target, -1, line, Relation.STATED, Evidence.CONTRACT
+        columns = zip(vars(self.edges).values(), added, strict=True)
+        joined = self._with_edges(np.append(old, np.full(len(line), new, dtype=old.dtype)) for old, new in columns)
+        joined.stated_edges = self.stated_edges + [
+            (self.nodes[start].file_path, StatedEdge(self.nodes[start].id, self.nodes[end].id, relation, 1.0, number))
+            for start, end, relation, number in contracts
+        ]
+        joined.stated_strengths = np.append(self.stated_strengths, np.full(len(line), _CONTRACT_STRENGTH))
         return joined
 
     def level(self, path: str) -> Level:
@@ -261,6 +272,13 @@ class Snapshot:
                 up[source].append(target)
                 down[target].append(source)
         return links
+
+    def _with_edges(self, columns: Iterable[Indices]) -> "Snapshot":
+        joined = copy(self)
+        joined.edges = Edges(*columns)
+        for adjacency in ("outgoing", "incoming"):
+            vars(joined).pop(adjacency, None)
+        return joined
 
     def _join_edges(self) -> Edges:
         rows = self._join([part.links.edges for part in self.files.values()], EDGE)

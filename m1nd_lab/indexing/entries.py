@@ -16,6 +16,7 @@ import numpy as np
 from m1nd_lab.graph.model import FileGraph, Node, Trait, file_id, key_of, symbol_id
 from m1nd_lab.indexing.extraction import Extraction
 from m1nd_lab.languages.registry import LANGUAGES
+from m1nd_lab.resolve.layout import RootFacts
 from m1nd_lab.source.listing import Stamp
 from m1nd_lab.store.folders import write_atomically
 
@@ -36,7 +37,7 @@ class Entry(msgspec.Struct, array_like=True, frozen=True, gc=False):
 
 
 class Saved(msgspec.Struct, array_like=True):
-    roots: dict[str, str] = {}
+    roots: dict[str, RootFacts] = {}
     entries: dict[str, Entry] = {}
 
 
@@ -84,7 +85,7 @@ def load(file: Path) -> Saved:
     return Saved()
 
 
-def save(file: Path, roots: Mapping[str, str], entries: Mapping[str, Entry]) -> bool:
+def save(file: Path, roots: Mapping[str, RootFacts], entries: Mapping[str, Entry]) -> bool:
     data = msgspec.msgpack.encode(Saved(dict(roots), dict(entries)))
     try:
         write_atomically(file, _header(data) + data)

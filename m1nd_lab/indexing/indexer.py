@@ -18,7 +18,7 @@ from m1nd_lab.indexing.update import Progress, Update
 from m1nd_lab.indexing.versions import Version
 from m1nd_lab.indexing.workers import collector_paused
 from m1nd_lab.languages.registry import LANGUAGES
-from m1nd_lab.resolve.layout import Paths
+from m1nd_lab.resolve.layout import Paths, root_facts
 from m1nd_lab.source.decoding import Text
 from m1nd_lab.source.listing import Stamp, list_files
 from m1nd_lab.source.reading import Reader
@@ -107,7 +107,21 @@ class Indexer:
             adopted = adopted or not before.snapshot.files
             if adopted:
                 self._adopt(after, update, paths)
-            return Loaded(root, before, after, update.parsed, adopted)
+            return Loaded(root, before, after, len(update.parsed), adopted)
+
+    def replace_roots(
+        self, change: Callable[[Roots], Roots], progress: Progress, reparse: Callable[[str], bool] | None = None
+    ) -> set[str]:
+        """Load and drop any number of roots in one step. Returns the files that were parsed."""
+        with self._lock:
+            before = self.current.roots
+            roots = change(before)
+            if not before.loaded:
+                self._restore(roots.loaded[0].path)
+            after, update, paths = self._build(roots, self._tracker.sweep(roots), progress, reparse)
+            self._unsaved += roots != before and bool(before.loaded)
+            self._adopt(after, update, paths)
+            return update.parsed
 
     def include(self, places: Sequence[Place], progress: Progress) -> Index:
         """Index hidden or dependency paths of loaded roots, which are left out by default. A pin holds for the rest."""
@@ -209,8 +223,8 @@ class Indexer:
         with closing(Update(self._entries, self.cache, self._executor, progress)) as update:
             update.read(roots, disk, reparse)
             files = update.files
-            if files != paths.files or _names(roots) != paths.roots:
-                paths = Paths(files, _names(roots))
+            if files != paths.files or root_facts(roots) != paths.roots:
+                paths = Paths(files, root_facts(roots))
             if update.changed or paths is not self._paths:
                 update.link(self._paths, paths)
         skipped = disk.listing.skipped | {path: entry.reason for path, entry in update.entries.items() if entry.reason}
@@ -250,7 +264,3 @@ class Indexer:
 
 def _differ(texts: Mapping[str, Text], snapshot: Snapshot) -> bool:
     return any(text.digest != snapshot.files[path].digest for path, text in texts.items())
-
-
-def _names(roots: Roots) -> dict[str, str]:
-    return {root.prefix: root.path.name for root in roots.loaded}

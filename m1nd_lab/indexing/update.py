@@ -38,7 +38,7 @@ class Update:
     def __init__(self, old: Mapping[str, Entry], cache: Cache, executor: Executor | None, progress: Progress) -> None:
         self.entries: dict[str, Entry] = {}
         self.changed: set[str] = set()
-        self.parsed = 0
+        self.parsed: set[str] = set()
         self._old = old
         self._cache = cache
         self._executor = executor
@@ -96,7 +96,7 @@ class Update:
             self._read_file(source, path, force=bool(reparse and reparse(path)))
         while needed:
             needed -= self._take_batch(next(self._batches)).keys()
-            self._progress("Parsing", min(self.parsed, total), total)
+            self._progress("Parsing", min(len(self.parsed), total), total)
 
     @property
     def files(self) -> set[str]:
@@ -146,7 +146,7 @@ class Update:
         for key, paths in taken.items():
             self._take(paths, batch[key])
             self._units.late.difference_update(paths)
-            self.parsed += len(paths)
+            self.parsed.update(paths)
         return taken
 
     def _read_file(self, source: _Source, path: str, *, force: bool) -> tuple[str, bytes] | None:

@@ -7,6 +7,7 @@ from typing import Literal, Protocol, TypeVar
 
 from m1nd_lab.languages.facts import Facts
 from m1nd_lab.languages.library import Library
+from m1nd_lab.source.roles import role_of
 
 _Answer = TypeVar("_Answer")
 
@@ -31,6 +32,9 @@ class Layout(Protocol):
 
     def root_of(self, path: str) -> tuple[str, str]:
         """The prefix that the root's paths start with, and the name of its folder."""
+
+    def siblings(self, path: str) -> Sequence[str]:
+        """The prefixes of the other roots that this file's imports may lead into."""
 
     def remembered(self, question: Callable[..., _Answer], *arguments: Hashable) -> _Answer:
         """`question(*arguments, layout)`, worked out once for all the files that ask it."""
@@ -91,6 +95,16 @@ def folder_of(path: str) -> str:
 def any_file_beside(path: str) -> str:
     """Stands for every file of a folder, so that they share a remembered answer."""
     return f"{folder_of(path)}*"
+
+
+def offered_by_siblings(stem: str, importer: str, layout: Layout) -> list[str]:
+    """What bears a name in the product code of the linked roots."""
+    return [
+        path
+        for root in layout.siblings(importer)
+        for path in layout.named(stem, root)
+        if role_of(path.removeprefix(root)) == "product"
+    ]
 
 
 def folders_above(path: str, layout: Layout) -> list[str]:

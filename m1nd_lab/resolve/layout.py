@@ -3,21 +3,32 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from posixpath import basename, splitext
-from typing import TypeVar, cast
+from typing import NamedTuple, TypeVar, cast
 
 from m1nd_lab.languages.language import folder_of
 from m1nd_lab.languages.registry import is_settings, resolves_calls
 from m1nd_lab.resolve.memo import Memo, input_key
+from m1nd_lab.source.roots import Roots
 
 _Answer = TypeVar("_Answer")
 _PATH = input_key("path", "")
 
 
-class Paths:
-    """Every file, every folder that holds source files, and each root's name by its prefix."""
+class RootFacts(NamedTuple):
+    folder_name: str
+    is_linked: bool
 
-    def __init__(self, files: Collection[str], roots: Mapping[str, str]) -> None:
+
+def root_facts(roots: Roots) -> dict[str, RootFacts]:
+    return {root.prefix: RootFacts(root.path.name, root.is_linked) for root in roots.loaded}
+
+
+class Paths:
+    """Every file, every folder that holds source files, and each root by its prefix."""
+
+    def __init__(self, files: Collection[str], roots: Mapping[str, RootFacts]) -> None:
         self.roots = roots
+        self.linked = sorted(prefix for prefix, root in roots.items() if root.is_linked)
         self.files = frozenset(files)
         self.entries = set(files)
         self.by_stem: dict[str, list[str]] = defaultdict(list)
@@ -43,6 +54,7 @@ class Paths:
             *(input_key("stem", basename(entry)) for entry in entries),
             *(input_key("folder", folder_of(entry)) for entry in entries),
             *(input_key("root", prefix) for prefix, _ in self.roots.items() ^ before.roots.items()),
+            *([input_key("linked", "")] if self.linked != before.linked else ()),
         }
 
 
@@ -75,7 +87,17 @@ class RecordedLayout:
     def root_of(self, path: str) -> tuple[str, str]:
         self._memo.read("root", path[: path.find("/") + 1])
         prefix = self._paths.prefix_of(path)
-        return prefix, self._paths.roots[prefix]
+        return prefix, self._paths.roots[prefix].folder_name
+
+    def siblings(self, path: str) -> Sequence[str]:
+        self._memo.read("linked", "")
+        linked = self._paths.linked
+        own = self.root_of(path)[0] if linked else None
+        return [prefix for prefix in linked if prefix != own] if own in linked else ()
+
+    def are_apart(self, one: str, other: str) -> bool:
+        """Whether two files lie in different roots. Unrecorded: no file changes its root and keeps its path."""
+        return len(self._paths.roots) > 1 and self._paths.prefix_of(one) != self._paths.prefix_of(other)
 
     def remembered(self, question: Callable[..., _Answer], *arguments: Hashable) -> _Answer:
         return self._memo.ask(cast(_Answer, None), self._answer, question, arguments)

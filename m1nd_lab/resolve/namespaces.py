@@ -119,8 +119,18 @@ class Namespaces:
         """Nothing but its name ties a global to its user, so product code is not taken to mean a test's."""
         if unit is viewer:
             return True
+        if self._resolver.layout.are_apart(viewer.path, unit.path):
+            return not is_private and self._sees_sibling(viewer, unit, is_global=is_global)
         is_apart = is_global and role_of(unit.path) in _TEST_ROLES and role_of(viewer.path) not in _TEST_ROLES
         return not (is_private or is_apart) or unit.path in self._included(viewer)
+
+    def _sees_sibling(self, viewer: Unit, unit: Unit, *, is_global: bool) -> bool:
+        """A global of another repository counts only for a file that includes something of that repository."""
+        layout = self._resolver.layout
+        root = layout.root_of(unit.path)[0]
+        if root not in layout.siblings(viewer.path) or role_of(unit.path.removeprefix(root)) != "product":
+            return False
+        return not is_global or any(not layout.are_apart(path, unit.path) for path in self._included(viewer))
 
     def _chosen(self, viewer: Unit, rivals: list[_Candidate]) -> list[_Candidate]:
         if len(rivals) == 1:
@@ -129,6 +139,7 @@ class Namespaces:
             written = self._resolver.definition(cast(Symbol, rivals[0].value)).name
             return [min(rivals, key=lambda rival: home_rank(rival.unit.path, written))]
         included = self._included(viewer)
+        rivals = [r for r in rivals if not self._resolver.layout.are_apart(r.unit.path, viewer.path)] or rivals
 
         def rank(rival: _Candidate) -> tuple[int, ...]:
             path = rival.unit.path

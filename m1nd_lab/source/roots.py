@@ -21,6 +21,11 @@ class Root:
     include_dotfiles: bool = False
     dotfile_patterns: tuple[str, ...] = ()
     included: frozenset[str] = frozenset()  # Hidden or dependency paths that someone asked for by name.
+    is_linked: bool = False  # Whether its imports may lead into other linked roots, and theirs into it.
+
+    @property
+    def name(self) -> str:
+        return self.prefix.rstrip("/") or self.path.name
 
 
 @dataclass(frozen=True)

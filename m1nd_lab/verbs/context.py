@@ -28,7 +28,7 @@ from m1nd_lab.text.wording import clipped, quoted
 from m1nd_lab.verbs.arguments import CODE_KINDS, closest
 from m1nd_lab.verbs.declaration import Verb
 from m1nd_lab.verbs.engine import Engine
-from m1nd_lab.verbs.layers import sees_documents
+from m1nd_lab.verbs.layers import sees_contracts, sees_documents
 from m1nd_lab.verbs.unknown import cause_of
 
 _MOST_CANDIDATES = 10
@@ -61,9 +61,10 @@ class Context:
     @cached_property
     def index(self) -> Index:
         """Refreshed on first use, unless the verb judges the graph as it stands. The same from then on."""
-        if self.verb.refreshes and sees_documents(self.verb, self.given, self._code.snapshot, self.engine.documents):
-            return self.with_documents()
-        return self._code
+        index = self._code
+        if self.verb.refreshes and sees_documents(self.verb, self.given, index.snapshot, self.engine.documents):
+            index = self.with_documents()
+        return self.engine.contracts.joined(index, self.progress) if sees_contracts(self.verb) else index
 
     @cached_property
     def _code(self) -> Index:

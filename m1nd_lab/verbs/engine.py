@@ -25,8 +25,10 @@ from m1nd_lab.investigation.board import Board
 from m1nd_lab.investigation.boot_values import BootValues
 from m1nd_lab.investigation.bulk_writes import BulkWrites
 from m1nd_lab.investigation.callers import Agents
+from m1nd_lab.investigation.contracts import Contracts
 from m1nd_lab.investigation.delegations import Delegations
 from m1nd_lab.investigation.documents import Documents
+from m1nd_lab.investigation.federation import Federation
 from m1nd_lab.investigation.journal import Journal
 from m1nd_lab.investigation.locks import Locks
 from m1nd_lab.investigation.memories import Memories
@@ -111,6 +113,8 @@ class Engine:
         self.historian = Historian(self.indexer.cache)
         self.derivations = Derivations(self.indexer.cache, executor)
         self.reader = Reader()
+        self.federation = Federation(self.store)
+        self.contracts = Contracts(self.derivations, self.text)
         self.memories = Memories(state, self.store, self.reader, lambda: self.project)
         self.documents = Documents(self.memories, self.reader)
         self.lexicon = Lexicon(self.indexer.cache)
@@ -141,7 +145,8 @@ class Engine:
             try:
                 with suppress(Refusal):  # The lab must open, so that the cause can be seen. Each call tries again.
                     self.writer.settled()
-                self.indexer.load(lambda _: Root(project, exclude=self.exclude), progress)
+                own = Root(project, exclude=self.exclude)
+                self.indexer.replace_roots(lambda roots: self.federation.restored(roots.with_root(own)), progress)
                 self.daemon.listener()
             except BaseException:
                 self.close()

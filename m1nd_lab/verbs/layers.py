@@ -1,4 +1,4 @@
-"""Which calls see memories and documents as nodes of the graph: those that only read, and that name one."""
+"""Which calls see the layers over the code graph: documents, and contracts between repositories."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -14,10 +14,19 @@ from m1nd_lab.verbs.declaration import Verb
 _PATHS_TO_SHOW = {"view": "file_path", "batch_view": "files"}
 _POINTING = ("select", "show", "learn")  # They write, but nothing that needs the node to be found again.
 _DOCUMENT_ID = re.compile(r"(?:^|::)((?:light|memory)::.*)", re.DOTALL)
+_CROSSING = ("impact", "why", "diagram", "activate", "select", "layers", "layer_inspect", "panoramic", "counterfactual")
+
+
+def sees_contracts(verb: Verb) -> bool:
+    """Those that follow dependencies. An edit or a comparison goes by the code alone."""
+    return verb.name in _CROSSING or verb.family == "perspectives"
 
 
 def sees_documents(verb: Verb, given: Mapping[str, Any], code: Snapshot, documents: Documents) -> bool:
-    """Code has the first right to a name. With no code at all, the ingested documents are the graph."""
+    """Those that only read, and that name one. Code has the first right to a name.
+
+    With no code at all, the ingested documents are the graph.
+    """
     if verb.family == "editing" or (verb.writes != "none" and verb.name not in _POINTING):
         return False
     if not code.files:

@@ -3,7 +3,7 @@
 import re
 from posixpath import basename, commonprefix, normpath, splitext
 
-from m1nd_lab.languages.language import FoundModule, Layout, ModuleAnswer, Platform, folder_of
+from m1nd_lab.languages.language import FoundModule, Layout, ModuleAnswer, Platform, folder_of, offered_by_siblings
 
 OTHER_PLATFORMS = (
     r"win|win32|win64|windows|winnt|wince|winrt|uwp|msvc|mingw|cygwin|msdos|darwin|apple|macos|macosx|osx|ios|cocoa"
@@ -34,10 +34,13 @@ def find_module(module: str, importer: str, layout: Layout) -> ModuleAnswer:
     name, is_quoted = module[1:-1], module.startswith('"')
     beside = normpath(folder_of(importer) + name)
     suffix = "/" + re.sub(r"^(?:\.\./)+", "", normpath(name))
-    paths = [path for path in layout.named(splitext(basename(name))[0], importer) if f"/{path}".endswith(suffix)]
+    stem = splitext(basename(name))[0]
+    paths = [path for path in layout.named(stem, importer) if f"/{path}".endswith(suffix)]
     if is_quoted and beside in paths and beside != importer:
         return FoundModule(beside)
     paths = [path for path in paths if path != importer]
+    # Another repository offers only its public headers.
+    paths = paths or [p for p in offered_by_siblings(stem, importer, layout) if f"/{p}".endswith(f"/include{suffix}")]
     if not paths or (not is_quoted and _SYSTEM_HEADER.fullmatch(name)):
         return "outside"
 

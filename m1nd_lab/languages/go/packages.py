@@ -1,11 +1,12 @@
 """Which folder a Go import means, and which files are built for Linux on amd64."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 from posixpath import basename
 
 from m1nd_lab.languages.conditions import truth_of
-from m1nd_lab.languages.language import FoundModule, Layout, ModuleAnswer, Platform, folder_of
+from m1nd_lab.languages.language import FoundModule, Layout, ModuleAnswer, Platform, folder_of, offered_by_siblings
 
 _SYSTEMS = (
     "aix android darwin dragonfly freebsd hurd illumos ios js nacl netbsd openbsd plan9 solaris wasip1 windows zos"
@@ -28,12 +29,13 @@ def platform_of(path: str) -> Platform:
 
 def find_module(module: str, importer: str, layout: Layout) -> ModuleAnswer:
     root, root_name = layout.root_of(importer)
-    homes = [(_module_path(layout.settings(file) or ""), folder_of(file)) for file in layout.named("go.mod", importer)]
+    homes = _homes(layout.named("go.mod", importer), layout)
     homes.sort(key=lambda home: (-len(home[0]), not importer.startswith(home[1]), -len(home[1])))
-    folders = [
-        home + f"{module}/".removeprefix(f"{name}/") for name, home in homes if f"{module}/".startswith(f"{name}/")
-    ]
-    is_ours = bool(folders)
+    offered = _folders(module, _homes(offered_by_siblings("go.mod", importer, layout), layout))
+    offered = [folder for folder in offered if layout.files_in(folder)]
+    folders = _folders(module, homes)
+    is_ours = bool(folders or offered)
+    folders += offered if len(offered) == 1 else []
     folders += [f"{home}vendor/{module}/" for _, home in homes if importer.startswith(home)]
     if not homes and "." in module.partition("/")[0] and f"/{root_name}/" in f"{module}/":
         folders.append(root + f"{module}/".partition(f"/{root_name}/")[2])
@@ -43,6 +45,15 @@ def find_module(module: str, importer: str, layout: Layout) -> ModuleAnswer:
             chief = min(files, key=lambda file: (basename(file) != f"{package_name(module)}.go", not platform_of(file)))
             return FoundModule(chief, namespace=place_namespace(chief, ""))
     return "unknown" if is_ours else "outside"
+
+
+def _homes(manifests: Iterable[str], layout: Layout) -> list[tuple[str, str]]:
+    """Each module's path, and its folder."""
+    return [(_module_path(layout.settings(file) or ""), folder_of(file)) for file in manifests]
+
+
+def _folders(module: str, homes: list[tuple[str, str]]) -> list[str]:
+    return [home + f"{module}/".removeprefix(f"{name}/") for name, home in homes if f"{module}/".startswith(f"{name}/")]
 
 
 def package_name(module: str) -> str:

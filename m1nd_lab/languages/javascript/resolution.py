@@ -36,6 +36,9 @@ def find_module(module: str, importer: str, layout: Layout) -> ModuleAnswer:
     for folder in _base_folders(importer, layout):
         if file := _source_at(_joined(folder, module), importer, layout):
             return FoundModule(file)
+    if offered := _in_siblings(name, importer, layout):
+        file = _entry(offered[0], "." + module.removeprefix(name), importer, layout) if len(offered) == 1 else None
+        return FoundModule(file) if file else "unknown"
     if layout.remembered(_has_unusable_settings, any_file_beside(importer)):
         return "unknown"
     # No package can be named like this, so it is an alias that some bundler's configuration defines.
@@ -158,6 +161,16 @@ def _workspace(name: str, importer: str, layout: Layout) -> str | None:
     if len(files) != 1 or _wants_another_version(name, _settings(files[0], layout).get("version"), importer, layout):
         return None
     return folder_of(files[0])
+
+
+def _in_siblings(name: str, importer: str, layout: Layout) -> list[str]:
+    """The folders of the linked roots' packages that have a name."""
+    return [
+        folder_of(file)
+        for root in layout.siblings(importer)
+        for file in layout.remembered(_packages, root).get(name, [])
+        if role_of(file.removeprefix(root)) == "product"
+    ]
 
 
 def _wants_another_version(name: str, version: Any, importer: str, layout: Layout) -> bool:

@@ -1,8 +1,17 @@
 """Which file a Python import means."""
 
+import re
 import sys
 
-from m1nd_lab.languages.language import FoundModule, Layout, ModuleAnswer, any_file_beside, folder_of, folders_above
+from m1nd_lab.languages.language import (
+    FoundModule,
+    Layout,
+    ModuleAnswer,
+    any_file_beside,
+    folder_of,
+    folders_above,
+    offered_by_siblings,
+)
 from m1nd_lab.source.roles import role_of
 
 _PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
@@ -29,6 +38,9 @@ def find_module(module: str, importer: str, layout: Layout) -> ModuleAnswer:
         for portion in portions:
             if isinstance(found := _descend(portion, names[1:], layout), FoundModule):
                 return found
+        offered = layout.remembered(_in_siblings, names[0], layout.root_of(importer)[0])
+        if offered and (found := _one_of(offered, names[1:], layout)):
+            return found
         if not portions and _could_be_put_on_path(names[0], importer, layout):
             return "unknown"
     return "outside"
@@ -74,6 +86,29 @@ def _sibling_project(name: str, importer: str, layout: Layout) -> list[FoundModu
         and (module := find_submodule(folder, name, layout))
     }
     return list(found) if len(found) == 1 else sorted((m for m in found if not m.file), key=lambda m: m.folder or "")
+
+
+def _in_siblings(name: str, importer: str, layout: Layout) -> list[FoundModule]:
+    """The packages of this name that linked roots would install. A script beside a manifest is none."""
+    roots = layout.siblings(importer)
+    found = [_package(root, layout) for root in roots if layout.root_of(root)[1] == name and _is_package(root, layout)]
+    for folder in dict.fromkeys(map(folder_of, offered_by_siblings(name, importer, layout))):
+        root, folder_name = layout.root_of(folder)
+        inner = folder.removeprefix(root)
+        is_at_top = inner in ("", *_SOURCE_FOLDERS) and not _is_package(folder, layout)
+        if (is_at_top or _is_project_source(folder, layout)) and (module := find_submodule(folder, name, layout)):
+            is_namesake = re.fullmatch(rf"{name}(_v?\d.*)?", folder_name.lower().replace("-", "_"))
+            found += [module] if module.folder or is_namesake or inner.endswith(_SOURCE_FOLDERS) else []
+    return found
+
+
+def _one_of(offered: list[FoundModule], names: tuple[str, ...], layout: Layout) -> ModuleAnswer | None:
+    """None if only namespace packages bear the first name, and none of them holds the module."""
+    packages = [module for module in offered if module.file]
+    if packages:
+        return _descend(packages[0], names, layout) if len(packages) == 1 else "unknown"
+    found = [inner for module in offered if isinstance(inner := _descend(module, names, layout), FoundModule)]
+    return found[0] if len(found) == 1 and names else "unknown" if len(found) > 1 else None
 
 
 def _could_be_put_on_path(name: str, importer: str, layout: Layout) -> bool:

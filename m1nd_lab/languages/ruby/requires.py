@@ -3,7 +3,7 @@
 import re
 from posixpath import basename, commonprefix, normpath
 
-from m1nd_lab.languages.language import FoundModule, Layout, ModuleAnswer, folder_of
+from m1nd_lab.languages.language import FoundModule, Layout, ModuleAnswer, folder_of, offered_by_siblings
 
 _ON_THE_LOAD_PATH = re.compile(r"(^|/)(lib|test|spec|vendor_ruby|app/\w+)/$")
 _STRING = r"""['"]([\w./+-]+)['"]"""
@@ -38,4 +38,6 @@ def find_module(module: str, importer: str, layout: Layout) -> ModuleAnswer:
         if (folder := path.removesuffix(tail)) == root or _ON_THE_LOAD_PATH.search(folder)
     }
     nearest = [path for path in nearness if nearness[path] == max(nearness.values())]
+    offered = () if nearest else offered_by_siblings(basename(module), importer, layout)
+    nearest += [path for path in offered if path.endswith(f"lib/{tail}")]
     return FoundModule(nearest[0]) if len(nearest) == 1 else "unknown" if nearest else "outside"

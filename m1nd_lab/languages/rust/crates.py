@@ -8,7 +8,7 @@ from functools import lru_cache
 from posixpath import basename, normpath
 from typing import Any, NamedTuple
 
-from m1nd_lab.languages.language import FoundModule, Layout, ModuleAnswer, folder_of, folders_above
+from m1nd_lab.languages.language import FoundModule, Layout, ModuleAnswer, folder_of, folders_above, offered_by_siblings
 
 CRATE, SUPER, EXPORTED_MACROS = "crate", "super", "<exported>"
 IN_PROGRAM = "main "  # Before `CRATE` or `SUPER`: supposing that main.rs, and not lib.rs beside it, declares the file.
@@ -51,6 +51,7 @@ def find_module(module: str, importer: str, layout: Layout) -> ModuleAnswer:
         file = _first(layout, *(normpath(folder + written) for folder in (folder_of(importer), f"{importer[:-3]}/")))
     else:
         file = None if module in STANDARD_CRATES else _named_crate(module, importer, layout)
+        file = file or _sibling_crate(module, importer, layout)
         return FoundModule(file) if file else "outside"
     return FoundModule(file) if file else "unknown"
 
@@ -140,6 +141,18 @@ def _named_crate(name: str, importer: str, layout: Layout) -> str | None:
     ]
     near = [file for file in found if file.startswith(folder_of(home))] if len(found) > 1 else found
     return _first(layout, *near) if len(near) == 1 else None
+
+
+def _sibling_crate(name: str, importer: str, layout: Layout) -> str | None:
+    """The one crate of a linked root that the importer's manifest depends on under this name."""
+    own = _package_of(importer, layout)[1] if layout.siblings(importer) else None
+    found = [
+        folder_of(file) + manifest.library_path
+        for file in offered_by_siblings("Cargo.toml", importer, layout)
+        if own and (manifest := manifest_of(layout.settings(file))) and manifest.package in own.dependencies.values()
+        if own.dependencies.get(name) == manifest.package or name == manifest.library
+    ]
+    return _first(layout, *found) if len(found) == 1 else None
 
 
 def _package_of(path: str, layout: Layout) -> tuple[str, Manifest | None]:

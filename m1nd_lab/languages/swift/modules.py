@@ -6,7 +6,7 @@ also adds its names to the root namespace, which stands for any module that the 
 
 import re
 
-from m1nd_lab.languages.language import FoundModule, Layout, ModuleAnswer
+from m1nd_lab.languages.language import FoundModule, Layout, ModuleAnswer, offered_by_siblings
 
 OWN_MODULE = "<own>"
 
@@ -22,8 +22,8 @@ def place_namespace(path: str, namespace: str) -> str:
 def find_module(module: str, importer: str, layout: Layout) -> ModuleAnswer:
     if module == OWN_MODULE:
         return "outside" if _is_in_a_package(importer, layout) else _WHOLE_PROJECT
-    folders = [path for path in layout.named(module, importer) if path.endswith("/")]
-    for folder in folders:
+    paths = (*layout.named(module, importer), *offered_by_siblings(module, importer, layout))
+    for folder in (path for path in paths if path.endswith("/")):
         if place_namespace(folder, OWN_MODULE) == module and _is_in_a_package(folder, layout):
             files = [file for file in layout.files_in(folder) if file.endswith(".swift")]
             named = f"{folder}{module}.swift"

@@ -71,19 +71,7 @@ def external_references(context: Context, *, scope: PathRef | None = None) -> Ex
     Args:
         scope: A path prefix to stay within.
     """
-    snapshot, roles = context.snapshot, file_roles(context.snapshot)
-    paths = [
-        path
-        for path in snapshot.paths_under(context.scope(scope))
-        if snapshot.files[path].parsed or is_manifest(path) or is_markdown(path)
-    ]
-    found: list[ExternalReference] = []
-    for done, path in enumerate(paths, 1):
-        for pointer in dict.fromkeys(pointers_in(path, context.content(path), snapshot.files[path].language)):
-            found += _reference(context, path, pointer)
-        if done % _FILES_PER_REPORT == 0:
-            context.progress("Reading paths", done, len(paths))
-    found.sort(key=lambda one: (FILE_ROLES.index(roles[one.file_path]), _CONFIDENCES.index(one.confidence)))
+    found, paths = references_under(context, context.scope(scope))
     absent, scanned = sum(one.exists is False for one in found), counted(len(paths), "file")
     answer = ExternalReferences(
         summary=f"{counted(len(found), 'reference')} to paths outside the roots in {scanned}; {absent:,} absent here."
@@ -100,6 +88,24 @@ def external_references(context: Context, *, scope: PathRef | None = None) -> Ex
     return answer.then(step, "Read the first", "triaging")
 
 
+def references_under(context: Context, scope: str | None) -> tuple[list[ExternalReference], list[str]]:
+    """The references, best first, and the files that were read."""
+    snapshot, roles = context.snapshot, file_roles(context.snapshot)
+    paths = [
+        path
+        for path in snapshot.paths_under(scope)
+        if snapshot.files[path].parsed or is_manifest(path) or is_markdown(path)
+    ]
+    found: list[ExternalReference] = []
+    for done, path in enumerate(paths, 1):
+        for pointer in dict.fromkeys(pointers_in(path, context.content(path), snapshot.files[path].language)):
+            found += _reference(context, path, pointer)
+        if done % _FILES_PER_REPORT == 0:
+            context.progress("Reading paths", done, len(paths))
+    found.sort(key=lambda one: (FILE_ROLES.index(roles[one.file_path]), _CONFIDENCES.index(one.confidence)))
+    return found, paths
+
+
 def _reference(context: Context, path: str, pointer: Pointer) -> Iterator[ExternalReference]:
     """Nothing if the pointer stays inside a root."""
     is_foreign = bool(re.match(r"[A-Z]:", pointer.written)) and os.name != "nt"
@@ -111,7 +117,7 @@ def _reference(context: Context, path: str, pointer: Pointer) -> Iterator[Extern
     is_declared = pointer.evidence_type != "path_literal"
     confidence = _CONFIDENCES[2 - is_declared - bool(exists or pointer.evidence_type == "manifest_dependency")]
     if exists and is_declared:
-        action = "Load its folder with ingest, to follow uses into it."
+        action = "Load its repository with federate, to follow uses into it."
     else:
         action = (
             "Check that it is meant to be there on every machine." if not is_declared else "Fetch it, or mend this."

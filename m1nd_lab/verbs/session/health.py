@@ -95,6 +95,11 @@ def health(context: Context) -> Health:
         last_persist_time=timestamp(saved_at) if saved_at else None,
         active_sessions=engine.agents.present(),
         git=head and GitState(*head),
+        what_is_missing=[
+            f"The federated repository {sibling.name} is not loaded: {sibling.path} is gone, or the project has a "
+            "folder of that name. Call federate again."
+            for sibling in engine.federation.absent(context.roots)
+        ],
     )
     if empty and empty.next_call:
         return answer.then(empty.next_call, "Load a project", "blocked")

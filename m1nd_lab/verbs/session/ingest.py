@@ -24,8 +24,10 @@ from m1nd_lab.verbs.session.document_adapters import ingest_documents, need_for_
 from m1nd_lab.verbs.session.ingested import FileNote, Ingested
 from m1nd_lab.verbs.session.json_adapter import ingest_graph, need_for_graph
 
+AdapterName = Literal["code", "json", "light", "memory", "universal", "auto"]
 
-def _path_meant(context: Context, path: str) -> Path:
+
+def path_meant(context: Context, path: str) -> Path:
     """A relative path is taken from the project's root or, if nothing is there, from the current folder."""
     real = context.engine.indexer.current.roots.resolve(path)
     if not os.path.exists(real) and context.caller.is_owner and os.path.exists(path):
@@ -34,7 +36,7 @@ def _path_meant(context: Context, path: str) -> Path:
 
 
 def folder_meant(context: Context, path: str) -> Path:
-    real = _path_meant(context, path)
+    real = path_meant(context, path)
     try:
         return require_folder(real)
     except Refusal as refusal:
@@ -54,11 +56,11 @@ def need_for_folder(context: Context, folder: Path) -> Need | None:
     return Need("scoped", f"Loading {folder} as a new root", {str(folder): "folder"})
 
 
-def _need(context: Context, arguments: Mapping[str, Any]) -> Need | None:
+def need_to_ingest(context: Context, arguments: Mapping[str, Any]) -> Need | None:
     if arguments["adapter"] == "json":
-        return need_for_graph(context, _path_meant(context, arguments["path"]))
+        return need_for_graph(context, path_meant(context, arguments["path"]))
     if arguments["adapter"] != "code":
-        return need_for_documents(context, _path_meant(context, arguments["path"]))
+        return need_for_documents(context, path_meant(context, arguments["path"]))
     return need_for_folder(context, folder_meant(context, arguments["path"]))
 
 
@@ -68,13 +70,13 @@ def _need(context: Context, arguments: Mapping[str, Any]) -> Need | None:
     cues="load index reindex add another repository project folder dotfiles rebuild stale",
     writes="store",
     needs_graph=False,
-    approval=Approval("a new root, or a graph or document that is ignored or outside the roots", _need),
+    approval=Approval("a new root, or a graph or document that is ignored or outside the roots", need_to_ingest),
 )
 def ingest(
     context: Context,
     path: PathRef,
     *,
-    adapter: Literal["code", "json", "light", "memory"] = "code",
+    adapter: AdapterName = "code",
     mode: Literal["replace", "merge", "refresh"] = "replace",
     incremental: bool = False,
     namespace: Annotated[str, Field(pattern=r"^[^\x00-\x1f]{0,100}$")] | None = None,
@@ -98,10 +100,10 @@ def ingest(
         dotfile_patterns: Index only the dotfiles that match these globs.
     """
     if adapter == "json":
-        return ingest_graph(context, _path_meant(context, path), mode, namespace)
+        return ingest_graph(context, path_meant(context, path), mode, namespace)
     patterns = checked_dotfile_patterns(context, dotfile_patterns)
     if adapter != "code":
-        chosen = Root(_path_meant(context, path), include_dotfiles=include_dotfiles, dotfile_patterns=patterns)
+        chosen = Root(path_meant(context, path), include_dotfiles=include_dotfiles, dotfile_patterns=patterns)
         return ingest_documents(context, chosen, adapter, mode, namespace)
     folder = folder_meant(context, path)
 

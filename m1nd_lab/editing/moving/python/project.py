@@ -12,7 +12,7 @@ from m1nd_lab.editing.moving.python.modules import Module
 from m1nd_lab.editing.moving.python.scopes import Site
 from m1nd_lab.languages.language import FoundModule
 from m1nd_lab.languages.python.imports import find_module, find_submodule
-from m1nd_lab.resolve.layout import Paths, RecordedLayout
+from m1nd_lab.resolve.layout import Paths, RecordedLayout, root_facts
 from m1nd_lab.resolve.memo import Memo
 
 _LONGEST_CHAIN = 20  # Of modules that pass a name on.
@@ -62,7 +62,7 @@ class Project:
             self._layout: RecordedLayout = before._layout
             self._found: dict[tuple[str, str], Meaning] = before._found
         else:
-            paths = Paths(move.snapshot.files, {root.prefix: root.path.name for root in move.roots.loaded})
+            paths = Paths(move.snapshot.files, root_facts(move.roots))
             self._layout, self._found = RecordedLayout(paths, Memo(), lambda path: None), {}
 
     def with_modules(self, changed: Mapping[str, Module]) -> "Project":

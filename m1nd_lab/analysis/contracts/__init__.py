@@ -1,0 +1,1 @@
+"""What ties repositories together without an import: routes, tools, services and settings."""
