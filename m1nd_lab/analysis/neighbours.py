@@ -82,11 +82,11 @@ def packages_of(folder: Path) -> Iterator[Package]:
             for name in _names_in(home):
                 if role_of(f"{name}/") == "product" and os.path.isfile(home / name / "__init__.py"):
                     yield Package("python", name)
-    if isinstance(name := _table(folder / "package.json").get("name"), str):
-        yield Package("javascript", name)
+    if isinstance(package := _table(folder / "package.json").get("name"), str):
+        yield Package("javascript", package)
     cargo = _table(folder / "Cargo.toml").get("package")
-    if isinstance(cargo, dict) and isinstance(name := cargo.get("name"), str):
-        yield Package("rust", name.replace("-", "_"))
+    if isinstance(cargo, dict) and isinstance(crate := cargo.get("name"), str):
+        yield Package("rust", crate.replace("-", "_"))
     yield from (Package("go", name) for name in re.findall(r"(?m)^module\s+\"?([^\s\"]+)", _text(folder / "go.mod")))
     yield from (Package("ruby", name.removesuffix(".gemspec")) for name in names if name.endswith(".gemspec"))
     loading = _table(folder / "composer.json").get("autoload")

@@ -4,91 +4,38 @@ The layer is joined to the code only for a call that asks about one of its nodes
 swayed by it, and writing to it costs the indexer nothing.
 """
 
-import threading
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
-from pathlib import Path
-from typing import Literal, NamedTuple
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 
-from m1nd_lab.documents.light_graph import light_outline
-from m1nd_lab.documents.notes import notes_outline
-from m1nd_lab.documents.outline import Outline
 from m1nd_lab.graph.lookup import matching_nodes
 from m1nd_lab.graph.snapshot import Snapshot, per_snapshot
 from m1nd_lab.graph.stated import StatedEdge, StatedGraph, StatedNode, stated_name
 from m1nd_lab.indexing.indexer import Index
 from m1nd_lab.indexing.stated_files import text_part
 from m1nd_lab.investigation.anchors import Anchors
-from m1nd_lab.investigation.claims import Remembered, Tier
+from m1nd_lab.investigation.claims import Remembered
+from m1nd_lab.investigation.document_sources import Sources
+from m1nd_lab.investigation.document_ties import Ties
+from m1nd_lab.investigation.document_versions import Document
 from m1nd_lab.investigation.memories import Live, Memories
 from m1nd_lab.investigation.memory_files import LightFile
-from m1nd_lab.retrieval.passages import PassageWords
 from m1nd_lab.source.decoding import Unreadable
 from m1nd_lab.source.reading import Reader
 
-Adapter = Literal["light", "memory"]
-PASSAGE_KINDS = ("claim", "note", "blocker", "warning")
+PASSAGE_KINDS = ("claim", "note", "section", "blocker", "warning")
+_LONGEST_TEXT = 2000
 _ABOUT_CODE = ("binds_to", "declares_test", "references")  # For the other relations, a passage's label comes first.
-
-
-class Source(NamedTuple):
-    """How to read an ingested file. `node_id` is that of the document's own node."""
-
-    file: Path
-    adapter: Adapter
-    namespace: str
-    node_id: str
-
-
-@dataclass(frozen=True, eq=False)
-class Document:
-    """One version of a file, with all that follows from its text alone. `path` is as the graph spells it."""
-
-    path: str
-    file: LightFile
-    adapter: Adapter
-    tier: Tier
-    node_id: str
-
-    @cached_property
-    def outline(self) -> Outline:
-        return _ADAPTERS[self.adapter](self)
-
-    @cached_property
-    def words(self) -> PassageWords:
-        return PassageWords(self.outline)
-
-    @cached_property
-    def names(self) -> frozenset[str]:
-        """Whatever a reference to it, or to a part of it, can be."""
-        ids = (*(p.id for p in self.outline.passages), *(m.fallback for m in self.outline.mentions if m.fallback))
-        # A heading such as "Install" must not answer for a function that is missing.
-        labels = (stated_name(p.label) for p in self.outline.passages if p.kind in ("claim", "document"))
-        return frozenset((self.path, *ids, *labels))
-
-
-_ADAPTERS: Mapping[Adapter, Callable[[Document], Outline]] = {
-    "light": lambda d: light_outline(d.file.light, d.node_id, d.file.slug, d.file.text.line_count),
-    "memory": lambda d: notes_outline(d.file.text.lines(), d.node_id, d.file.path.name),
-}
 
 
 class Documents:
     """Ingested files are read again whenever they have changed, as memories are."""
 
-    def __init__(self, memories: Memories, reader: Reader) -> None:
-        self.sources: Mapping[str, Source] = {}
+    def __init__(self, memories: Memories, reader: Reader, sources: Sources) -> None:
+        self.sources = sources
         self._memories = memories
         self._reader = reader
-        self._lock = threading.Lock()
         self._known: dict[str, Document] = {}
         self._joined: tuple[Index, Sequence[Document], Sequence[Remembered], Index] | None = None
-
-    def change(self, dropped: Iterable[str], added: Mapping[str, Source]) -> None:
-        with self._lock:
-            gone = set(dropped)
-            self.sources = {**{path: source for path, source in self.sources.items() if path not in gone}, **added}
 
     def all(self, index: Index, may_read: Callable[[str], bool] = lambda path: False) -> list[Document]:
         """The documents that a caller may be shown. An ignored file is among them only by `may_read`."""
@@ -97,7 +44,7 @@ class Documents:
     def loaded(self) -> list[Document]:
         """The live memories, then the ingested files that can still be read, whoever may see them."""
         found = [self._same(Document(str(f.path), f, "light", tier, id)) for f, tier, id in self._memories.live()]
-        for path, source in sorted(self.sources.items()):
+        for path, source in sorted(self.sources.all().items()):
             try:
                 file = LightFile(source.file, self._reader.read(source.file))
             except Unreadable:
@@ -110,8 +57,9 @@ class Documents:
         files = (Live(d.file, d.tier, d.node_id) for d in documents if d.adapter == "light")
         return self._memories.claims(anchors, files, settle=settle)
 
-    def joined(self, index: Index, anchors: Anchors) -> Index:
+    def joined(self, ties: Ties, anchors: Anchors) -> Index:
         """The code's index with every document in it, apart from ignored ones: all callers share this graph."""
+        index = ties.index
         documents = [document for document in self.all(index) if document.path not in index.snapshot.stated]
         if not documents:
             return index
@@ -119,7 +67,7 @@ class Documents:
         if last and last[0] is index and (last[1], last[2]) == (documents, claims):
             return last[3]
         files = {d.path: text_part(d.path, d.file.text) for d in documents if d.path not in index.snapshot.files}
-        snapshot = index.snapshot.with_stated(_graphs(index.snapshot, documents, claims), files)
+        snapshot = index.snapshot.with_stated(_graphs(ties, documents, claims), files)
         joined = replace(index, snapshot=snapshot)
         self._joined = index, documents, claims, joined
         return joined
@@ -139,12 +87,15 @@ def is_ignored(index: Index, document: Document) -> bool:
     return place is not None and place.is_private()
 
 
-def _graphs(code: Snapshot, documents: Sequence[Document], claims: Sequence[Remembered]) -> Iterable[StatedGraph]:
+def _graphs(ties: Ties, documents: Sequence[Document], claims: Sequence[Remembered]) -> Iterable[StatedGraph]:
     evidence = {claim.node_id: claim.evidence for claim in claims}
-    anywhere = _by_label(documents)
+    code, anywhere = ties.snapshot, _by_label(documents)
     for document in documents:
         passages, mentions = document.outline
-        nodes = {p.id: StatedNode(p.id, p.label, p.kind, (p.text,), p.line_start, p.line_end) for p in passages}
+        nodes = {
+            p.id: StatedNode(p.id, p.label, p.kind, (p.text[:_LONGEST_TEXT],), p.line_start, p.line_end)
+            for p in passages
+        }
         nearby, edges = _by_label([document]), []
         for source, relation, written, line, fallback in mentions:
             target: str | None = written
@@ -160,6 +111,11 @@ def _graphs(code: Snapshot, documents: Sequence[Document], claims: Sequence[Reme
         for p in passages:
             targets = dict.fromkeys(cited.node_id for cited in evidence.get(p.id, ()))
             edges += (StatedEdge(p.id, target, "grounded_in", 1.0, p.line_start) for target in targets if target)
+        for tie in ties.of(document) if document.adapter == "universal" else ():
+            if len(tie.targets) == 1:
+                edges.append(
+                    StatedEdge(tie.section.id, code.nodes[tie.targets[0]].id, "references", 1.0, tie.reference.line)
+                )
         # A pinned graph may hold an older text of the file, and the lines are still today's.
         digest = code.files[document.path].digest if document.path in code.files else document.file.text.digest
         yield StatedGraph(document.path, digest, None, tuple(nodes.values()), tuple(edges))

@@ -1,4 +1,4 @@
-"""Ranking claims and notes for a query, on the same scale as code."""
+"""Ranking claims, notes and sections for a query, on the same scale as code."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -31,7 +31,7 @@ class PassageHit(NamedTuple):
 
 
 class PassageWords:
-    """The words of one document's passages. Sections and the document itself only lend theirs."""
+    """The words of one document's passages. The document, and a section without text of its own, only lend theirs."""
 
     def __init__(self, outline: Outline) -> None:
         self.passages: list[Passage] = []
@@ -42,12 +42,15 @@ class PassageWords:
         for passage in outline.passages[1:]:
             if passage.kind == "section":
                 heading = passage.label
-                continue
+                if not passage.text:
+                    continue
             words = count_words(f"{passage.label} {passage.text}")
             counts, usual = Counter(stems_of(list(words.elements()))), max(1, words.total() / _SHORT_PASSAGE)
             weight = _NAME_WEIGHT if passage.kind == "claim" else _HEADING_WEIGHT
             lent = dict.fromkeys(stems_of(list(count_words(f"{outline.passages[0].label} {heading}"))), weight)
-            self.presence.append(lent | {stem: min(1, 2 * count / (count + usual)) for stem, count in counts.items()})
+            own = {stem: min(1, 2 * count / (count + usual)) for stem, count in counts.items()}
+            titled = dict.fromkeys(stems_of(list(count_words(heading))) if passage.kind == "section" else (), 1.0)
+            self.presence.append(lent | own | titled)
             self.passages.append(passage)
             self._words.append(words)
 

@@ -130,6 +130,12 @@ class Roots:
         return [self.state / name for name in ("cache", "projects", "run")]
 
 
+def spelled(roots: Roots, file: Path) -> str:
+    """A resolved path as the graph and grants spell it: from its root, or absolute outside them."""
+    place = roots.find(file)
+    return place.path if place else str(file)
+
+
 def require_folder(real: Path) -> Path:
     """Return `real` if it is a folder that can be listed, else refuse with the nearest thing that works."""
     if os.path.isdir(real):

@@ -25,7 +25,7 @@ _FAMILIES = {
         "delegate",
     ),
     "coordination": ("locks", "lock_diff", "daemon", "alerts"),
-    "documents": (),
+    "documents": ("document_bindings", "document_drift", "document_resolve"),
     "architecture": ("layers", "layer_inspect", "xray_orient", "xray_gate"),
     "risk": (),
     "blocks": ("snapshot", "candidate", "curating", "lifecycle", "reconcile"),

@@ -61,17 +61,18 @@ class Context:
     @cached_property
     def index(self) -> Index:
         """Refreshed on first use, unless the verb judges the graph as it stands. The same from then on."""
-        index = self._code
+        index = self.code
         if self.verb.refreshes and sees_documents(self.verb, self.given, index.snapshot, self.engine.documents):
             index = self.with_documents()
         return self.engine.contracts.joined(index, self.progress) if sees_contracts(self.verb) else index
 
     @cached_property
-    def _code(self) -> Index:
+    def code(self) -> Index:
+        """The index without any layer."""
         return self.engine.refresh(self.progress) if self.verb.refreshes else self.engine.indexer.current
 
     def with_documents(self) -> Index:
-        return self.engine.with_documents(self._code)
+        return self.engine.with_documents(self.code)
 
     @property
     def snapshot(self) -> Snapshot:
@@ -185,8 +186,8 @@ class Context:
             text = self.engine.text(self.index, path)
             return text
         finally:
-            part = self._code.snapshot.files.get(path)
-            if part and path not in self._code.closed and (text is None or text.digest != part.digest):
+            part = self.code.snapshot.files.get(path)
+            if part and path not in self.code.closed and (text is None or text.digest != part.digest):
                 self.unlike_the_graph.add(path)
 
     def lines(self, path: str, first: int, last: int) -> list[str]:

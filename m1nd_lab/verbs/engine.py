@@ -5,9 +5,11 @@ import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
 from contextlib import ExitStack, suppress
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
+from m1nd_lab.documents.converting import PROVIDERS, converted
 from m1nd_lab.editing.previews import Previews
 from m1nd_lab.editing.underway import BatchesUnderway
 from m1nd_lab.editing.writer import Writer
@@ -21,12 +23,15 @@ from m1nd_lab.investigation.anchors import Anchors
 from m1nd_lab.investigation.antibodies import Antibodies
 from m1nd_lab.investigation.attention import Attention, Consoles
 from m1nd_lab.investigation.authority import Authority
+from m1nd_lab.investigation.auto_ingest import AutoIngest
 from m1nd_lab.investigation.board import Board
 from m1nd_lab.investigation.boot_values import BootValues
 from m1nd_lab.investigation.bulk_writes import BulkWrites
 from m1nd_lab.investigation.callers import Agents
 from m1nd_lab.investigation.contracts import Contracts
 from m1nd_lab.investigation.delegations import Delegations
+from m1nd_lab.investigation.document_sources import Sources
+from m1nd_lab.investigation.document_ties import Baselines, Ties
 from m1nd_lab.investigation.documents import Documents
 from m1nd_lab.investigation.federation import Federation
 from m1nd_lab.investigation.journal import Journal
@@ -112,11 +117,21 @@ class Engine:
         self.indexer = Indexer(state, Generations(self.store), executor, auto_refresh=auto_refresh)
         self.historian = Historian(self.indexer.cache)
         self.derivations = Derivations(self.indexer.cache, executor)
-        self.reader = Reader()
+        self.reader = Reader({suffix: partial(converted, self.indexer.cache, suffix) for suffix in PROVIDERS})
         self.federation = Federation(self.store)
         self.contracts = Contracts(self.derivations, self.text)
         self.memories = Memories(state, self.store, self.reader, lambda: self.project)
-        self.documents = Documents(self.memories, self.reader)
+        self.documents = Documents(self.memories, self.reader, Sources(self.store, lambda: self.indexer.current.roots))
+        self._ties: Ties | None = None
+        self.baselines = Baselines(self.store)
+        self.auto_ingest = AutoIngest(
+            self.store,
+            self.documents,
+            self.baselines,
+            self.reader,
+            lambda progress: self.ties(self.refresh(progress)),
+            None if is_one_shot else state.run,
+        )
         self.lexicon = Lexicon(self.indexer.cache)
         self.meaning = Meaning(embedder_for(model))
         self.feedback = Feedback(self.store)
@@ -148,6 +163,7 @@ class Engine:
                 own = Root(project, exclude=self.exclude)
                 self.indexer.replace_roots(lambda roots: self.federation.restored(roots.with_root(own)), progress)
                 self.daemon.listener()
+                self.auto_ingest.listen(self.indexer.current.roots)
             except BaseException:
                 self.close()
                 raise
@@ -175,12 +191,20 @@ class Engine:
 
     def with_documents(self, index: Index) -> Index:
         """The code's index with memories and ingested documents as nodes."""
-        return self.documents.joined(index, Anchors(index.snapshot, lambda path: self.text(index, path)))
+        return self.documents.joined(self.ties(index), Anchors(index.snapshot, lambda path: self.text(index, path)))
+
+    def ties(self, index: Index) -> Ties:
+        """The same for as long as the graph is, unless the files may change under it."""
+        ties = self._ties
+        if ties is None or ties.index is not index or self.indexer.is_pinned:
+            ties = self._ties = Ties(index, Anchors(index.snapshot, lambda path: self.text(index, path)))
+        return ties
 
     def close(self) -> None:
         if not self.is_closed:
             self.is_closed = True
             self.daemon.close()
+            self.auto_ingest.close()
             self.attention.consoles.clear()
             self.indexer.close()
             self._cluster.close()

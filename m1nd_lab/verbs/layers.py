@@ -13,7 +13,7 @@ from m1nd_lab.verbs.declaration import Verb
 
 _PATHS_TO_SHOW = {"view": "file_path", "batch_view": "files"}
 _POINTING = ("select", "show", "learn")  # They write, but nothing that needs the node to be found again.
-_DOCUMENT_ID = re.compile(r"(?:^|::)((?:light|memory)::.*)", re.DOTALL)
+_DOCUMENT_ID = re.compile(r"(?:^|::)((?:light|memory|universal)::.*)", re.DOTALL)
 _CROSSING = ("impact", "why", "diagram", "activate", "select", "layers", "layer_inspect", "panoramic", "counterfactual")
 
 
@@ -30,7 +30,7 @@ def sees_documents(verb: Verb, given: Mapping[str, Any], code: Snapshot, documen
     if verb.family == "editing" or (verb.writes != "none" and verb.name not in _POINTING):
         return False
     if not code.files:
-        return bool(documents.sources)
+        return bool(documents.sources.all())
     unknown = [reference for reference in _references(verb, given) if not matching_nodes(code, reference)]
     wanted = {name for reference in unknown for name in _readings(reference)}
     return bool(wanted) and any(not wanted.isdisjoint(document.names) for document in documents.loaded())

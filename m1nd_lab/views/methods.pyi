@@ -44,11 +44,23 @@ from m1nd_lab.verbs.coordination.daemon import DaemonStatus
 from m1nd_lab.verbs.coordination.daemon import DaemonStopped
 from m1nd_lab.verbs.coordination.daemon import Ticked
 from m1nd_lab.verbs.coordination.external_references import ExternalReferences
+from m1nd_lab.verbs.coordination.federate_auto import Neighbours
+from m1nd_lab.verbs.coordination.federated import Federated
 from m1nd_lab.verbs.coordination.lock_diff import LockDiffed
 from m1nd_lab.verbs.coordination.locks import LockCreated
 from m1nd_lab.verbs.coordination.locks import LockRebased
 from m1nd_lab.verbs.coordination.locks import LockReleased
 from m1nd_lab.verbs.coordination.locks import LockWatched
+from m1nd_lab.verbs.documents.auto_ingest import WatchStarted
+from m1nd_lab.verbs.documents.auto_ingest import WatchStatus
+from m1nd_lab.verbs.documents.auto_ingest import WatchStopped
+from m1nd_lab.verbs.documents.auto_ingest import WatchTick
+from m1nd_lab.verbs.documents.document_bindings import Bindings
+from m1nd_lab.verbs.documents.document_drift import DocumentDrift
+from m1nd_lab.verbs.documents.document_provider_health import ProviderHealth
+from m1nd_lab.verbs.documents.document_resolve import Resolved
+from m1nd_lab.verbs.documents.soul_check import SoulChecked
+from m1nd_lab.verbs.documents.soul_read import SoulText
 from m1nd_lab.verbs.editing.apply import Applied
 from m1nd_lab.verbs.editing.apply import Committed
 from m1nd_lab.verbs.editing.apply import EditPreviewed
@@ -230,6 +242,18 @@ class _Ticked(Result, Ticked): ...
 class _AlertList(Result, AlertList): ...
 class _Acknowledged(Result, Acknowledged): ...
 class _ExternalReferences(Result, ExternalReferences): ...
+class _Federated(Result, Federated): ...
+class _Neighbours(Result, Neighbours): ...
+class _Bindings(Result, Bindings): ...
+class _DocumentDrift(Result, DocumentDrift): ...
+class _Resolved(Result, Resolved): ...
+class _WatchStarted(Result, WatchStarted): ...
+class _WatchStatus(Result, WatchStatus): ...
+class _WatchTick(Result, WatchTick): ...
+class _WatchStopped(Result, WatchStopped): ...
+class _ProviderHealth(Result, ProviderHealth): ...
+class _SoulChecked(Result, SoulChecked): ...
+class _SoulText(Result, SoulText): ...
 class _Layers(Result, Layers): ...
 class _InspectedLayer(Result, InspectedLayer): ...
 class _Oriented(Result, Oriented): ...
@@ -272,7 +296,7 @@ class VerbMethods:
         self,
         path: _Reference,
         *,
-        adapter: Literal["code", "json", "light", "memory"] = "code",
+        adapter: Literal["code", "json", "light", "memory", "universal", "auto"] = "code",
         mode: Literal["replace", "merge", "refresh"] = "replace",
         incremental: bool = False,
         namespace: str | None = None,
@@ -283,17 +307,17 @@ class VerbMethods:
         max_output_chars: int | None = None,
         cursor: str | None = None,
     ) -> _Ingested:
-        r"""Build or refresh the graph from a folder, or add a JSON graph or Markdown notes.
+        r"""Build or refresh the graph from a folder, or add a JSON graph or documents.
 
-        Loaded roots follow the disk by themselves, so this is for a further root, dotfiles, a JSON graph or notes. The
-        paths of a further root start with its folder's name. For code, a folder inside a root means that root.
+        Loaded roots follow the disk by themselves, so this is for a further root, dotfiles, a JSON graph or documents.
+        The paths of a further root start with its folder's name. For code, a folder inside a root means that root.
 
         Args:
-            path: The folder, or the JSON or Markdown file.
-            adapter: `json` reads one object with `nodes` (id, label, type, tags) and `edges` (source, target, relation, weight). `light` reads the claims of Markdown with L1GHT markers, and `memory` plain Markdown notes.
+            path: The folder or file.
+            adapter: `universal` reads Markdown, reST, HTML, PDF and office files, `light` L1GHT claims, `memory` plain notes and `json` an object with `nodes` and `edges`. `auto` picks by content.
             mode: `replace` reads the root with these options, `merge` adds them to its earlier ones, and `refresh` keeps those and refuses a new root. For a JSON graph, `merge` keeps what the file no longer states.
             incremental: Parse only files whose content is new to the cache.
-            namespace: Goes before each id of a JSON graph, and second in those of notes. It has no effect on code.
+            namespace: Goes before each id of a JSON graph, and second in those of documents. It has no effect on code.
             include_dotfiles: Index files and folders whose names start with a dot. Git-ignored ones stay out.
             dotfile_patterns: Index only the dotfiles that match these globs.
             agent_id: A name to sign the call with. It confers no authority.
@@ -857,13 +881,14 @@ class VerbMethods:
 
         Ranks symbols and files by their words and, where a model is loaded, by meaning, so a match needs no shared word.
         Tests, examples, built copies and further hits in one file rank lower, and recently committed files a little higher.
-        `learn`, `warmup` and runtime heat shift the ranking. Memories and ingested notes rank among the code.
+        `learn`, `warmup` and runtime heat shift the ranking. Memories and notes rank among the code, and documents
+        below it unless the query asks for docs.
 
         Args:
             query: A name, a phrase, a question or a whole bug report.
             top_k: The most results to return.
             scope: A path prefix to stay within.
-            node_types: The kinds to return: file, function, class, struct, enum, interface, type (an alias), module, claim, note, or a JSON graph's own.
+            node_types: The kinds to return: file, function, class, struct, enum, interface, type (an alias), module, claim, note, section, or a JSON graph's own.
             min_score: The lowest score to return.
             graph_rerank: Let centrality reorder hits of similar relevance.
             token_budget: Keep the best results whose data fit, at four characters a token.
@@ -2990,6 +3015,311 @@ class VerbMethods:
 
         Example:
             >>> lab.external_references()
+        """
+    def federate(
+        self,
+        repos: Iterable[dict[str, Any]],
+        *,
+        detect_cross_repo_edges: bool = True,
+        incremental: bool = False,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _Federated:
+        r"""Load several repositories as one graph.
+
+        The project keeps its ids, and the paths of the others start with their names. The list is the whole federation,
+        which is there again when the lab is reopened: a repository that it no longer names is dropped.
+
+        Args:
+            repos: Each with a `name`, a `path` and, if it is no code, the `adapter` that `ingest` would take. The project belongs to them whether it is listed or not.
+            detect_cross_repo_edges: Link imports to a sibling's packages, requests to its routes, and so on.
+            incremental: Parse only those of the siblings' files whose content is new to the cache.
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.federate(repos=[{'name': 'main', 'path': '.'}])
+        """
+    def federate_auto(
+        self,
+        *,
+        scope: _Reference | None = None,
+        current_repo_name: str | None = None,
+        max_repos: int = 8,
+        detect_cross_repo_edges: bool = True,
+        execute: bool = False,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _Neighbours:
+        r"""Which neighbouring repositories belong with this one?
+
+        Follows paths in manifests, links and code, a workspace that lists the project, and imports of the packages that
+        the folders beside it offer. Of those folders it reads only the manifests.
+
+        Args:
+            scope: A path prefix to take the evidence from.
+            current_repo_name: What to call the project. By default, its folder's name.
+            max_repos: The most repositories to add.
+            detect_cross_repo_edges: As for `federate`.
+            execute: Federate the suggested repositories, beside those that are federated already.
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.federate_auto()
+        """
+    def document_bindings(
+        self,
+        *,
+        path: _Reference | None = None,
+        node_id: _Reference | None = None,
+        top_k: int = 10,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _Bindings:
+        r"""Which code does this document talk about?
+
+        The strongest evidence comes first: a path or marker, a qualified name, a cross-reference, then an identifier in a
+        code span that only one symbol bears. An ordinary word binds nothing.
+
+        Args:
+            path: An ingested document, or a folder of them.
+            node_id: A document's node. That of a section keeps to the section.
+            top_k: The most targets to return.
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.document_bindings(path='.')
+        """
+    def document_drift(
+        self,
+        *,
+        path: _Reference | None = None,
+        node_id: _Reference | None = None,
+        scope: _Reference | None = None,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _DocumentDrift:
+        r"""Which of a document's statements has the code left behind?
+
+        Compares each target with its signature and source as they were when the document was ingested or last changed.
+
+        Args:
+            path: An ingested document, or a folder of them.
+            node_id: A document's node.
+            scope: Keep to the findings about code under this path prefix.
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.document_drift(path='.')
+        """
+    def document_resolve(
+        self,
+        *,
+        path: _Reference | None = None,
+        node_id: _Reference | None = None,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _Resolved:
+        r"""Where are this document's converted artifacts?
+
+        Writes them into the cache, from the document as it is now. `view` on the document itself shows the same text.
+
+        Args:
+            path: An ingested document, or one of its artifacts.
+            node_id: A document's node, or a section's.
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.document_resolve(path='README.md')
+        """
+    def auto_ingest_start(
+        self,
+        roots: Iterable[_Reference],
+        *,
+        formats: Iterable[Literal["light", "universal"]] | None = None,
+        debounce_ms: int = 200,
+        namespace: str | None = None,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _WatchStarted:
+        r"""Keep a set of document folders in step with the graph.
+
+        New files are ingested and deleted ones dropped, also after the lab is reopened. A second start replaces the
+        settings.
+
+        Args:
+            roots: The folders.
+            formats: `light` takes the files with L1GHT markers, and `universal` the others. By default, both.
+            debounce_ms: How long the folders must rest before a change is read.
+            namespace: Goes second in the ids of the documents.
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.auto_ingest_start(roots=['.'])
+        """
+    def auto_ingest_status(
+        self,
+        *,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _WatchStatus:
+        r"""What is the document watcher doing?
+
+        The counts of documents, sections, claims and drift findings are of the watched folders.
+
+        Args:
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.auto_ingest_status()
+        """
+    def auto_ingest_tick(
+        self,
+        *,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _WatchTick:
+        r"""Reconcile the watched documents now.
+
+        Compares each file's content with the manifest, so it does not matter what the watcher has heard.
+
+        Args:
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.auto_ingest_tick()
+        """
+    def auto_ingest_stop(
+        self,
+        *,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _WatchStopped:
+        r"""Stop watching documents.
+
+        They stay in the graph, and the manifest is kept.
+
+        Args:
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.auto_ingest_stop()
+        """
+    def document_provider_health(
+        self,
+        *,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _ProviderHealth:
+        r"""Which optional converters are usable?
+
+        It installs nothing and uses no network.
+
+        Args:
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.document_provider_health()
+        """
+    def soul_check(
+        self,
+        *,
+        soul_path: _Reference | None = None,
+        verify_curator_report: dict[str, Any] | None = None,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _SoulChecked:
+        r"""How much of the project's hand-off document is still true?
+
+        Checks the paths, lines, symbols, tags and numbers that its claims cite. It runs no command, so a claim that needs
+        one is neither fresh nor stale.
+
+        Args:
+            soul_path: The file. By default docs/PATHOS.md, or else PATHOS.md.
+            verify_curator_report: Judge another agent's report instead: `curated_by`, `still_stale`, and `pruned` with a `why`, `where_it_went`, `tissue` and `proposed` for each removal.
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.soul_check(soul_path='shop/cart.py')
+        """
+    def soul_read(
+        self,
+        *,
+        soul_path: _Reference | None = None,
+        section: str | None = None,
+        agent_id: str | None = None,
+        reply: Literal["text", "json"] = "text",
+        max_output_chars: int | None = None,
+        cursor: str | None = None,
+    ) -> _SoulText:
+        r"""Read the project's hand-off document.
+
+        It says nothing of whether the text is still true: `soul_check` does.
+
+        Args:
+            soul_path: The file. By default docs/PATHOS.md, or else PATHOS.md.
+            section: A part of a heading, in any case.
+            agent_id: A name to sign the call with. It confers no authority.
+            reply: Over MCP: compact text, or the result's data as structured content.
+            max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
+            cursor: Continues a cut reply from the stored result, without running the verb again.
+
+        Example:
+            >>> lab.soul_read(soul_path='shop/cart.py')
         """
     def layers(
         self,

@@ -30,7 +30,9 @@ class Listener:
         roots: Callable[[], Roots],
         interval: Callable[[], float | None],
         wake: Callable[["Listener", bool], None],
+        rest_seconds: float = _REST_SECONDS,
     ) -> None:
+        self._rest_seconds = rest_seconds
         self.error: str | None = None
         self.due = time.time()
         self._tracker = ChangeTracker(cookies, watch=True)
@@ -106,7 +108,7 @@ class Listener:
     def _await_rest(self) -> None:
         deadline = time.monotonic() + _LONGEST_BURST_SECONDS
         while time.monotonic() < deadline:
-            if self._stopped.wait(_REST_SECONDS):
+            if self._stopped.wait(self._rest_seconds):
                 raise Stopped
             if not self._has_changed():
                 return

@@ -39,8 +39,8 @@ def find_module(module: str, importer: str, layout: Layout) -> ModuleAnswer:
             if isinstance(found := _descend(portion, names[1:], layout), FoundModule):
                 return found
         offered = layout.remembered(_in_siblings, names[0], layout.root_of(importer)[0])
-        if offered and (found := _one_of(offered, names[1:], layout)):
-            return found
+        if offered and (in_sibling := _one_of(offered, names[1:], layout)):
+            return in_sibling
         if not portions and _could_be_put_on_path(names[0], importer, layout):
             return "unknown"
     return "outside"

@@ -200,7 +200,7 @@ def _evidence(context: Context, scope: str | None, skipped: dict[str, str]) -> I
             offers[package].add(folder.resolve())
     for package, path in _unresolved_imports(context, scope, offers):
         if len(offers[package]) == 1:
-            yield *offers[package], "import", path
+            yield min(offers[package]), "import", path
         else:
             skipped |= {str(folder): f"one of several that offer {package.name}" for folder in sorted(offers[package])}
 

@@ -15,6 +15,7 @@ from m1nd_lab.graph.snapshot import Snapshot
 from m1nd_lab.investigation.authority import Need
 from m1nd_lab.refusal import Refusal, call
 from m1nd_lab.retrieval.words import count_words, stems_of
+from m1nd_lab.source.roots import spelled
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Facts, Listing, Row
 from m1nd_lab.text.wording import counted, label_of, quoted
@@ -35,7 +36,7 @@ from m1nd_lab.verbs.compared import (
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import Approval, verb
 from m1nd_lab.verbs.history.past import overview
-from m1nd_lab.verbs.reading.access import fingerprint, spelled
+from m1nd_lab.verbs.reading.access import fingerprint
 from m1nd_lab.verbs.rows import EdgeRow
 
 CURRENT = "current"

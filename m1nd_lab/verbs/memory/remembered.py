@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from m1nd_lab.documents.light import repeats
 from m1nd_lab.investigation.authority import Need
 from m1nd_lab.investigation.claims import Remembered, Tier
-from m1nd_lab.investigation.documents import Document
+from m1nd_lab.investigation.document_versions import Document
 from m1nd_lab.investigation.evidence import Cited, Reason
 from m1nd_lab.refusal import Call, call
 from m1nd_lab.store.record import Record

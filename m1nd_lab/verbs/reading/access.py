@@ -10,7 +10,7 @@ from m1nd_lab.graph.lookup import nearest_paths
 from m1nd_lab.investigation.authority import Need
 from m1nd_lab.refusal import Refusal, call
 from m1nd_lab.source.decoding import Text, Unreadable
-from m1nd_lab.source.roots import Place, Roots
+from m1nd_lab.source.roots import Place
 from m1nd_lab.verbs.context import Context
 
 
@@ -32,12 +32,6 @@ def fingerprint(file: Path) -> str:
             return hashlib.file_digest(stream, "sha256").hexdigest()
     except OSError as error:
         return f"unreadable: {error.strerror}"
-
-
-def spelled(roots: Roots, file: Path) -> str:
-    """A resolved path as the graph and grants spell it: from its root, or absolute outside them."""
-    place = roots.find(file)
-    return place.path if place else str(file)
 
 
 def read_text(context: Context, place: Place) -> Text:

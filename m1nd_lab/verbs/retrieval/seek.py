@@ -56,14 +56,15 @@ def seek(
 
     Ranks symbols and files by their words and, where a model is loaded, by meaning, so a match needs no shared word.
     Tests, examples, built copies and further hits in one file rank lower, and recently committed files a little higher.
-    `learn`, `warmup` and runtime heat shift the ranking. Memories and ingested notes rank among the code.
+    `learn`, `warmup` and runtime heat shift the ranking. Memories and notes rank among the code, and documents
+    below it unless the query asks for docs.
 
     Args:
         query: A name, a phrase, a question or a whole bug report.
         top_k: The most results to return.
         scope: A path prefix to stay within.
         node_types: The kinds to return: file, function, class, struct, enum, interface, type (an alias), module, claim,
-            note, or a JSON graph's own.
+            note, section, or a JSON graph's own.
         min_score: The lowest score to return.
         graph_rerank: Let centrality reorder hits of similar relevance.
         token_budget: Keep the best results whose data fit, at four characters a token.
@@ -209,8 +210,11 @@ def _ranked_with_passages(
     snapshot, prefix = context.snapshot, context.scope(scope)
     kinds = [name.strip().lower() for name in node_types or ()]
     context.kinds([kind for kind in kinds if kind not in PASSAGE_KINDS])
-    # Where there is no code, documents are in the snapshot. They must not be found twice.
+    # A document is found by its sections, and must not be found again as a file.
     documents = snapshot.stated.keys() - context.index.stated.graphs.keys()
+    documents |= {
+        path for path, source in context.engine.documents.sources.all().items() if source.adapter == "universal"
+    }
     paths = [path for path in snapshot.paths_under(prefix) if path not in documents]
     matches = matched(context, query, paths, kinds, use_graph=use_graph)
     ranking = rank(matches, recency(context), bias_for(context, query))

@@ -1,30 +1,30 @@
-"""`ingest` for Markdown: files with L1GHT markers, and plain notes."""
+"""`ingest` for prose: files with L1GHT markers, plain notes, and ordinary documents."""
 
 import os
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from m1nd_lab.documents.light_reader import is_light
 from m1nd_lab.investigation.authority import Need
-from m1nd_lab.investigation.documents import Adapter, Document, Source, is_ignored
+from m1nd_lab.investigation.document_finding import NOT_LIGHT, find_documents
+from m1nd_lab.investigation.document_sources import source_of
+from m1nd_lab.investigation.document_versions import Adapter, Document
+from m1nd_lab.investigation.documents import is_ignored
 from m1nd_lab.refusal import Refusal, call
-from m1nd_lab.source.decoding import Unreadable
-from m1nd_lab.source.listing import list_files, tally
-from m1nd_lab.source.roots import Root, Roots
+from m1nd_lab.source.listing import tally
+from m1nd_lab.source.roots import Root, spelled
 from m1nd_lab.text.wording import counted
 from m1nd_lab.verbs.context import Context
-from m1nd_lab.verbs.reading.access import fingerprint, spelled
+from m1nd_lab.verbs.reading.access import fingerprint
 from m1nd_lab.verbs.session.ingested import FileNote, Ingested, UnresolvedEvidence
 
-_MARKDOWN = (".md", ".markdown")
-_NOT_LIGHT = "no L1GHT markers"
+_UNITS = {"light": "claim", "memory": "note", "universal": "section"}
 _MOST_ROWS = 5000
 
 
 def need_for_documents(context: Context, path: Path) -> Need | None:
     roots = context.engine.indexer.current.roots
-    if _is_memory(context, path) or str(path) in context.engine.documents.sources:  # Outside the roots, and open.
+    if _is_memory(context, path) or str(path) in context.engine.documents.sources.all():  # Outside, and open.
         return None
     place = roots.locate(str(path)) if roots.find(path) else None
     if place and not place.is_private():
@@ -37,11 +37,16 @@ def need_for_documents(context: Context, path: Path) -> Need | None:
     )
 
 
-def ingest_documents(context: Context, chosen: Root, adapter: Adapter, mode: str, namespace: str | None) -> Ingested:
-    """`chosen` is the file or folder, with the choices that decide which of its files are read."""
-    engine, path = context.engine, chosen.path
-    known = {name: s for name, s in engine.documents.sources.items() if s.file.is_relative_to(path)}
-    known = {name: source for name, source in known.items() if source.adapter == adapter}
+def ingest_documents(
+    context: Context, chosen: Root, adapters: Sequence[Adapter], mode: str, namespace: str | None
+) -> Ingested:
+    """`chosen` is the file or folder, with the choices that decide which of its files are read.
+
+    Each file goes to the first of the adapters that takes it.
+    """
+    engine, path, adapter = context.engine, chosen.path, adapters[0] if len(adapters) == 1 else "auto"
+    known = {name: s for name, s in engine.documents.sources.all().items() if s.file.is_relative_to(path)}
+    known = {name: source for name, source in known.items() if source.adapter in adapters}
     if (place := context.roots.find(path)) and not place.is_private():
         # A folder's ignored files were loaded one by one, and a call that cannot read them leaves them be.
         known = {name: s for name, s in known.items() if not context.roots.locate(name).is_private()}
@@ -60,52 +65,24 @@ def ingest_documents(context: Context, chosen: Root, adapter: Adapter, mode: str
     if mode == "refresh" and not known:
         reason = f"{path} is not loaded by the {adapter} adapter, so there is nothing to refresh."
         raise Refusal("invalid_params", reason, "Add it with mode='merge'.", context.retry(mode="merge"))
-    found, skipped = _readable(context, chosen, adapter)
+    found, skipped = find_documents(context.index, engine.reader, chosen, adapters, context.progress)
     sources = {}
-    for name, file in found.items():
-        space = (namespace or "").strip() or (known[name].namespace if name in known and mode != "replace" else adapter)
-        sources[name] = Source(file, adapter, space, f"{adapter}::{space}::{name}")
+    for name, (file, taker) in found.items():
+        earlier = known[name].namespace if name in known and mode != "replace" else None
+        sources[name] = source_of(name, file, taker, (namespace or "").strip() or earlier)
     dropped = [name for name, s in known.items() if (mode == "replace" and sources) or not os.path.lexists(s.file)]
-    engine.documents.change(dropped, sources)
-    return _report(context, path, adapter, [d for d in engine.documents.loaded() if d.path in sources], skipped)
+    engine.documents.sources.change(dropped, sources)
+    documents = [document for document in engine.documents.loaded() if document.path in sources]
+    engine.baselines.settle(documents, engine.ties(context.code))
+    return _report(context, path, adapter, documents, skipped)
 
 
 def _is_memory(context: Context, path: Path) -> bool:
     return any(path.is_relative_to(f.path) for f in (context.engine.memories.own, context.engine.memories.medulla))
 
 
-def _readable(context: Context, chosen: Root, adapter: Adapter) -> tuple[dict[str, Path], dict[str, str]]:
-    """The files that the adapter takes, and why it leaves others, both by path as the graph spells it."""
-    roots, top = context.roots, chosen.path
-    files, skipped = [top] if os.path.lexists(top) else [], {}
-    if os.path.isdir(top):
-        listing = list_files(Roots(roots.state, (chosen,)))
-        files = [top / name for name in sorted(listing.files) if name.lower().endswith(_MARKDOWN)]
-        left_out = {name: why for name, why in listing.skipped.items() if name.lower().endswith((*_MARKDOWN, "/"))}
-        skipped = {spelled(roots, top / name) + "/" * name.endswith("/"): why for name, why in left_out.items()}
-    is_let_in = (place := roots.find(top)) is None or place.is_private()
-    found = {}
-    for file in files:
-        name, place = spelled(roots, file), roots.find(file)
-        if not file.name.lower().endswith(_MARKDOWN):
-            skipped[name] = "not Markdown"
-        elif place and not is_let_in and name not in context.snapshot.files and place.is_private():
-            skipped[name] = "git-ignored or excluded"
-        else:
-            try:
-                content = context.engine.reader.read(file).content
-            except Unreadable as error:
-                skipped[name] = str(error)
-                continue
-            if not content.strip() or (adapter == "light" and not is_light(content)):
-                skipped[name] = _NOT_LIGHT if content.strip() else "empty"
-            else:
-                found[name] = file
-    return found, skipped
-
-
 def _report(
-    context: Context, path: Path, adapter: Adapter, documents: list[Document], skipped: Mapping[str, str]
+    context: Context, path: Path, adapter: str, documents: list[Document], skipped: Mapping[str, str]
 ) -> Ingested:
     snapshot, reasons = context.with_documents().snapshot, Counter(skipped.values())
     graphs = [snapshot.stated[document.path] for document in documents if document.path in snapshot.stated]
@@ -117,16 +94,26 @@ def _report(
         if one.node_id is None or snapshot.position(one.node_id) is None
     ]
     passages = [passage for document in documents for passage in document.words.passages]
-    what = counted(len(claims), "claim") if adapter == "light" else counted(len(passages), "note")
+    used = sorted({document.adapter for document in documents})
+    kinds = Counter(passage.kind for passage in passages) | Counter(claim=len(claims))
+    what = " and ".join(counted(kinds[_UNITS[one]], _UNITS[one]) for one in used)
     summary = f"{path.name}: {what} in {counted(len(documents), 'file')}"
+    if failed := sum(
+        count for why, count in reasons.items() if why != NOT_LIGHT and adapter not in ("light", "memory")
+    ):
+        summary += f"; {failed:,} skipped"
     if cited:
         summary += f"; {len(cited) - len(unresolved):,} of {counted(len(cited), 'reference')} to code resolved"
     if stale := sum(claim.stale for claim in claims):
         summary += f"; {counted(stale, 'claim')} stale"
     if not documents:
-        cause = tally(dict(reasons.most_common())) or "it holds no Markdown to load"
+        cause = (
+            tally(dict(reasons.most_common()))
+            or f"it holds no {'Markdown' if adapter in ('light', 'memory') else 'document'} to load"
+        )
         summary = f"The {adapter} adapter finds nothing to read in {path} ({cause})"
     strays = [(d.path, d.file.light.stray_lines) for d in documents if d.adapter == "light"]
+    has_claims = adapter == "light" or "light" in used
     ignored = [document for document in documents if is_ignored(context.index, document)]
     if ignored:
         summary += ". Being ignored, it is recalled only for the owner and for agents with a grant of view"
@@ -144,11 +131,12 @@ def _report(
         edge_count=len(snapshot.edges.source),
         unresolved_count=len(snapshot.unresolved_calls),
         coverage=[],
+        adapters=[*used] * (adapter == "auto"),
         skipped_by_reason=dict(reasons.most_common()),
         skipped=sorted((FileNote(*item) for item in skipped.items()), key=lambda n: reasons[n.reason])[:_MOST_ROWS],
         partial=[FileNote(name, f"line {lines[0]} qualifies no claim") for name, lines in strays if lines],
-        light_evidence_resolved=len(cited) - len(unresolved) if adapter == "light" else None,
-        light_evidence_unresolved=len(unresolved) if adapter == "light" else None,
+        light_evidence_resolved=len(cited) - len(unresolved) if has_claims else None,
+        light_evidence_unresolved=len(unresolved) if has_claims else None,
         unresolved_evidence=unresolved[:_MOST_ROWS],
     ).capped(
         (min(len(skipped), _MOST_ROWS), len(skipped), "skipped files"),
@@ -156,10 +144,13 @@ def _report(
     )
     if stale:
         return answer.then(call("cross_verify", check=["evidence_freshness"]), "See what went stale", "triaging")
+    if graphs and "universal" in used:
+        step = call("document_bindings", path=spelled(context.roots, path) or ".")
+        return answer.then(step, "See which code they mention", "triaging")
     if graphs:
         return answer.then(call("diagram", center=graphs[0].nodes[0].id, depth=3), "Draw the first file", "triaging")
     if ignored:
         return answer.then(call("seek", query=path.stem, scope=ignored[0].path), "See it recalled", "triaging")
-    if _NOT_LIGHT in reasons:
+    if NOT_LIGHT in reasons:
         return answer.then(context.retry(adapter="memory", mode=None), "Read it as plain notes", "blocked")
     return answer.then(call("help", tool_name="ingest"), "See what the adapters read", "blocked")

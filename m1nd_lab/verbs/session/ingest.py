@@ -5,15 +5,17 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
+import msgspec
 from pydantic import Field
 
 from m1nd_lab.graph.model import EDGE
 from m1nd_lab.graph.stated import is_stated
 from m1nd_lab.indexing.indexer import Index, Loaded
 from m1nd_lab.investigation.authority import Need
+from m1nd_lab.languages.registry import resolves_calls
 from m1nd_lab.refusal import Refusal, call
 from m1nd_lab.source.globs import compile_name_glob
-from m1nd_lab.source.listing import nothing_in
+from m1nd_lab.source.listing import list_files, nothing_in
 from m1nd_lab.source.roots import Root, Roots, require_folder
 from m1nd_lab.text.wording import counted
 from m1nd_lab.verbs.arguments import ONE_OR_MORE, PathRef
@@ -25,6 +27,7 @@ from m1nd_lab.verbs.session.ingested import FileNote, Ingested
 from m1nd_lab.verbs.session.json_adapter import ingest_graph, need_for_graph
 
 AdapterName = Literal["code", "json", "light", "memory", "universal", "auto"]
+Namespace = Annotated[str, Field(pattern=r"^[^\x00-\x1f]{0,100}$")]
 
 
 def path_meant(context: Context, path: str) -> Path:
@@ -56,11 +59,18 @@ def need_for_folder(context: Context, folder: Path) -> Need | None:
     return Need("scoped", f"Loading {folder} as a new root", {str(folder): "folder"})
 
 
+def _is_json(path: Path) -> bool:
+    return path.suffix.lower() == ".json" and not os.path.isdir(path)
+
+
 def need_to_ingest(context: Context, arguments: Mapping[str, Any]) -> Need | None:
-    if arguments["adapter"] == "json":
-        return need_for_graph(context, path_meant(context, arguments["path"]))
-    if arguments["adapter"] != "code":
-        return need_for_documents(context, path_meant(context, arguments["path"]))
+    adapter, real = arguments["adapter"], path_meant(context, arguments["path"])
+    if adapter == "json" or (adapter == "auto" and _is_json(real)):
+        return need_for_graph(context, real)
+    if adapter == "auto" and os.path.isdir(real) and (need := need_for_folder(context, real)):
+        return need
+    if adapter != "code":
+        return need_for_documents(context, real)
     return need_for_folder(context, folder_meant(context, arguments["path"]))
 
 
@@ -79,33 +89,64 @@ def ingest(
     adapter: AdapterName = "code",
     mode: Literal["replace", "merge", "refresh"] = "replace",
     incremental: bool = False,
-    namespace: Annotated[str, Field(pattern=r"^[^\x00-\x1f]{0,100}$")] | None = None,
+    namespace: Namespace | None = None,
     include_dotfiles: bool = False,
     dotfile_patterns: Annotated[list[PathRef], ONE_OR_MORE] | None = None,
 ) -> Ingested:
-    """Build or refresh the graph from a folder, or add a JSON graph or Markdown notes.
+    """Build or refresh the graph from a folder, or add a JSON graph or documents.
 
-    Loaded roots follow the disk by themselves, so this is for a further root, dotfiles, a JSON graph or notes. The
-    paths of a further root start with its folder's name. For code, a folder inside a root means that root.
+    Loaded roots follow the disk by themselves, so this is for a further root, dotfiles, a JSON graph or documents.
+    The paths of a further root start with its folder's name. For code, a folder inside a root means that root.
 
     Args:
-        path: The folder, or the JSON or Markdown file.
-        adapter: `json` reads one object with `nodes` (id, label, type, tags) and `edges` (source, target, relation,
-            weight). `light` reads the claims of Markdown with L1GHT markers, and `memory` plain Markdown notes.
+        path: The folder or file.
+        adapter: `universal` reads Markdown, reST, HTML, PDF and office files, `light` L1GHT claims, `memory` plain
+            notes and `json` an object with `nodes` and `edges`. `auto` picks by content.
         mode: `replace` reads the root with these options, `merge` adds them to its earlier ones, and `refresh`
             keeps those and refuses a new root. For a JSON graph, `merge` keeps what the file no longer states.
         incremental: Parse only files whose content is new to the cache.
-        namespace: Goes before each id of a JSON graph, and second in those of notes. It has no effect on code.
+        namespace: Goes before each id of a JSON graph, and second in those of documents. It has no effect on code.
         include_dotfiles: Index files and folders whose names start with a dot. Git-ignored ones stay out.
         dotfile_patterns: Index only the dotfiles that match these globs.
     """
-    if adapter == "json":
-        return ingest_graph(context, path_meant(context, path), mode, namespace)
+    real = path_meant(context, path)
+    if adapter == "json" or (adapter == "auto" and _is_json(real)):
+        return msgspec.structs.replace(
+            ingest_graph(context, real, mode, namespace), adapters=["json"] * (adapter == "auto")
+        )
     patterns = checked_dotfile_patterns(context, dotfile_patterns)
+    chosen = Root(real, include_dotfiles=include_dotfiles, dotfile_patterns=patterns)
+    if adapter == "auto":
+        return _ingest_mixed(context, chosen, mode, namespace, reparse=not incremental)
     if adapter != "code":
-        chosen = Root(path_meant(context, path), include_dotfiles=include_dotfiles, dotfile_patterns=patterns)
-        return ingest_documents(context, chosen, adapter, mode, namespace)
-    folder = folder_meant(context, path)
+        return ingest_documents(context, chosen, [adapter], mode, namespace)
+    return _ingest_code(context, replace(chosen, path=folder_meant(context, path)), mode, reparse=not incremental)
+
+
+def _ingest_mixed(context: Context, chosen: Root, mode: str, namespace: str | None, *, reparse: bool) -> Ingested:
+    """A folder's code, unless it is part of a root that is loaded, and then its documents."""
+    place, code = context.roots.find(chosen.path), None
+    may_be_root = os.path.isdir(chosen.path) and not (place and place.relative)
+    if may_be_root and any(map(resolves_calls, list_files(Roots(context.roots.state, (chosen,))).files)):
+        code = _ingest_code(context, chosen, mode, reparse=reparse)
+        context.start_over()
+    read = ingest_documents(
+        context, chosen, ["light", "universal"], "merge" if code and mode == "refresh" else mode, namespace
+    )
+    if code is None:
+        return read
+    if not read.files_parsed:
+        return msgspec.structs.replace(code, adapters=["code"])
+    both = {
+        "summary": f"{code.summary} {read.summary}",
+        "adapters": ["code", *read.adapters],
+        "coverage": code.coverage,
+    }
+    return msgspec.structs.replace(read, **both)
+
+
+def _ingest_code(context: Context, chosen: Root, mode: str, *, reparse: bool) -> Ingested:
+    folder, include_dotfiles, patterns = chosen.path, chosen.include_dotfiles, chosen.dotfile_patterns
 
     def make_root(roots: Roots) -> Root:
         place = roots.find(folder)
@@ -118,7 +159,7 @@ def ingest(
         merged = tuple(dict.fromkeys((*known.dotfile_patterns, *patterns)))
         return replace(known, include_dotfiles=known.include_dotfiles or include_dotfiles, dotfile_patterns=merged)
 
-    return _report(context.engine.indexer.load(make_root, context.progress, reparse=not incremental))
+    return _report(context.engine.indexer.load(make_root, context.progress, reparse=reparse))
 
 
 def checked_dotfile_patterns(context: Context, patterns: list[str] | None) -> tuple[str, ...]:

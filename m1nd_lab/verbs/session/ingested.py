@@ -45,6 +45,7 @@ class Ingested(Answer, frozen=True, kw_only=True):
     edge_count: int
     unresolved_count: int
     coverage: list[LanguageCoverage]
+    adapters: list[str] = []  # Those that `auto` picked.
     skipped_by_reason: dict[str, int] = {}
     skipped: list[FileNote] = []
     partial: list[FileNote] = []

@@ -12,6 +12,7 @@ from m1nd_lab.investigation.authority import Need
 from m1nd_lab.investigation.journal import timestamp
 from m1nd_lab.refusal import Call, Refusal, call
 from m1nd_lab.source.ignoring import VERSION_CONTROL
+from m1nd_lab.source.roots import spelled
 from m1nd_lab.store.folders import write_atomically
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Facts
@@ -19,7 +20,7 @@ from m1nd_lab.text.wording import counted
 from m1nd_lab.verbs.arguments import PathRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import Approval, verb
-from m1nd_lab.verbs.reading.access import fingerprint, spelled
+from m1nd_lab.verbs.reading.access import fingerprint
 from m1nd_lab.verbs.session.ingest import needs_ingest
 
 Action = Literal["save", "load", "checkpoint", "status"]

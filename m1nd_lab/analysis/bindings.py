@@ -1,0 +1,182 @@
+"""Which code a document's reference means. An ordinary word means none."""
+
+import builtins
+import re
+import sys
+from collections.abc import Callable
+from functools import cached_property
+from posixpath import basename, dirname, normpath
+from typing import Literal, NamedTuple
+
+from m1nd_lab.analysis.name_lookup import NameLookup, Parts
+from m1nd_lab.documents.canonical import Reference
+from m1nd_lab.documents.universal import is_document
+from m1nd_lab.graph.lookup import matching_nodes, plain_name
+from m1nd_lab.graph.model import TYPE_KINDS, Relation, Trait
+from m1nd_lab.graph.roles import file_roles
+from m1nd_lab.graph.snapshot import Snapshot
+from m1nd_lab.languages.registry import language_of
+
+Method = Literal["marker", "path", "qualified_name", "cross_reference", "unique_identifier"]
+STRENGTHS: dict[Method, float] = {
+    "marker": 1.0,
+    "path": 1.0,
+    "qualified_name": 0.9,
+    "cross_reference": 0.8,
+    "unique_identifier": 0.6,
+}
+
+_NAME = re.compile(r"(\.?)([^\W\d]\w*(?:\.[^\W\d]\w*)*)")
+_PATH = re.compile(r"((?:[\w.@-]+/)+[\w.@-]+\.\w+)(?::(\d{1,9}))?")
+_LINK = re.compile(r"([^#?:]+)(?:\?[^#]*)?(?:#(?:L(\d{1,9}))?.*)?")
+_COMPOUND = re.compile(r"[^\W_]_[^\W_]|[a-z][A-Z]|[A-Z]{2}[a-z]")
+_VARIABLES = ("attr", "data", "const")
+_PYTHON_WORDS = frozenset(dir(builtins))
+_LONGEST = 300
+
+
+class Meaning(NamedTuple):
+    """Without targets, the reference surely points into the project, where nothing answers to it."""
+
+    method: Method
+    targets: tuple[int, ...]
+
+
+class Binder:
+    """`exists` says whether a path is on disk, in the graph or not."""
+
+    def __init__(
+        self, snapshot: Snapshot, project: str, content: Callable[[str], str], exists: Callable[[str], bool]
+    ) -> None:
+        self._snapshot = snapshot
+        self._names = NameLookup(snapshot, project, content)
+        self._content = content
+        self._exists = exists
+        self._known: dict[Reference, Meaning | None] = {}
+
+    def meaning(self, reference: Reference, document: str) -> Meaning | None:
+        if len(reference.written) > _LONGEST:
+            return None
+        if reference.markup == "marker":
+            return self._marked(reference.written)
+        if found := (_LINK if reference.markup == "link" else _PATH).fullmatch(reference.written):
+            return self._file(found[1], int(found[2] or 0), document, is_link=reference.markup == "link")
+        key = Reference(reference.written, 0, reference.markup, reference.kind, reference.within)
+        if key not in self._known:
+            self._known[key] = None if reference.markup == "link" else self._named(key)
+        return self._known[key]
+
+    def _marked(self, written: str) -> Meaning | None:
+        found = matching_nodes(self._snapshot, written)
+        return (
+            Meaning("marker", tuple(found))
+            if found or (_PATH.fullmatch(written) and not self._exists(written))
+            else None
+        )
+
+    def _file(self, written: str, line: int, document: str, *, is_link: bool) -> Meaning | None:
+        snapshot = self._snapshot
+        beside = normpath(f"{dirname(document)}/{written}").lstrip("/") if written[0] != "/" else written[1:]
+        if is_document(written) or (is_link and beside.startswith("../")):
+            return None
+        tails = (
+            []
+            if is_link
+            else [path for path in self._by_name.get(basename(written), ()) if f"/{path}".endswith(f"/{written}")]
+        )
+        # A tutorial names its reader's files, and the project's tests and examples have namesakes of those.
+        in_product = [path for path in tails if file_roles(snapshot)[path] == "product"]
+        paths = in_product or (tails if written in tails else []) or [beside] * (beside in snapshot.files)
+        if paths:
+            return Meaning("path", tuple(snapshot.innermost(path, line) for path in paths))
+        meant = beside if is_link else written
+        is_ours = is_link or any(
+            file_roles(snapshot)[path] == "product" for path in snapshot.paths_under(f"{dirname(meant)}/")
+        )
+        return Meaning("path", ()) if language_of(meant) and is_ours and not tails and not self._exists(meant) else None
+
+    def _named(self, reference: Reference) -> Meaning | None:
+        written, opening, _ = reference.written.lstrip("@~").partition("(")
+        found = _NAME.fullmatch(plain_name(written).replace("::", ".").replace("\\", "."))
+        if not found or (opening and not reference.written.endswith(")")):
+            return None
+        parts = tuple(found[2].split("."))
+        if reference.markup != "span":
+            return self._referred(parts, reference, is_tail=bool(found[1]))
+        if found[1] or language_of(written):
+            return None
+        return self._qualified(parts) if len(parts) > 1 else self._identifier(parts[0], is_call=bool(opening))
+
+    def _referred(self, parts: Parts, reference: Reference, *, is_tail: bool) -> Meaning | None:
+        """Sphinx looks in the current class, then in the current module, then everywhere."""
+        names, kind = self._names, reference.kind
+        within = [tuple(name.split(".")) for name in reference.within]
+        scopes = [sum(within[start:stop], ()) for stop in range(len(within), 0, -1) for start in range(min(stop, 2))]
+        for full in (*(scope + parts for scope in scopes), *([parts] * (len(parts) > 1 or kind == "mod"))):
+            is_standard = full[0] in sys.stdlib_module_names and not names.modules(full[:1])
+            found = names.modules(full) if kind == "mod" else self._of_kind(names.symbols(full), kind)
+            if found and not is_standard:
+                return Meaning("qualified_name", tuple(found))
+        # A directive defines its name, which is then no other symbol's.
+        is_bare = len(parts) == 1 and parts[0] not in _PYTHON_WORDS
+        may_be_anywhere = reference.markup == "role" and kind != "mod" and (is_tail or is_bare)
+        may_be_anywhere &= kind not in _VARIABLES or len(parts) > 1  # The variable that is meant has no node.
+        if may_be_anywhere and (found := self._of_kind(names.symbols(parts, loosely=is_tail), kind)):
+            return Meaning("cross_reference", tuple(found))
+        full = (*sum(within, ()), *parts) if reference.markup == "directive" else parts
+        return Meaning("qualified_name", ()) if kind not in _VARIABLES and self._is_absent(full) else None
+
+    def _qualified(self, parts: Parts) -> Meaning | None:
+        names = self._names
+        if parts[0] in sys.stdlib_module_names and not names.modules(parts[:1]):
+            return None
+        if found := names.modules(parts) or names.symbols(parts):
+            return Meaning("qualified_name", tuple(found))
+        return Meaning("qualified_name", ()) if self._is_absent(parts) else None
+
+    def _identifier(self, name: str, *, is_call: bool) -> Meaning | None:
+        """A name counts if it is made of several words, is a type's with a capital, or is a plain function's call."""
+        snapshot, found = self._snapshot, self._names.namesakes(name)
+        if name in _PYTHON_WORDS or name.startswith("__") or name.isupper():
+            return None
+        if not _COMPOUND.search(name):
+            if is_call and all(snapshot.owner(node) is None for node in found):
+                return Meaning("unique_identifier", tuple(found)) if found else None
+            found = [node for node in found if name[0].isupper() and snapshot.nodes[node].kind in TYPE_KINDS]
+        elif not is_call and name.islower() and name in self._variables:
+            return None
+        found = [node for node in found if not set(snapshot.related(node, Relation.OVERRIDES)) & set(found)]
+        return Meaning("unique_identifier", tuple(found)) if found else None
+
+    def _is_absent(self, parts: Parts) -> bool:
+        return (
+            len(parts) > 1
+            and not parts[-1].startswith("__")
+            and not self._names.modules(parts)
+            and self._names.lacks(parts)
+        )
+
+    def _of_kind(self, found: list[int], kind: str | None) -> list[int]:
+        nodes = self._snapshot.nodes
+        if kind in _VARIABLES:
+            return [node for node in found if nodes[node].traits & (Trait.PROPERTY | Trait.DECORATED)]
+        is_type = kind in ("class", "exc")
+        return [node for node in found if (nodes[node].kind in TYPE_KINDS) == is_type] or (
+            found if len(found) == 1 else []
+        )
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for path in self._snapshot.files:
+            found.setdefault(basename(path), []).append(path)
+        return found
+
+    @cached_property
+    def _variables(self) -> frozenset[str]:
+        """Parameters and globals have no nodes, and a word may mean one of them as well as a function."""
+        roles = file_roles(self._snapshot)
+        texts = (self._content(p) for p, part in self._snapshot.files.items() if part.parsed and roles[p] == "product")
+        assigned = (name for text in texts for name in re.findall(r"(?m)^(\w+) = ", text))
+        lists = " ".join(node.signature.partition("(")[2] for node in self._snapshot.nodes if node.kind == "function")
+        return frozenset((*assigned, *re.findall(r"\b[a-z]\w*_\w+", lists)))

@@ -1,0 +1,135 @@
+from collections import Counter
+from typing import Annotated, ClassVar, Literal
+
+from pydantic import Field
+
+from m1nd_lab.investigation.document_ties import Tie, Ties
+from m1nd_lab.investigation.document_versions import Document
+from m1nd_lab.refusal import call
+from m1nd_lab.store.record import Record
+from m1nd_lab.text.answer import Answer
+from m1nd_lab.text.blocks import Block, Code
+from m1nd_lab.text.facing import Facing, Side, facing_blocks
+from m1nd_lab.text.wording import clipped, counted
+from m1nd_lab.verbs.arguments import NodeRef, PathRef
+from m1nd_lab.verbs.context import Context
+from m1nd_lab.verbs.declaration import verb
+from m1nd_lab.verbs.documents.access import documents_meant, subject_of
+from m1nd_lab.verbs.documents.mentions import Mentioned, mentioned
+
+_MOST_TARGETS = 5
+
+
+class Binding(Record, frozen=True):
+    """A target with its strongest mention. `mentions` counts them all, and `candidates` the targets of that one."""
+
+    target_node_id: str
+    target_label: str
+    file_path: str
+    line: int
+    signature: str
+    relation: Literal["documents", "mentions"]
+    score: float
+    confidence: Literal["high", "medium", "low", "ambiguous"]
+    reason: str
+    mention: Mentioned
+    mentions: int
+    candidates: int
+
+    def facing(self) -> Facing:
+        doubt = f", one of {self.candidates}" * (self.candidates > 1)
+        said = f"{self.mention.place} {self.relation} it by {self.reason.replace('_', ' ')}{doubt}"
+        code = Code(self.file_path, self.line, [self.signature]) if self.signature else None
+        return Facing(
+            f"{self.file_path}:{self.line} {self.target_label} - {said}" + f" ({self.mentions}x)" * (self.mentions > 1),
+            f"{self.target_label}: {counted(self.mentions, 'mention')}, by {self.reason.replace('_', ' ')}{doubt}",
+            self.confidence,
+            self.mention.side(),
+            [Side(self.target_label, self.file_path, self.line, self.target_node_id, code)],
+            "warn" if self.candidates > 1 else "plain",
+        )
+
+
+class Bindings(Answer, frozen=True, kw_only=True):
+    paged: ClassVar = {"bindings": 1}
+
+    bindings: list[Binding]
+    total_bindings: int
+    references_read: int
+
+    def blocks(self) -> list[Block]:
+        return facing_blocks([binding.facing() for binding in self.bindings])
+
+
+@verb(
+    example={"path": "."},
+    after="auto_ingest_start",
+    stages=("ground",),
+    cues="document docs readme mentions refers talks about which code linked",
+    needs_graph=False,
+)
+def document_bindings(
+    context: Context,
+    *,
+    path: PathRef | None = None,
+    node_id: NodeRef | None = None,
+    top_k: Annotated[int, Field(ge=1, le=10_000)] = 10,
+) -> Bindings:
+    """Which code does this document talk about?
+
+    The strongest evidence comes first: a path or marker, a qualified name, a cross-reference, then an identifier in a
+    code span that only one symbol bears. An ordinary word binds nothing.
+
+    Args:
+        path: An ingested document, or a folder of them.
+        node_id: A document's node. That of a section keeps to the section.
+        top_k: The most targets to return.
+    """
+    documents, ties = documents_meant(context, path, node_id), context.engine.ties(context.code)
+    context.engine.baselines.settle(documents, ties)
+    read = [(document, tie) for document in documents for tie in ties.of(document)]
+    if node_id and "::section::" in node_id:
+        read = [(document, tie) for document, tie in read if node_id.endswith(tie.section.id)]
+    found, subject = bindings_of(read, ties), subject_of(documents)
+    if found:
+        unsure = sum(binding.candidates > 1 for binding in found)
+        summary = f"{counted(len(found) - unsure, 'target')} in {subject}" + f", and {unsure:,} uncertain" * bool(
+            unsure
+        )
+    elif any(part.parsed for part in ties.snapshot.files.values()):
+        summary = f"No mention in {subject} resolves to code, of {len(read):,} in code spans and links"
+    else:
+        summary = f"No code is loaded, so nothing in {subject} can bind"
+    answer = Bindings(
+        summary=f"{summary}.", bindings=found[:top_k], total_bindings=len(found), references_read=len(read)
+    )
+    if not found:
+        return answer.then(call("health"), "See what code is loaded", "blocked")
+    step = call("document_drift", path=path, node_id=node_id)
+    return answer.capped((min(top_k, len(found)), len(found), "bindings")).then(
+        step, "Check them for drift", "triaging"
+    )
+
+
+def bindings_of(read: list[tuple[Document, Tie]], ties: Ties) -> list[Binding]:
+    """One for each target, best first. Overloads of one name are no rivals."""
+    nodes, counts, best = ties.snapshot.nodes, Counter[int](), dict[int, tuple[float, bool, int, Document, Tie]]()
+    for document, tie in read:
+        targets = list({(nodes[node].file_path, nodes[node].qualname): node for node in reversed(tie.targets)}.values())
+        for target in targets[-_MOST_TARGETS:]:
+            rank = tie.strength / len(targets), tie.reference.markup == "directive"
+            counts[target] += len(targets) == 1
+            if target not in best or rank > best[target][:2]:
+                best[target] = *rank, len(targets), document, tie
+    found = []
+    for target, (score, is_described, rivals, document, tie) in best.items():
+        node, method = nodes[target], tie.meaning.method if tie.meaning else ""
+        found.append(
+            Binding(
+                node.id, node.qualname if node.parent >= 0 else node.file_path, node.file_path, node.line,
+                clipped(node.signature, 200), "documents" if is_described else "mentions", round(score, 2),
+                "ambiguous" if rivals > 1 else "high" if score >= 0.9 else "medium" if score >= 0.8 else "low",
+                method, mentioned(document, tie), counts[target] or 1, rivals,
+            )
+        )  # fmt: skip
+    return sorted(found, key=lambda binding: (-binding.score, -binding.mentions))

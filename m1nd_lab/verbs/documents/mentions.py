@@ -1,0 +1,36 @@
+"""A mention of code, with the sentence that holds it."""
+
+import re
+
+from m1nd_lab.investigation.document_ties import Tie
+from m1nd_lab.investigation.document_versions import Document
+from m1nd_lab.store.record import Record
+from m1nd_lab.text.facing import Side
+from m1nd_lab.text.wording import clipped
+
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[A-Z`])")
+_AROUND = 160
+
+
+class Mentioned(Record, frozen=True):
+    document_path: str
+    section: str
+    line: int
+    written: str
+    sentence: str
+
+    @property
+    def place(self) -> str:
+        return f"{self.document_path}:{self.line}"
+
+    def side(self) -> Side:
+        return Side(self.section, self.document_path, self.line, words=self.sentence, marked=self.written)
+
+
+def mentioned(document: Document, tie: Tie) -> Mentioned:
+    written, sentences = tie.reference.written.lstrip(".~"), _SENTENCE_END.split(tie.block.text)
+    holders = (sentence for wanted in (f"`{written}`", written) for sentence in sentences if wanted in sentence)
+    sentence = next(holders, tie.block.text)
+    start = max(0, sentence.find(written) - _AROUND)
+    sentence = "…" * bool(start) + clipped(sentence[start:], 2 * _AROUND + len(written))
+    return Mentioned(document.path, tie.section.label, tie.reference.line, written, sentence)
