@@ -171,7 +171,7 @@ def _stale(claim: Judged) -> StaleClaim:
 
 def _changed_evidence(context: Context, path: str) -> dict[str, set[str]]:
     """From the memories that a curator derived from the file's sections."""
-    changed = defaultdict(set)
+    changed: dict[str, set[str]] = defaultdict(set)
     for document in (document for document in documents_for(context) if document.adapter == "light"):
         source, _, section = document.file.light.fields.get("Soul-Source", "").partition("#")
         for claim in context.engine.documents.claims(context.anchors, [document]) if source == path else ():
