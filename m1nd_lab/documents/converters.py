@@ -34,7 +34,9 @@ def _with_code(runs: list[tuple[str, str | None]]) -> str:
     parts = []
     for is_code, group in groupby(runs, key=lambda run: bool(_MONOSPACED.search(run[1] or ""))):
         text = "".join(run[0] for run in group)
-        parts.append(text.replace(text.strip(), f"`{text.strip()}`") if is_code and any(map(str.isalnum, text)) else text)
+        parts.append(
+            text.replace(text.strip(), f"`{text.strip()}`") if is_code and any(map(str.isalnum, text)) else text
+        )
     return "".join(parts)
 
 

@@ -120,10 +120,18 @@ def save(
     return file
 
 
+def still_card(verb: str, answer: Answer) -> str:
+    return str(render("card.html", "still", styles(), _whole_card(verb, answer)))
+
+
 def _document(verb: str, answer: Answer) -> str:
+    return str(render("card.html", "document", answer.summary, styles(), _whole_card(verb, answer)))
+
+
+def _whole_card(verb: str, answer: Answer) -> str:
     page = Page(answer)
     page.rows = _SAVED_ROWS
-    return str(render("card.html", "document", answer.summary, styles(), page.card(verb)))
+    return page.card(verb)
 
 
 def _inert(cell: Any) -> Any:

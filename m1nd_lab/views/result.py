@@ -143,6 +143,19 @@ class Result:
         return graph
 
 
+class StillResult(Result):
+    """A result that belongs to no lab, such as a benchmark's summary. Its view needs no kernel, and has no widget."""
+
+    def __init__(self, title: str, answer: Answer) -> None:
+        self._verb = title
+        self._answer = answer
+
+    def _ipython_display_(self) -> None:
+        from IPython.display import display
+
+        display({"text/html": exports.still_card(self._verb, self._answer), "text/plain": repr(self)}, raw=True)
+
+
 def _printable(line: str) -> str:
     """One line of a minified bundle can stall a notebook. A call stays whole, since half of one is no use."""
     if len(line) <= _LONGEST_PRINTED or line.startswith(("next: ", "more: ")):

@@ -24,7 +24,9 @@ class Mentioned(Record, frozen=True):
         return f"{self.document_path}:{self.line}"
 
     def side(self) -> Side:
-        return Side(self.section, self.document_path, self.line, words=self.sentence.replace("`", ""), marked=self.written)
+        return Side(
+            self.section, self.document_path, self.line, words=self.sentence.replace("`", ""), marked=self.written
+        )
 
 
 def mentioned(document: Document, tie: Tie) -> Mentioned:
