@@ -71,6 +71,46 @@ def test_each_kind_of_anchor(lab):
     assert dict(zip(expected, states(lab, "\n".join(expected)), strict=True)) == expected
 
 
+def test_a_path_does_not_carry_a_name_that_is_gone_or_elsewhere(lab):
+    tax = "MAX_ITEMS = 5\nclass Rate:\n    owner: str\ndef add_tax(net_price):\n    return old_name(sep_char=1)\n"
+    write(lab.root, {"shop/tax.py": tax, "shop/use.py": "from shop.tax import add_tax\n", "docs/a b.md": "vat_of"})
+    fresh, gone, wrong = "verified_fresh", ("evidence_stale", "evidence_changed"), ("evidence_stale", "contradicted")
+    no_file = "evidence_stale", "evidence_file_missing"
+    expected = {
+        "- `vat()` in `shop/tax.py` rounds.": gone,
+        "- `vat(price, 2)` in `shop/tax.py` rounds.": gone,
+        "- `shop/tax.py` has `vat_of`.": gone,
+        "- `shop/tax.py` has `TaxRate`.": gone,
+        "- `MIN_ITEMS` is 5.": gone,
+        "- `shop/tax.py` defines `Wishlist`.": "unprovable_now",
+        "- `old_name()` in `shop/tax.py` rounds.": "unprovable_now",
+        "- `sep_char` is 1.": "unprovable_now",
+        "- `MAX_ITEMS` is 5.": fresh,
+        "- `LIMIT` is 3.": fresh,
+        "- `Rate.owner` is text.": fresh,
+        "- `add_tax(x)` in `tax.py` takes `net_price`, and is `fast` or `None`.": fresh,
+        "- `add_tax` lives in `shop/cart.py`.": wrong,
+        "- `add_tax` is defined in `shop/use.py`.": wrong,
+        "- `add_tax` and `total` are in `cart.py:5`.": wrong,
+        "- `shop/cart.py` defines the constant `MAX_ITEMS`.": wrong,
+        "- `Rate` is built by `shop/cart.py`.": "unprovable_now",
+        "- `add_tax` is used in `use.py`.": fresh,
+        "- `add_tax` and `total` live in `tax.py` and `cart.py`.": fresh,
+        "- `Rate` is no longer in `cart.py`.": fresh,
+        "- `Rate` lives in `shop/`.": fresh,
+        "- `shop/*.py` are typed.": fresh,
+        "- `shop/**/*.go` are typed.": no_file,
+        "- `*.env` hold keys.": "unprovable_now",
+        "- See [a](a%20b.md#top), [b](../shop/tax.py#L2), [c](shop/) and [d](/shop/use.py).": fresh,
+        "- See [the plan](plan.md) for `total`.": no_file,
+        "- See [tax](../shop/tax.py#L90).": ("evidence_stale", "line_drift"),
+        "- See [a site](https://example.org/a.md) and [above](#12).": "evidence_stale",
+    }
+    assert dict(zip(expected, states(lab, "\n".join(expected)), strict=True)) == expected
+    text = "## Known problems with Pathos parsing\n- `a.py`\n## Prior eras: current state\n- `b.py`"
+    assert states(lab, text) == [no_file]
+
+
 def test_what_is_no_claim(lab):
     text = """Plain prose.
 > - `gone.py`

@@ -1,6 +1,7 @@
 """Which code a document's reference means. An ordinary word means none."""
 
 import builtins
+import os
 import re
 import sys
 from collections.abc import Callable
@@ -16,6 +17,7 @@ from m1nd_lab.graph.model import TYPE_KINDS, Relation, Trait
 from m1nd_lab.graph.roles import file_roles
 from m1nd_lab.graph.snapshot import Snapshot
 from m1nd_lab.languages.registry import language_of
+from m1nd_lab.source.roots import Root, Roots
 
 Method = Literal["marker", "path", "qualified_name", "cross_reference", "unique_identifier"]
 STRENGTHS: dict[Method, float] = {
@@ -27,31 +29,52 @@ STRENGTHS: dict[Method, float] = {
 }
 
 _NAME = re.compile(r"(\.?)([^\W\d]\w*(?:\.[^\W\d]\w*)*)")
-_PATH = re.compile(r"((?:[\w.@-]+/)+[\w.@-]+\.\w+)(?::(\d{1,9}))?")
-_LINK = re.compile(r"([^#?:]+)(?:\?[^#]*)?(?:#(?:L(\d{1,9}))?.*)?")
-_COMPOUND = re.compile(r"[^\W_]_[^\W_]|[a-z][A-Z]|[A-Z]{2}[a-z]")
+_PATH = re.compile(r"((?:[\w.@-]+/)+[\w.@-]+\.\w+)(?::(\d{1,9})(?:-\d+)?)?")
+LINK = re.compile(r"([^#?:]+)(?:\?[^#]*)?(?:#(?:L(\d{1,9}))?.*)?")
+COMPOUND = re.compile(r"[^\W_]_[^\W_]|[a-z][A-Z]|[A-Z]{2}[a-z]")
 _VARIABLES = ("attr", "data", "const")
 _PYTHON_WORDS = frozenset(dir(builtins))
 _LONGEST = 300
 
 
 class Meaning(NamedTuple):
-    """Without targets, the reference surely points into the project, where nothing answers to it."""
+    """Without targets, the reference surely points into the project, where nothing answers to it.
+
+    `too_short` is then the file that it names, if only its line is not there.
+    """
 
     method: Method
     targets: tuple[int, ...]
+    too_short: int | None = None
 
 
 class Binder:
-    """`exists` says whether a path is on disk, in the graph or not."""
+    """A document means the code of its own repository, and another's only where its own has nothing to say."""
 
-    def __init__(
-        self, snapshot: Snapshot, project: str, content: Callable[[str], str], exists: Callable[[str], bool]
-    ) -> None:
+    def __init__(self, snapshot: Snapshot, roots: Roots, content: Callable[[str], str]) -> None:
+        self._roots = roots
+        self._everywhere = _Scope(snapshot, roots, content, None)
+        several = roots.loaded if len(roots.loaded) > 1 else ()
+        self._own = {root.prefix: _Scope(snapshot, roots, content, root) for root in several}
+
+    def meaning(self, reference: Reference, document: str) -> Meaning | None:
+        if self._own and not os.path.isabs(document):
+            found = self._own[self._roots.owner_of(document).prefix].meaning(reference, document)
+            if found or reference.markup == "link":
+                return found
+        return self._everywhere.meaning(reference, document)
+
+
+class _Scope:
+    """What references mean within one root, or within all."""
+
+    def __init__(self, snapshot: Snapshot, roots: Roots, content: Callable[[str], str], root: Root | None) -> None:
         self._snapshot = snapshot
-        self._names = NameLookup(snapshot, project, content)
+        self._roots = roots
+        self._prefix = root.prefix if root else ""
+        self._paths = dict.fromkeys(path for path in snapshot.files if not root or roots.owner_of(path) is root)
+        self._names = NameLookup(snapshot, roots.loaded[0].path.name if roots.loaded else "", content, self._paths)
         self._content = content
-        self._exists = exists
         self._known: dict[Reference, Meaning | None] = {}
 
     def meaning(self, reference: Reference, document: str) -> Meaning | None:
@@ -59,7 +82,7 @@ class Binder:
             return None
         if reference.markup == "marker":
             return self._marked(reference.written)
-        if found := (_LINK if reference.markup == "link" else _PATH).fullmatch(reference.written):
+        if found := (LINK if reference.markup == "link" else _PATH).fullmatch(reference.written):
             return self._file(found[1], int(found[2] or 0), document, is_link=reference.markup == "link")
         key = Reference(reference.written, 0, reference.markup, reference.kind, reference.within)
         if key not in self._known:
@@ -67,33 +90,38 @@ class Binder:
         return self._known[key]
 
     def _marked(self, written: str) -> Meaning | None:
-        found = matching_nodes(self._snapshot, written)
-        return (
-            Meaning("marker", tuple(found))
-            if found or (_PATH.fullmatch(written) and not self._exists(written))
-            else None
-        )
+        anywhere = matching_nodes(self._snapshot, written)
+        found = tuple(node for node in anywhere if self._snapshot.nodes[node].file_path in self._paths)
+        is_absent = not anywhere and _PATH.fullmatch(written) and not self._exists(self._prefix + written)
+        return Meaning("marker", found) if found or is_absent else None
 
     def _file(self, written: str, line: int, document: str, *, is_link: bool) -> Meaning | None:
-        snapshot = self._snapshot
-        beside = normpath(f"{dirname(document)}/{written}").lstrip("/") if written[0] != "/" else written[1:]
-        if is_document(written) or (is_link and beside.startswith("../")):
+        snapshot, prefix, roles = self._snapshot, self._prefix, file_roles(self._snapshot)
+        is_relative = is_link or written.startswith("../")
+        beside = normpath(f"{dirname(document.removeprefix(prefix))}/{written}".lstrip("/"))
+        beside = written[1:] if written[0] == "/" else beside
+        if is_document(written) or (is_relative and beside.startswith("../")):
             return None
-        tails = (
-            []
-            if is_link
-            else [path for path in self._by_name.get(basename(written), ()) if f"/{path}".endswith(f"/{written}")]
-        )
+        written = written.removeprefix("./")
+        beside, whole = prefix + beside, prefix + written
+        namesakes = () if is_relative else self._by_name.get(basename(written), ())
+        tails = [path for path in namesakes if f"/{path}".endswith(f"/{written}")]
         # A tutorial names its reader's files, and the project's tests and examples have namesakes of those.
-        in_product = [path for path in tails if file_roles(snapshot)[path] == "product"]
-        paths = in_product or (tails if written in tails else []) or [beside] * (beside in snapshot.files)
+        in_product = [path for path in tails if roles[path] == "product"]
+        paths = in_product or (tails if whole in tails else []) or [beside] * (beside in snapshot.files)
         if paths:
-            return Meaning("path", tuple(snapshot.innermost(path, line) for path in paths))
-        meant = beside if is_link else written
-        is_ours = is_link or any(
-            file_roles(snapshot)[path] == "product" for path in snapshot.paths_under(f"{dirname(meant)}/")
-        )
-        return Meaning("path", ()) if language_of(meant) and is_ours and not tails and not self._exists(meant) else None
+            holders = tuple(snapshot.innermost(p, line) for p in paths if line <= snapshot.files[p].nodes[0].line_end)
+            return Meaning("path", holders, None if holders else snapshot.in_file(paths[0])[0])
+        meant = beside if is_relative else whole
+        if tails or not language_of(meant):
+            return None
+        is_ours = is_relative or any(roles[path] == "product" for path in snapshot.paths_under(f"{dirname(meant)}/"))
+        return Meaning("path", ()) if is_ours and not self._exists(meant) else None
+
+    def _exists(self, path: str) -> bool:
+        """Outside the roots nothing is looked at, and so nothing is known to be absent."""
+        real = self._roots.resolve(path)
+        return self._roots.find(real) is None or os.path.lexists(real)
 
     def _named(self, reference: Reference) -> Meaning | None:
         written, opening, _ = reference.written.lstrip("@~").partition("(")
@@ -139,14 +167,16 @@ class Binder:
         snapshot, found = self._snapshot, self._names.namesakes(name)
         if name in _PYTHON_WORDS or name.startswith("__") or name.isupper():
             return None
-        if not _COMPOUND.search(name):
+        if not COMPOUND.search(name):
             if is_call and all(snapshot.owner(node) is None for node in found):
-                return Meaning("unique_identifier", tuple(found)) if found else None
+                return self._unique(found)
             found = [node for node in found if name[0].isupper() and snapshot.nodes[node].kind in TYPE_KINDS]
         elif not is_call and name.islower() and name in self._variables:
             return None
-        found = [node for node in found if not set(snapshot.related(node, Relation.OVERRIDES)) & set(found)]
-        return Meaning("unique_identifier", tuple(found)) if found else None
+        return self._unique([n for n in found if not set(snapshot.related(n, Relation.OVERRIDES)) & set(found)])
+
+    def _unique(self, found: list[int]) -> Meaning | None:
+        return Meaning("unique_identifier", tuple(self._names.without_repeats(found))) if found else None
 
     def _is_absent(self, parts: Parts) -> bool:
         return (
@@ -168,15 +198,16 @@ class Binder:
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:
         found: dict[str, list[str]] = {}
-        for path in self._snapshot.files:
+        for path in self._paths:
             found.setdefault(basename(path), []).append(path)
         return found
 
     @cached_property
     def _variables(self) -> frozenset[str]:
         """Parameters and globals have no nodes, and a word may mean one of them as well as a function."""
-        roles = file_roles(self._snapshot)
-        texts = (self._content(p) for p, part in self._snapshot.files.items() if part.parsed and roles[p] == "product")
+        roles, parts = file_roles(self._snapshot), {path: self._snapshot.files[path] for path in self._paths}
+        texts = (self._content(path) for path, part in parts.items() if part.parsed and roles[path] == "product")
         assigned = (name for text in texts for name in re.findall(r"(?m)^(\w+) = ", text))
-        lists = " ".join(node.signature.partition("(")[2] for node in self._snapshot.nodes if node.kind == "function")
+        functions = (node for part in parts.values() for node in part.nodes if node.kind == "function")
+        lists = " ".join(node.signature.partition("(")[2] for node in functions)
         return frozenset((*assigned, *re.findall(r"\b[a-z]\w*_\w+", lists)))

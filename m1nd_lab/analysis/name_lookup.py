@@ -2,8 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Sequence
-from functools import cached_property
+from collections.abc import Callable, Collection, Sequence
+from functools import cache, cached_property
 
 from m1nd_lab.graph.model import TYPE_KINDS, Relation, Trait
 from m1nd_lab.graph.roles import outside_product
@@ -11,29 +11,64 @@ from m1nd_lab.graph.snapshot import Snapshot
 
 _UNSPOKEN = ("src", "lib", "__init__", "mod", "index")
 _OPEN_ENDED = re.compile(r"import \*|__getattr__|method_missing|export \*|use .*::\*")
+_DECLARATIONS = re.compile(r"\.d\.[cm]?ts$|\.pyi$")
 Parts = tuple[str, ...]
 
 
 class NameLookup:
-    """Only product code that can be named from outside is found. `project` is the name of the first root."""
+    """Only product code that can be named from outside is found, in `paths`. `project` names the first root."""
 
-    def __init__(self, snapshot: Snapshot, project: str, content: Callable[[str], str]) -> None:
+    def __init__(self, snapshot: Snapshot, project: str, content: Callable[[str], str], paths: Collection[str]) -> None:
+        self._paths = paths
         self.snapshot = snapshot
         self._project = project
         self._content = content
+        # A manual names the same few things thousands of times.
+        self.namesakes = cache(self._namesakes)
+        self._with_declarations = cache(self._symbols)
+        self._module_of = cache(self._module_name)
+        self._importers = cache(self._importing_files)
 
-    def namesakes(self, name: str) -> list[int]:
+    def _namesakes(self, name: str) -> list[int]:
         snapshot, outside = self.snapshot, outside_product(self.snapshot)
         found = [
             snapshot.whole(node)
             for node in snapshot.named(name)
-            if not outside[node] and snapshot.nodes[node].parent >= 0 and not self._is_local(node)
+            if not outside[node]
+            and snapshot.nodes[node].parent >= 0
+            and not self._is_local(node)
+            and snapshot.nodes[node].file_path in self._paths
         ]
         is_second = Trait.SETTER | Trait.CONSTRUCTOR | Trait.VARIANT
         return list(dict.fromkeys([node for node in found if not snapshot.nodes[node].traits & is_second] or found))
 
     def symbols(self, parts: Parts, *, loosely: bool = False) -> list[int]:
         """With `loosely` the name may be any tail of the full one. Otherwise it starts at a type or a package."""
+        return self.without_repeats(self._with_declarations(parts, loosely=loosely))
+
+    def without_repeats(self, found: list[int]) -> list[int]:
+        """A declaration file only repeats the implementation, or its twin for another module system."""
+        nodes = self.snapshot.nodes
+        declared = [node for node in found if _DECLARATIONS.search(nodes[node].file_path)]
+        if not declared:
+            return found
+        implemented = {self._own_name(node) for node in found if node not in declared}
+        chosen: dict[tuple[str, str], str] = {}
+        repeats = set()
+        for node in sorted(declared, key=lambda node: len(nodes[node].file_path)):
+            path, name = nodes[node].file_path, self._own_name(node)
+            if name in implemented or chosen.setdefault((_DECLARATIONS.sub("", path), name), path) != path:
+                repeats.add(node)
+        return [node for node in found if node not in repeats]
+
+    def _own_name(self, node: int) -> str:
+        """Without the namespace that a declaration file may wrap it in."""
+        nodes, outer = self.snapshot.nodes, self.snapshot.parent(node)
+        while outer is not None and nodes[outer].kind != "module":
+            outer = self.snapshot.parent(outer)
+        return nodes[node].qualname.removeprefix("" if outer is None else f"{nodes[outer].qualname}.")
+
+    def _symbols(self, parts: Parts, *, loosely: bool = False) -> list[int]:
         ranked = defaultdict(list)
         for node in self.namesakes(parts[-1]):
             own = tuple(self.snapshot.nodes[node].qualname.split("."))
@@ -62,7 +97,8 @@ class NameLookup:
         known = {snapshot.nodes[node].name for node in lineage}
         if any(set(re.findall(r"\b[A-Z]\w+", snapshot.nodes[node].signature)) - known for node in lineage):
             return False  # A base from outside may have it.
-        texts = [self._content(snapshot.nodes[node].file_path) for node in lineage]
+        paths = {snapshot.nodes[node].file_path for node in (*lineage, *self._with_declarations(parts[:-1]))}
+        texts = map(self._content, paths)
         return not any(_OPEN_ENDED.search(text) or re.search(rf"\b{re.escape(parts[-1])}\b", text) for text in texts)
 
     def _fit(self, node: int, namespace: Parts) -> int:
@@ -75,11 +111,7 @@ class NameLookup:
             top = node
             while self.snapshot.nodes[top].parent > 0:
                 top = self.snapshot.parent(top) or 0
-            edges, rows = self.snapshot.edges, self.snapshot.incoming.of(top)
-            importers = edges.source[rows[edges.relation[rows] == Relation.IMPORTS]].tolist()
-            homes = (
-                self.snapshot.nodes[source].file_path for source in importers if self.snapshot.nodes[source].parent < 0
-            )
+            homes = self._importers(top)
             packages = (self._module_of(home) for home in homes if len(namespace) > 1 or home.endswith("__init__.py"))
             if any(package[-len(namespace) :] == namespace for package in packages):
                 return 2
@@ -88,7 +120,12 @@ class NameLookup:
         ]
         return int(bool(after) and after[0][:1] != (symbol.name,))  # Else the name is that of a package.
 
-    def _module_of(self, path: str) -> Parts:
+    def _importing_files(self, node: int) -> list[str]:
+        edges, rows, nodes = self.snapshot.edges, self.snapshot.incoming.of(node), self.snapshot.nodes
+        importers = edges.source[rows[edges.relation[rows] == Relation.IMPORTS]].tolist()
+        return [nodes[source].file_path for source in importers if nodes[source].parent < 0]
+
+    def _module_name(self, path: str) -> Parts:
         parts = (self._project, *path.rpartition(".")[0].split("/"))
         return tuple(part.replace("-", "_") for part in parts if part not in _UNSPOKEN)
 
@@ -109,7 +146,7 @@ class NameLookup:
     def _python_modules(self) -> dict[Parts, list[int]]:
         """By the name that each is imported with."""
         snapshot, found = self.snapshot, defaultdict(list)
-        for path in (path for path in snapshot.files if path.endswith(".py")):
+        for path in (path for path in self._paths if path.endswith(".py")):
             parts: Sequence[str] = path.removesuffix(".py").split("/")
             top = len(parts) - 1
             while top and "/".join((*parts[:top], "__init__.py")) in snapshot.files:

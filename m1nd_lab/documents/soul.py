@@ -11,6 +11,7 @@ USUAL_PATHS = ("docs/PATHOS.md", "PATHOS.md")
 
 _HISTORY = ("prior eras", "prior checkpoints")
 _DECLARED = ("north star", "pathos", "doctrine", "do not do", "open questions", "proof standard")
+_VERIFIABLE = ("current state", "access map", "known problems")
 _BULLET = re.compile(r"\s*(?:[-*+\u2022]|\d{1,9}[.)])\s+(?:\[[ xX]\]\s+)?")
 _UNDERLINE = re.compile(r" {0,3}(?:=+|-{2,})\s*")
 _GENERATED = re.compile(r"<!--\s*(BEGIN|END):auto-")
@@ -63,9 +64,10 @@ def read_soul(content: str) -> Soul:
 
 def _tissue_of(heading: str) -> Tissue:
     words = " ".join(heading.casefold().split())
-    if any(name in words for name in _HISTORY):
+    named = min((words.index(name) for name in _VERIFIABLE if name in words), default=None)
+    if any(name in words[:named] for name in _HISTORY):
         return "history"
-    return "declared" if any(name in words for name in _DECLARED) else "verifiable"
+    return "declared" if named is None and any(name in words for name in _DECLARED) else "verifiable"
 
 
 def _written_lines(content: str) -> Iterator[tuple[int, str]]:

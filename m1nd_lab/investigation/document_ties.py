@@ -2,13 +2,16 @@
 
 import hashlib
 import os
-import re
 from bisect import bisect_right
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import cache
 from typing import Literal, NamedTuple
 from weakref import WeakKeyDictionary
 
+from msgspec.structs import replace
+
 from m1nd_lab.analysis.bindings import STRENGTHS, Binder, Meaning
+from m1nd_lab.analysis.spacing import WORD, spacing_of
 from m1nd_lab.documents.canonical import Block, Reference
 from m1nd_lab.documents.outline import Passage
 from m1nd_lab.graph.model import TYPE_KINDS, Node
@@ -22,6 +25,8 @@ from m1nd_lab.store.shelves import Shelf
 DriftClass = Literal[
     "binding_missing", "binding_moved", "code_change_unreflected", "doc_claim_unbacked", "binding_ambiguous"
 ]
+
+_MOST_GONE = 100  # So many baselines outlast their documents, which may come back or turn up under a new name.
 
 
 class Tie(NamedTuple):
@@ -48,7 +53,10 @@ class Tie(NamedTuple):
 
 
 class Target(Record, frozen=True):
-    """What a mention was bound to. `digest` is of its source, apart from white space and a type's members."""
+    """What a mention was bound to.
+
+    `digest` is of the words of its source, apart from a type's members, and `spacing` of the white space that matters.
+    """
 
     node_id: str
     name: str
@@ -57,11 +65,15 @@ class Target(Record, frozen=True):
     line: int
     signature: str
     digest: str
+    spacing: str = ""
 
 
 class Baseline(Record, frozen=True):
     document_digest: str
     targets: dict[str, Target]
+    path: str = ""
+    file: str = ""
+    is_gone: bool = False
 
 
 class Drift(NamedTuple):
@@ -77,16 +89,12 @@ class Ties:
     """The bindings of documents in one graph."""
 
     def __init__(self, index: Index, anchors: Anchors) -> None:
-        def exists(path: str) -> bool:
-            """Outside the roots nothing is looked at, and so nothing is known to be absent."""
-            real = roots.resolve(path)
-            return roots.find(real) is None or os.path.lexists(real)
-
-        self.index, self.snapshot, roots = index, index.snapshot, index.roots
+        self.index, self.snapshot = index, index.snapshot
+        self.position = cache(self.snapshot.position)
         self._anchors = anchors
         self._known: WeakKeyDictionary[Document, list[Tie]] = WeakKeyDictionary()
-        self._words: dict[int, str] = {}
-        self._binder = Binder(self.snapshot, roots.loaded[0].path.name if roots.loaded else "", anchors.content, exists)
+        self._targets: dict[int, Target] = {}
+        self._binder = Binder(self.snapshot, index.roots, anchors.content)
 
     def of(self, document: Document) -> list[Tie]:
         if document not in self._known:
@@ -100,20 +108,22 @@ class Ties:
         return self._known[document]
 
     def target(self, position: int) -> Target:
-        node = self.snapshot.nodes[position]
-        return Target(
-            node.id, node.name, node.qualname, node.file_path, node.line, node.signature, self.digest(position)
-        )
+        """The digests are empty for a file, which changes too often for a mention of it to care."""
+        if position not in self._targets:
+            node, digest, spacing = self.snapshot.nodes[position], "", ""
+            if node.parent >= 0:
+                source = self._own_source(position)
+                digest, spacing = _hash(WORD.findall(source)), _hash(spacing_of(source, node.language))
+            self._targets[position] = Target(
+                node.id, node.name, node.qualname, node.file_path, node.line, node.signature, digest, spacing
+            )
+        return self._targets[position]
 
-    def digest(self, position: int, old_names: Mapping[str, str] = {}) -> str:
-        """Empty for a file, which changes too often for a mention of it to care."""
-        if self.snapshot.nodes[position].parent < 0:
-            return ""
-        if position not in self._words:
-            self._words[position] = " ".join(re.findall(r"\w+|\S", self._own_source(position)))
-        words = self._words[position]
-        words = " ".join(old_names.get(word, word) for word in words.split(" ")) if old_names else words
-        return hashlib.sha256(words.encode(errors="replace")).hexdigest()[:32]
+    def has_changed(self, was: Target, position: int, old_names: Mapping[str, str]) -> bool:
+        now = self.target(position)
+        if was.spacing and was.spacing != now.spacing:
+            return True
+        return was.digest != now.digest and was.digest != self._digest(position, old_names)
 
     def successor(self, was: Target) -> int | None:
         """The one node that has the source of a vanished one: renamed in its file, or moved to another."""
@@ -123,8 +133,11 @@ class Ties:
         else:
             nearby = snapshot.in_file(was.file_path)[1:] if was.file_path in snapshot.files else ()
             rivals = dict.fromkeys((*nearby, *snapshot.named(was.name)))
-            found = [node for node in rivals if self.digest(node, {snapshot.nodes[node].name: was.name}) == was.digest]
+            found = [node for node in rivals if self._digest(node, {snapshot.nodes[node].name: was.name}) == was.digest]
         return found[0] if len(found) == 1 else None
+
+    def _digest(self, position: int, old_names: Mapping[str, str]) -> str:
+        return _hash([old_names.get(word, word) for word in WORD.findall(self._own_source(position))])
 
     def _own_source(self, position: int) -> str:
         nodes = self.snapshot.nodes
@@ -142,37 +155,72 @@ class Baselines:
 
     def settle(self, documents: Sequence[Document], ties: Ties) -> dict[str, Baseline]:
         """Record the targets of each document that has changed. A mention that no longer binds keeps its old one."""
-        found, new = {}, {}
+        found, new, inherited = {}, {}, []
+        gone: dict[str, Baseline] | None = None
         for document in documents:
-            old, digest = self._shelf.get(document.path) or Baseline("", {}), document.file.text.digest
-            mentions, is_same = {tie.key: tie.targets for tie in ties.of(document)}, old.document_digest == digest
+            kept, digest = self._shelf.get(document.path), document.file.text.digest
+            old, mentions = kept or Baseline("", {}), {tie.key: tie.targets for tie in ties.of(document)}
+            if old.document_digest != digest:
+                gone = self._gone() if gone is None else gone
+                if earlier := _predecessor(gone.values(), digest, mentions if kept is None else ()):
+                    old = earlier
+                    if old.document_digest == digest:  # Else the text itself may yet turn up.
+                        inherited.append(gone.pop(old.path).path)
+            is_same = old.document_digest == digest
             targets = {
                 key: was for key, was in old.targets.items() if key in mentions and (is_same or not mentions[key])
             }
             unseen = {key: nodes[0] for key, nodes in mentions.items() if len(nodes) == 1 and key not in targets}
-            found[document.path] = Baseline(digest, targets | {key: ties.target(node) for key, node in unseen.items()})
-            if found[document.path] != old:
+            targets |= {key: ties.target(node) for key, node in unseen.items()}
+            found[document.path] = Baseline(digest, targets, document.path, str(document.file.path))
+            if found[document.path] != kept:
                 new[document.path] = found[document.path]
         if new:
             with self._shelf.locked():
+                self._retire(list((gone or {}).values()), inherited)
                 for path, baseline in new.items():
                     self._shelf.put(path, baseline)
         return found
+
+    def _gone(self) -> dict[str, Baseline]:
+        """Those whose files are no more, the longest gone first."""
+        found = [baseline for baseline in self._shelf.all() if baseline.file and not os.path.lexists(baseline.file)]
+        return {baseline.path: baseline for baseline in sorted(found, key=lambda baseline: not baseline.is_gone)}
+
+    def _retire(self, gone: list[Baseline], inherited: list[str]) -> None:
+        for path in (*inherited, *(baseline.path for baseline in gone[:-_MOST_GONE])):
+            self._shelf.delete(path)
+        for baseline in (baseline for baseline in gone[-_MOST_GONE:] if not baseline.is_gone):
+            self._shelf.delete(baseline.path)  # Put anew, it is the latest on the shelf.
+            self._shelf.put(baseline.path, replace(baseline, is_gone=True))
 
     def drift(self, documents: Sequence[Document], ties: Ties) -> tuple[list[tuple[Document, Drift]], int]:
         """The findings, and how many bindings were checked."""
         baselines, snapshot = self.settle(documents, ties), ties.snapshot
         # A rename also changes the callers, whose documents have no need to follow.
-        known = {target.node_id: target for baseline in self._shelf.all() for target in baseline.targets.values()}
-        gone = {id: ties.successor(was) for id, was in known.items() if snapshot.position(id) is None}
+        recorded = (*self._shelf.all(), *baselines.values())
+        known = {target.node_id: target for baseline in recorded for target in baseline.targets.values()}
+        gone = {id: ties.successor(was) for id, was in known.items() if ties.position(id) is None}
         old_names = {snapshot.nodes[node].name: known[id].name for id, node in gone.items() if node is not None}
         found, checked = [], 0
         for document in documents:
             for tie in ties.of(document):
-                was = baselines[document.path].targets.get(tie.key)
-                checked += bool(was or tie.targets)
-                found += [(document, drift) for drift in _drift(tie, was, ties, gone, old_names)]
+                if (was := baselines[document.path].targets.get(tie.key)) or tie.meaning:
+                    checked += bool(was or tie.targets)
+                    found += [(document, drift) for drift in _drift(tie, was, ties, gone, old_names)]
         return found, checked
+
+
+def _predecessor(gone: Collection[Baseline], digest: str, mentions: Collection[str]) -> Baseline | None:
+    """That of the same text under another name. Or else, if it was also edited, the one with most of its mentions."""
+
+    def shared(baseline: Baseline) -> float:
+        return sum(key in mentions for key in baseline.targets) / max(1, len(baseline.targets))
+
+    if same := [baseline for baseline in gone if baseline.document_digest == digest]:
+        return same[-1]
+    nearest = max(gone, key=shared, default=None)
+    return nearest if nearest and shared(nearest) > 0.5 else None
 
 
 def _drift(
@@ -185,13 +233,17 @@ def _drift(
         yield Drift("binding_missing" if now is None or nodes[now].name != was.name else "binding_moved", tie, was, now)
     elif len(tie.targets) > 1 and len({(nodes[node].file_path, nodes[node].qualname) for node in tie.targets}) > 1:
         yield Drift("binding_ambiguous", tie)
-    elif was and (now := ties.snapshot.position(was.node_id)) is not None:
+    elif was and (now := ties.position(was.node_id)) is not None:
         if tie.meaning and not tie.targets:
             yield Drift("binding_missing", tie, was, now)  # It is there, but no longer under the name that is written.
-        elif was.digest != ties.digest(now) and was.digest != ties.digest(now, old_names):
+        elif ties.has_changed(was, now, old_names):
             yield Drift("code_change_unreflected", tie, was, now)
     elif tie.meaning and not tie.targets:
         yield Drift("doc_claim_unbacked", tie)
+
+
+def _hash(words: list[str]) -> str:
+    return hashlib.sha256(" ".join(words).encode(errors="replace")).hexdigest()[:32]
 
 
 def _lines_of(node: Node) -> range:

@@ -1,16 +1,23 @@
 """What a statement rests on, and whether each of those things still holds. Nothing that the file says is run."""
 
+import keyword
 import os
 import re
 from collections.abc import Collection, Iterator
 from functools import cached_property
+from posixpath import dirname, normpath
 from typing import Literal
+from urllib.parse import unquote
 
+from m1nd_lab.analysis.bindings import COMPOUND, LINK
 from m1nd_lab.graph.lookup import matching_nodes, plain_name
 from m1nd_lab.indexing.indexer import Index
 from m1nd_lab.investigation.anchors import Anchors
+from m1nd_lab.investigation.soul.placing import Bond, placings
+from m1nd_lab.investigation.soul.words import Words
 from m1nd_lab.languages.registry import language_of
 from m1nd_lab.source.git import run_git
+from m1nd_lab.source.globs import compile_name_glob
 from m1nd_lab.store.record import Record
 
 State = Literal["evidence_stale", "superseded", "unprovable_now", "receipt_required", "verified_fresh", "declared"]
@@ -19,6 +26,9 @@ Reason = Literal["evidence_file_missing", "evidence_changed", "line_drift", "con
 
 _SPAN = re.compile(r"`([^`]{1,300})`")
 _PLACE = re.compile(r"([\w.@~-][\w./\\@+-]*)(?::(\d{1,9})(?:-\d+)?)?")
+_GLOB = re.compile(r"[\w./@{},-]*[*{][\w./@{},*?-]*")
+_LINK_TARGET = re.compile(r"\]\((?:<([^<>]{1,300})>|((?:[^\s()]|\([^\s()]*\)){1,300}))(?: \"[^\"]*\")?\)")
+_CALL = re.compile(r"(?<=\w)\([^()]*\)$")
 _OTHER_FILES = re.compile(r"\.(?:md|rst|txt|toml|ya?ml|json|cfg|ini|lock|xml|html|css|csv|sql|env)$")
 _NAME = re.compile(r"[^\W\d]\w*(?:\.[^\W\d]\w*)*")
 _COMMAND = re.compile(
@@ -47,23 +57,34 @@ class Checked(Record, frozen=True):
 
 
 class AnchorChecks:
-    def __init__(self, index: Index, anchors: Anchors) -> None:
+    """`soul_path` is where links start from."""
+
+    def __init__(self, index: Index, anchors: Anchors, soul_path: str) -> None:
         self.skipped: dict[str, None] = {}
         self._snapshot = index.snapshot
         self._roots = index.roots
-        self._anchors = anchors
+        self._words = Words(index.snapshot, anchors.content)
+        self._folder = dirname(soul_path)
 
     def of(self, text: str, changed: Collection[str]) -> list[Checked]:
         """`changed` are the nodes that are known to have changed since the statement was derived from them."""
-        spans = list(dict.fromkeys(span.strip() for span in _SPAN.findall(text)))
-        found = [checked for span in spans if (checked := self._span(span, spans))]
+        parts = _SPAN.split(text)
+        written = [span.strip() for span in parts[1::2]]
+        spans = list(dict.fromkeys(written))
+        by_span = {span: checked for span in spans if (checked := self._span(span, spans))}
+        places = {span for span, checked in by_span.items() if checked.kind in ("path", "line-hint")}
+        for name, files, bond in placings(written, parts[2:-1:2], places):
+            if name in by_span and all(by_span[span].state == "verified_fresh" for span in (name, *files)):
+                by_span[name] = self._misplaced(by_span[name], files, bond) or by_span[name]
+        links = dict.fromkeys(link[1] or link[2] for link in _LINK_TARGET.finditer(_SPAN.sub("", text)))
+        found = [*by_span.values(), *(checked for link in links if (checked := self._link(link, spans)))]
         found = [
             Checked(one.kind, one.anchor, "evidence_stale", "evidence_changed", "its source has changed", one.node_id)
             if one.node_id in changed and one.state == "verified_fresh"
             else one
             for one in found
         ]
-        prose = _SPAN.sub(lambda span: span[1] if _GIT.fullmatch(span[1]) else "", text)
+        prose = _SPAN.sub(lambda span: span[1] if _GIT.fullmatch(span[1]) else "", _LINK_TARGET.sub("]", text))
         found += self._in_git(prose)
         if (outcome := _OUTCOME.search(prose)) and all(one.kind != "receipt" for one in found):
             found.append(Checked("receipt", outcome[0], "receipt_required"))
@@ -74,8 +95,49 @@ class AnchorChecks:
             return Checked("receipt", span, "receipt_required")
         if (place := _PLACE.fullmatch(span)) and self._is_path(path := place[1].replace("\\", "/")):
             return self._place(span, path, int(place[2]) if place[2] else None, spans)
+        if _GLOB.fullmatch(span) and self._is_path(span):
+            return self._glob(span)
         name = _plain(span)
         return self._symbol(span, name) if _NAME.fullmatch(name) else None
+
+    def _link(self, target: str, spans: list[str]) -> Checked | None:
+        """It leads from the soul file's folder, or else from the root."""
+        if target.startswith("//") or not (link := LINK.fullmatch(unquote(target))) or "\0" in link[1]:
+            return None
+        root = self._roots.owner_of(self._folder).prefix
+        starts = (root,) if target[0] == "/" else (self._folder, root)
+        paths = [normpath(f"{start or '.'}/{link[1]}") for start in starts]
+        found = [self._place(target, path, int(link[2]) if link[2] else None, spans, is_whole=True) for path in paths]
+        is_from_root = found[0].reason == "evidence_file_missing" and found[-1].state != "unprovable_now"
+        return found[-1] if is_from_root else found[0]
+
+    def _glob(self, pattern: str) -> Checked | None:
+        try:
+            matches = compile_name_glob(pattern)
+        except ValueError:
+            return None
+        if any(map(matches, self._snapshot.files)):
+            return Checked("path", pattern, "verified_fresh")
+        place, skipped = self._roots.find(self._roots.resolve(pattern)), self._snapshot.skipped
+        if place is None or place.is_private() or any(matches(path) or pattern.startswith(path) for path in skipped):
+            return Checked("path", pattern, "unprovable_now", detail="such files are not indexed")
+        return Checked("path", pattern, "evidence_stale", "evidence_file_missing", "no file matches it")
+
+    def _misplaced(self, symbol: Checked, places: list[str], bond: Bond) -> Checked | None:
+        """What becomes of a name that is not in the code where the claim puts it."""
+        snapshot, name = self._snapshot, _plain(symbol.anchor)
+        meant = ["/" + normpath(place.partition(":")[0].replace("\\", "/")) + "/" for place in places]
+        paths = {path for path, part in snapshot.files.items() if part.parsed and any(m in f"/{path}/" for m in meant)}
+        word, nodes = name.rpartition(".")[2], matching_nodes(snapshot, name)
+        homes = [snapshot.nodes[node].file_path for node in nodes] or self._words.definers(word)
+        if symbol.kind != "symbol" or not paths or not homes or not paths.isdisjoint(homes):
+            return None
+        if bond != "defines" and not paths.isdisjoint(self._words.writers(word)):
+            return None
+        detail = f"it is in {homes[0]}"
+        if bond == "perhaps":
+            return Checked("symbol", symbol.anchor, "unprovable_now", None, detail, symbol.node_id)
+        return Checked("symbol", symbol.anchor, "evidence_stale", "contradicted", detail, symbol.node_id)
 
     def _is_path(self, written: str) -> bool:
         """`origin/main` and `text/html` are none."""
@@ -86,12 +148,12 @@ class AnchorChecks:
         top = written.removeprefix("./").partition("/")[0]
         return top in self._snapshot.files or ("/" in written and any(self._snapshot.paths_under(f"{top}/")))
 
-    def _place(self, span: str, path: str, line: int | None, spans: list[str]) -> Checked:
+    def _place(self, span: str, path: str, line: int | None, spans: list[str], *, is_whole: bool = False) -> Checked:
         snapshot, kind = self._snapshot, _kind_of(line)
         place = self._roots.find(self._roots.resolve(path))
         if place is None or (place.path not in snapshot.files and place.is_private()):
             return Checked(kind, span, "unprovable_now", detail="it is ignored, or outside the project")
-        namesakes = [known for known in snapshot.files if known.endswith(f"/{path}")]
+        namesakes = [known for known in snapshot.files if known.endswith(f"/{path}") and not is_whole]
         path = namesakes[0] if namesakes and not os.path.exists(place.absolute) else place.path
         if not os.path.exists(self._roots.absolute(path)):
             return Checked(kind, span, "evidence_stale", "evidence_file_missing", "there is no such path")
@@ -109,33 +171,29 @@ class AnchorChecks:
         return Checked(kind, span, "verified_fresh", node_id=nodes[snapshot.innermost(path, line)].id)
 
     def _symbol(self, span: str, name: str) -> Checked | None:
-        """A single word is an anchor only while it names something."""
-        snapshot, (owner, _, member) = self._snapshot, name.rpartition(".")
+        snapshot, words, (owner, _, member) = self._snapshot, self._words, name.rpartition(".")
         if found := self._symbols(name) or (owner and matching_nodes(snapshot, name)):
             return Checked("symbol", span, "verified_fresh", node_id=snapshot.nodes[found[0]].id)
-        if not owner:
+        is_code = bool(owner or span.endswith(")") or COMPOUND.search(name))
+        if not is_code and (not name[0].isupper() or keyword.iskeyword(name)):
             return None
         if not any(part.parsed for part in snapshot.files.values()):
             self.skipped["symbol anchors, since no code is loaded"] = None
             return Checked("symbol", span, "unprovable_now")
-        holders = [snapshot.nodes[node] for node in matching_nodes(snapshot, owner)]
-        for holder in holders:
-            if re.search(rf"\b{member}\b\s*(?::[^=\n]+)?=(?!=)", self._anchors.content(holder.file_path)):
-                return Checked("symbol", span, "verified_fresh", node_id=holder.id)  # A variable, which has no node.
-        if self._is_written(member, [holder.file_path for holder in holders] or None) and self._is_written(
-            name.split(".")[0]
-        ):
+        holders = {snapshot.nodes[n].file_path: n for n in reversed(matching_nodes(snapshot, owner))} if owner else {}
+        if homes := words.definers(member, holders if owner else None):  # A variable, which has no node.
+            holder = holders.get(homes[-1], snapshot.in_file(homes[0])[0])
+            return Checked("symbol", span, "verified_fresh", node_id=snapshot.nodes[holder].id)
+        is_used = any(path in holders or not holders for path in words.writers(member))
+        if not is_code:  # One word with a capital may be a type that is gone, or a product's name.
+            return None if is_used else Checked("symbol", span, "unprovable_now", detail="the code has no such word")
+        if is_used and words.writers(name.split(".")[0]):
             return Checked("symbol", span, "unprovable_now", detail="the code uses it, but does not define it")
         return Checked("symbol", span, "evidence_stale", "evidence_changed", "the code has no such name")
 
     def _symbols(self, name: str) -> list[int]:
         found = matching_nodes(self._snapshot, name) if _NAME.fullmatch(name) else ()
         return [node for node in found if self._snapshot.nodes[node].parent >= 0]
-
-    def _is_written(self, word: str, paths: list[str] | None = None) -> bool:
-        paths = paths or [path for path, part in self._snapshot.files.items() if part.parsed]
-        texts = (f"{path} {self._anchors.content(path)}" for path in paths)
-        return any(word in text and re.search(rf"\b{word}\b", text) for text in texts)
 
     def _in_git(self, prose: str) -> Iterator[Checked]:
         for found in _GIT.finditer(prose):
@@ -163,7 +221,7 @@ class AnchorChecks:
 
 
 def _plain(span: str) -> str:
-    return plain_name(span.removesuffix("()")).replace("::", ".")
+    return plain_name(_CALL.sub("", span)).replace("::", ".")
 
 
 def _kind_of(line: int | None) -> AnchorClass:

@@ -1,4 +1,5 @@
 from collections import Counter
+from collections.abc import Container
 from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field
@@ -14,8 +15,9 @@ from m1nd_lab.text.wording import clipped, counted
 from m1nd_lab.verbs.arguments import NodeRef, PathRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
-from m1nd_lab.verbs.documents.access import documents_meant, subject_of
+from m1nd_lab.verbs.documents.access import code_meant, documents_meant, ingest_all, subject_of
 from m1nd_lab.verbs.documents.mentions import Mentioned, mentioned
+from m1nd_lab.verbs.memory.remembered import documents_for
 
 _MOST_TARGETS = 5
 
@@ -82,9 +84,12 @@ def document_bindings(
 
     Args:
         path: An ingested document, or a folder of them.
-        node_id: A document's node. That of a section keeps to the section.
+        node_id: A document's node. That of a section keeps to the section. A node of the code gives the
+            documents that mention it.
         top_k: The most targets to return.
     """
+    if (node := code_meant(context, path, node_id)) is not None:
+        return _mentions_of(context, node, top_k)
     documents, ties = documents_meant(context, path, node_id), context.engine.ties(context.code)
     context.engine.baselines.settle(documents, ties)
     read = [(document, tie) for document in documents for tie in ties.of(document)]
@@ -111,12 +116,39 @@ def document_bindings(
     )
 
 
-def bindings_of(read: list[tuple[Document, Tie]], ties: Ties) -> list[Binding]:
+def _mentions_of(context: Context, node: int, top_k: int) -> Bindings:
+    """A row for each document and target. A file or a type is also mentioned through what it holds."""
+    documents, ties = documents_for(context), context.engine.ties(context.code)
+    nodes, inside = ties.snapshot.nodes, set(ties.snapshot.extent(node))
+    found: list[Binding] = []
+    for document in documents:
+        read = [(document, tie) for tie in ties.of(document) if not inside.isdisjoint(tie.targets)]
+        found += bindings_of(read, ties, inside)
+    found.sort(key=lambda b: (b.target_node_id != nodes[node].id, b.relation != "documents", -b.score, -b.mentions))
+    label = nodes[node].qualname if nodes[node].parent >= 0 else nodes[node].file_path
+    sure = {binding.mention.document_path for binding in found if binding.candidates == 1}
+    unsure = len({binding.mention.document_path for binding in found} - sure)
+    summary = f"{label} is mentioned in {len(sure):,} of {counted(len(documents), 'document')}"
+    summary += f", and perhaps in {unsure:,} more" * bool(unsure)
+    answer = Bindings(
+        summary=f"{summary}." if documents else f"No document is ingested, so none is known to mention {label}.",
+        bindings=found[:top_k],
+        total_bindings=len(found),
+        references_read=sum(len(ties.of(document)) for document in documents),
+    ).capped((min(top_k, len(found)), len(found), "bindings"))
+    if found:
+        return answer.then(found[0].mention.reading(), "Read the first mention", "triaging")
+    if documents:
+        return answer.then(call("search", query=nodes[node].name), "Look for its name in plain text", "triaging")
+    return answer.then(ingest_all(), "Ingest the documents", "blocked")
+
+
+def bindings_of(read: list[tuple[Document, Tie]], ties: Ties, among: Container[int] | None = None) -> list[Binding]:
     """One for each target, best first. Overloads of one name are no rivals."""
     nodes, counts, best = ties.snapshot.nodes, Counter[int](), dict[int, tuple[float, bool, int, Document, Tie]]()
     for document, tie in read:
         targets = list({(nodes[node].file_path, nodes[node].qualname): node for node in reversed(tie.targets)}.values())
-        for target in targets[-_MOST_TARGETS:]:
+        for target in [node for node in targets if among is None or node in among][-_MOST_TARGETS:]:
             rank = tie.strength / len(targets), tie.reference.markup == "directive"
             counts[target] += len(targets) == 1
             if target not in best or rank > best[target][:2]:

@@ -102,7 +102,7 @@ def document_drift(
     Compares each target with its signature and source as they were when the document was ingested or last changed.
 
     Args:
-        path: An ingested document, or a folder of them.
+        path: An ingested document, or a folder of them. "." means all.
         node_id: A document's node.
         scope: Keep to the findings about code under this path prefix.
     """
@@ -126,9 +126,7 @@ def document_drift(
     ).capped((len(findings), len(drifts), "findings"))
     if not findings:
         return answer.then(call("document_bindings", path=path, node_id=node_id), "See what it mentions")
-    first = findings[0].mention
-    step = call("view", file_path=first.document_path, offset=max(0, first.line - 4), limit=10)
-    return answer.then(step, "Read the first mention", "triaging")
+    return answer.then(findings[0].mention.reading(), "Read the first mention", "triaging")
 
 
 def drift_totals(drifts: Sequence[Drift]) -> DriftTotals:
@@ -146,7 +144,10 @@ def _finding(context: Context, document: Document, drift: Drift) -> DriftFinding
     (kind, tie, was, position), nodes = drift, context.code.snapshot.nodes
     mention, now = mentioned(document, tie), None if position is None else nodes[position]
     name, is_heuristic = mention.written, True
-    if was and kind == "binding_missing":
+    if tie.meaning and tie.meaning.too_short is not None:
+        file = nodes[tie.meaning.too_short]
+        message, is_heuristic = f"{name} is past the end: the file has {counted(file.line_end, 'line')}.", False
+    elif was and kind == "binding_missing":
         became = f"; {now.qualname} in {now.file_path} has its source" if now else ""
         message, is_heuristic = f"{name} is gone{became}.", False
     elif was and now and kind == "binding_moved":
@@ -155,8 +156,10 @@ def _finding(context: Context, document: Document, drift: Drift) -> DriftFinding
         message, is_heuristic = f"{name} has a new signature: {clipped(now.signature, 120)}", False
     elif was:
         message = f"The body of {name} has changed."
+    elif tie.targets:
+        message = f"{name} could mean {_rivals([nodes[node] for node in tie.targets])}."
     else:
-        message = f"{name} could mean several things." if tie.targets else f"The project has no {name}."
+        message = f"The project has no {name}."
     shown = (nodes[node] for node in (tie.targets[:_MOST_CANDIDATES] if position is None else [position]))
     length = _SHOWN_LINES if was else 1
     is_firm = not tie.meaning or tie.strength >= 0.8
@@ -165,6 +168,19 @@ def _finding(context: Context, document: Document, drift: Drift) -> DriftFinding
         Version(was.node_id, was.label, was.file_path, was.line, [clipped(was.signature, 300)]) if was else None,
         [Version(n.id, n.qualname, n.file_path, n.line, _opening(context, n, length)) for n in shown],
     )  # fmt: skip
+
+
+def _rivals(nodes: list[Node]) -> str:
+    """By their names if those tell them apart, and else by their files."""
+    rivals = list(dict.fromkeys((node.qualname, node.file_path) for node in nodes))
+    names, paths = {name for name, _ in rivals}, {path for _, path in rivals}
+    if len(names) == len(rivals):
+        words = [name for name, _ in rivals]
+    else:
+        words = [path if len(paths) == len(rivals) else f"{name} in {path}" for name, path in rivals]
+    more = len(words) - _MOST_CANDIDATES
+    *first, last = words[:_MOST_CANDIDATES] + [f"{more:,} more"] * (more > 0)
+    return "the one in " * (len(names) < len(rivals) == len(paths)) + f"{', '.join(first)} or {last}"
 
 
 def _opening(context: Context, node: Node, length: int) -> list[str]:

@@ -70,7 +70,8 @@ def document_resolve(context: Context, *, path: PathRef | None = None, node_id: 
         path: An ingested document, or one of its artifacts.
         node_id: A document's node, or a section's.
     """
-    [document, *others], ties = documents_meant(context, path, node_id), context.engine.ties(context.code)
+    document, *others = documents_meant(context, path, node_id, takes_many=False)
+    ties = context.engine.ties(context.code)
     if others:
         step = context.retry(path=document.path, node_id=None)
         raise Refusal("invalid_params", f"That folder holds {len(others) + 1:,} documents.", "Name one.", step)

@@ -4,6 +4,7 @@ import re
 
 from m1nd_lab.investigation.document_ties import Tie
 from m1nd_lab.investigation.document_versions import Document
+from m1nd_lab.refusal import Call, call
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.facing import Side
 from m1nd_lab.text.wording import clipped
@@ -23,6 +24,9 @@ class Mentioned(Record, frozen=True):
     def place(self) -> str:
         return f"{self.document_path}:{self.line}"
 
+    def reading(self) -> Call:
+        return call("view", file_path=self.document_path, offset=max(0, self.line - 4), limit=10)
+
     def side(self) -> Side:
         return Side(
             self.section, self.document_path, self.line, words=self.sentence.replace("`", ""), marked=self.written
@@ -30,7 +34,9 @@ class Mentioned(Record, frozen=True):
 
 
 def mentioned(document: Document, tie: Tie) -> Mentioned:
-    written, sentences = tie.reference.written.lstrip(".~"), _SENTENCE_END.split(tie.block.text)
+    written, sentences = tie.reference.written, _SENTENCE_END.split(tie.block.text)
+    if tie.reference.markup != "link" and "/" not in written:
+        written = written.lstrip(".~")  # Sphinx's marks, which readers do not see.
     holders = (sentence for wanted in (f"`{written}`", written) for sentence in sentences if wanted in sentence)
     sentence = next(holders, tie.block.text)
     start = max(0, sentence.find(written) - _AROUND)

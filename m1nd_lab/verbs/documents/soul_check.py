@@ -128,7 +128,7 @@ def soul_check(
         raise Refusal(
             "invalid_params", reason, "Move its history to another file.", call("soul_read", soul_path=soul_path)
         )
-    checks = AnchorChecks(context.index, context.anchors)
+    checks = AnchorChecks(context.index, context.anchors, place.path)
     claims, disagreements = judged(statements, checks, _changed_evidence(context, place.path))
     states, sha = Counter(claim.state for claim in claims), (head_of(place.root.path) or (None, None))[1]
     stale = [_stale(claim) for claim in claims if claim.state == "evidence_stale"]
