@@ -152,7 +152,7 @@ CLIENTS = {
     "httpx": {
         "a.py": """
             class Shop:
-                def __init__(self): self.remote = httpx.Client(base_url="http://orders:80/api/")
+                def __init__(self): self.remote = httpx.Client(base_url="http://api:80/api/")
                 def load(self, id): return self.remote.get("orders/{}".format(id))
                 def save(self): return self.remote.post("/orders")
             """
@@ -288,3 +288,157 @@ def test_a_compose_file_ties_a_service_to_its_repository_and_its_settings(federa
     lab = federated({"compose.yaml": compose}, api={"Dockerfile": "FROM x", "db.py": reading}, far={"a.py": reading})
     found = [(e.edge_type, e.subject, e.source_evidence.line, e.target_evidence.line) for e in lab.federate(lab.repos)]
     assert sorted(found) == [("deployment_dep", "api", 3, 1), ("shared_config", "DB_URL", 2, 5)]
+
+
+# A route for each method, named after it, so that a link shows which method was read.
+THINGS = "".join(f'@app.{m}("/api/things/{{id}}")\ndef {m}(id): pass\n' for m in ("get", "post", "put", "delete"))
+
+
+def test_a_method_is_read_or_else_no_link_is_made(federated):
+    script = """
+        const PUT = { method: 'PUT' }, URL = '/api/things/1'
+        function plain() { fetch(URL, { headers }) }
+        function held() { const options = { method: 'POST' }; fetch(URL, options) }
+        function shorthand() { const method = 'DELETE'; fetch(URL, { method }) }
+        function spread() { fetch(URL, { ...PUT, body }) }
+        function last(rest) { fetch(URL, { ...rest, method: 'POST' }) }
+        function configured() { const config = { method: 'put', url: URL }; axios(config) }
+        function body() { axios.post(URL, { url: '/a/b', method: 'put' }) }
+        function given(options) { fetch(URL, options) }
+        function named(method) { fetch(URL, { method }) }
+        function built() { fetch(URL, { ...putJson(body) }) }
+        function overridden(rest) { fetch(URL, { method: 'GET', ...rest }) }
+        function chosen(x) { fetch(URL, { method: x ? 'PUT' : 'POST' }) }
+        function changed(x) { const options = { method: 'GET' }; if (x) options.method = 'PUT'; fetch(URL, options) }
+        function passed(config) { axios(URL, config) }
+        """
+    python = """
+        def keywords(**rest): session.request(method="PUT", url="/api/things/1", **rest)
+        def either(x): session.request("PUT" if x else "POST", "/api/things/1")
+        def unknown(method): session.request(method, url="/api/things/1")
+        """
+    assert links(federated({"a.js": script, "b.py": python}, api={"s.py": THINGS})) == {
+        *("plain > get", "held > post", "shorthand > delete", "spread > put", "last > post"),
+        *("configured > put", "body > post", "keywords > put"),
+    }
+
+
+def test_a_host_must_fit_and_a_commonplace_path_proves_nothing(federated):
+    compose = """
+        services:
+          backend: { build: ../api, container_name: shop_1 }
+          pulled: { image: "registry.test/shop/api:2" }
+          grafana: { image: grafana/grafana }
+        """
+    client = """
+        def by_name(): requests.get("http://api:8000/health")
+        def by_service(): requests.get("http://backend/api/things/1")
+        def by_container(): requests.get("http://shop_1/api/things/1")
+        def by_image(): requests.get("http://pulled/api/things/1")
+        def in_cluster(space): requests.get(f"http://api.{space}.svc/api/things/1")
+        def local(): requests.put("http://localhost:8000/api/things/1")
+        def same_server(): requests.get("http://localhost:8000/health")
+        def other_port(): requests.get("http://localhost:9200/health")
+        def grafana(): requests.get("http://grafana:3000/api/things/1")
+        def undeclared(): requests.get("http://billing/api/things/1")
+        def by_default(): requests.get(os.getenv("URL", "http://grafana:3000") + "/api/things/1")
+        def public(team): requests.get(f"https://{team}.example.com/api/things/1")
+        def vault(): requests.get(os.environ["VAULT_URL"] + "/health")
+        """
+    lab = federated({"compose.yml": compose, "a.py": client}, api={"s.py": THINGS + '@app.get("/health")\ndef up(): 1'})
+    assert links(lab) == {
+        *("by_name > up", "by_service > get", "by_container > get", "by_image > get", "in_cluster > get"),
+        *("local > put", "same_server > up"),
+    }
+    assert lab.federate(lab.repos).what_is_missing == [
+        "6 HTTP requests in product code matched no route: a.py:8, a.py:9, a.py:10 and others.",
+        "2 routes have no known client: api/s.py:3, api/s.py:7.",
+    ]
+
+
+def test_an_address_is_what_was_last_assigned_for_certain(federated):
+    python = """
+        other = httpx.Client(base_url="/elsewhere")
+        def entered():
+            with httpx.Client(base_url="http://api/api") as other: other.get("/things/1")
+        async def awaited():
+            async with httpx.AsyncClient(base_url="http://api") as c: await c.post("/api/things/1")
+        def twice():
+            url = "/api/things/1"
+            requests.get(url)
+            url = "/api/nothing"
+            requests.put(url)
+            url = "/api/things"
+            url += "/1"
+            requests.delete(url)
+        def added(x):
+            url = "/api/things/1"
+            if x: url += "/parts"
+            requests.get(url)
+        def other_arm(x):
+            url = "/api/nothing"
+            if x: url = "/api/things/1"
+            else: requests.get(url)
+        def paged():
+            url = "/api/things/1"
+            while url: url = requests.get(url).next
+        def fallback(url=None):
+            if not url: url = "/api/things/1"
+            requests.get(url)
+        """
+    go = 'package a\nfunc added(x bool) { u := "/api/things/1"; if x { u += "/parts" }; http.Get(u) }'
+    lab = federated({"a.py": python, "a.go": go}, api={"s.py": THINGS})
+    assert links(lab) == {"entered > get", "awaited > post", "twice > get", "twice > delete"}
+
+
+def test_constants_clients_and_routers_come_from_other_files(federated):
+    server = {
+        "app/__init__.py": "",
+        "app/config.py": 'class Settings:\n    V1: str = "/v1"\nsettings = Settings()',
+        "app/things.py": "router = APIRouter()\n" + THINGS.replace("app.", "router.").replace("/api", ""),
+        "app/main.py": """
+            from app import (
+                things as things_v1,
+            )
+            from app.config import settings
+            app, unused = FastAPI(), None
+            inner = APIRouter()
+            api = FastAPI()
+            for router in [things_v1.router]:
+                inner.include_router(router, prefix=settings.V1)
+            api.include_router(inner)
+            app.mount("/api", api)
+            """,
+    }
+    client = {
+        "config.ts": "export const config = { root: '/api' }\nexport const V1 = `${config.root}/v1`",
+        "http.ts": """
+            import { V1 } from './config'
+            export const shop = axios.create({ baseURL: V1 })
+            export const api = axios.create({ baseURL: 'https://example.com/api/v1' })
+            const made = axios.create({ baseURL: '/api/v1' })
+            export default made
+            """,
+        "index.ts": "export { shop } from './http'",
+        "a.ts": """
+            import remote, { api } from './http'
+            import { shop as store } from './index'
+            import { config } from './config'
+            function renamed() { store.get('/things/1') }
+            function byDefault() { remote.put('/things/1') }
+            function member() { fetch(`${config.root}/v1/things/1`) }
+            function elsewhere() { api.get('/api/v1/things/1') }
+            function hidden(store) { store.get('/things/1') }
+            """,
+        "urls.py": 'from b import LOOP\nBASE = "http://api/api/v1"',
+        "b.py": """
+            import urls
+            from urls import LOOP
+            def module(): requests.post(f"{urls.BASE}/things/1")
+            def circular(): requests.post(LOOP)
+            """,
+        "Paths.java": 'class Paths { static final String ONE = "/api/v1/things/1"; }',
+        "A.java": "class A { void constant() { restTemplate.delete(Paths.ONE); } }",
+    }
+    found = links(federated(client, api=server))
+    assert found == {"renamed > get", "byDefault > put", "member > get", "module > post", "constant > delete"}

@@ -1,50 +1,100 @@
-"""Requests in one repository, matched to the routes of another by method and path."""
+"""Requests in one repository, matched to the routes of another by host, method and path."""
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Mapping
 from typing import NamedTuple
 
-from m1nd_lab.analysis.contracts.model import Contract, Sources
-from m1nd_lab.analysis.contracts.routes import ANY_METHOD, Route, Routes
-from m1nd_lab.languages.endpoints import HOLE, Invocation
+from m1nd_lab.analysis.contracts.model import Contract, End, Sources
+from m1nd_lab.analysis.contracts.requests import Request, requests_in
+from m1nd_lab.analysis.contracts.routes import Route, Routes
+from m1nd_lab.analysis.contracts.services import host_key, roots_by_host
+from m1nd_lab.languages.strings import HOLE
 
-_CLIENT = re.compile(r"(?i)(?:requests|httpx?|https|session|client|axios|api|ky|got|agent|reqwest|template|faraday)$")
-_METHOD = re.compile(r"(?i)(get|post|put|patch|delete|head|options)(?:For\w+|\w*Json\w*|StringAsync|Async|Form)?")
-_BY_ARGUMENT = ("request", "Request", "NewRequest", "NewRequestWithContext", "exchange")
-_ADDRESS = re.compile(r"(?:https?:)?//([^/:]*)[^/]*(.*)", re.DOTALL)
-_PRIVATE_HOST = re.compile(rf"[^.]*|127\..*|0\.0\.0\.0|.*{HOLE}.*|.*\.(?:local|localhost|internal|svc|test)")
+_ANY_HOST = re.compile(r"127\..*|0\.0\.0\.0|host\.docker\.internal")
+_PRIVATE_HOST = re.compile(rf"[^.]*|.*{HOLE}|.*\.(?:local|localhost|internal|svc|test)")
 _VARIABLE = re.compile(rf"[{HOLE}<{{*(\[]|^:")
+_COMMONPLACE = re.compile(
+    r"(?i)[-_]*(?:api|v\d+|actuator|health(?:z|[-_]?check)?|live(?:z|ness)?|read(?:yz?|iness)|ping|metrics|stat(?:us|s)"
+    r"|version|info|log(?:in|out)|sign[-_]?(?:in|out|up)|o?auth2?|token|graphql|docs|(?:openapi|swagger)\.json|\*|)"
+)
 _ANY = "*"
 
 
-class _Match(NamedTuple):
-    fixed: tuple[bool, ...]  # Which of the route's segments are spelled out. Servers prefer the earlier ones.
-    route: Route
+class Traffic(NamedTuple):
+    """The links, and what is left in product code: requests without a route, and routes without a request."""
+
+    contracts: list[Contract]
+    unmatched_requests: list[End]
+    unused_routes: list[End]
 
 
-def api_contracts(sources: Sources) -> Iterator[Contract]:
+def api_traffic(sources: Sources) -> Traffic:
     """A request that its own repository serves, or that several others do, is tied to none."""
     routes = Routes(sources)
-    by_length: dict[int, list[tuple[tuple[str, ...], Route]]] = defaultdict(list)
-    for route in routes.served:
-        segments = _segments(route.template)
-        by_length[len(segments)].append((segments, route))
-    for request in (*routes.declared, *_requests(sources, routes)):
-        wanted, home = _segments(request.template), sources.root_of(request.end.path)
-        found = [
-            _Match(tuple(part != _ANY for part in segments), route)
-            for segments, route in by_length[len(wanted)]
-            if route.methods & request.methods and _fits(wanted, segments)
-            if sources.root_of(route.end.path) == home or sources.is_product(route.end.path)
-        ]
-        servers = {sources.root_of(match.route.end.path) for match in found}
-        if len(servers) == 1 and home not in servers:
-            best = max(match.fixed for match in found)
-            for route in dict.fromkeys(match.route for match in found if match.fixed == best):
-                path = "/".join(part for part in route.template.replace(HOLE, _ANY).split("/") if part)
-                subject = f"{min(route.methods & request.methods).upper()} /{path}"
-                yield Contract("api_contract", subject, request.end, route.end)
+    matcher = _Matcher(sources, routes.served, roots_by_host(sources))
+    matches = [(request, matcher.routes_of(request)) for request in requests_in(sources, routes)]
+    proven = {
+        (request.channel, sources.root_of(route.end.path))
+        for request, found in matches
+        for route in found
+        if request.channel and not _is_commonplace(route)
+    }
+    contracts, unmatched, used = [], [], set()
+    for request, found in matches:
+        home, is_matched = sources.root_of(request.end.path), False
+        for route in found:
+            server = sources.root_of(route.end.path)
+            is_shown = matcher.named(request.host) is not None or (request.channel, server) in proven
+            if server == home or is_shown or not _is_commonplace(route):
+                is_matched = True
+                used.add(route.end)
+                if server != home:
+                    contracts.append(Contract("api_contract", _subject(request, route), request.end, route.end))
+        if not is_matched and sources.is_product(request.end.path):
+            unmatched.append(request.end)
+    unused = dict.fromkeys(route.end for route in routes.served if sources.is_product(route.end.path))
+    return Traffic(contracts, unmatched, [end for end in unused if end not in used])
+
+
+class _Matcher:
+    def __init__(self, sources: Sources, served: list[Route], hosts: Mapping[str, set[str]]) -> None:
+        self._sources = sources
+        self._hosts = hosts
+        self._by_length: dict[int, list[tuple[tuple[str, ...], Route]]] = defaultdict(list)
+        for route in served:
+            segments = _segments(route.template)
+            self._by_length[len(segments)].append((segments, route))
+
+    def named(self, host: str) -> set[str] | None:
+        """The roots that a host stands for, or None if it may be any. A public one stands for none."""
+        name = host.partition(".")[0] if _PRIVATE_HOST.fullmatch(host) else None
+        if _ANY_HOST.fullmatch(host) or name in ("", "localhost", "[::1]") or HOLE in (name or ""):
+            return None
+        return self._hosts.get(host_key(name or host), set())
+
+    def routes_of(self, request: Request) -> list[Route]:
+        """The most specific ones, of the request's own repository or else of the only one that has any."""
+        sources, wanted, named = self._sources, _segments(request.template), self.named(request.host)
+        home = sources.root_of(request.end.path)
+        by_server: dict[str, dict[Route, tuple[bool, ...]]] = defaultdict(dict)
+        for segments, route in self._by_length[len(wanted)]:
+            if route.methods & request.methods and _fits(wanted, segments):
+                server = sources.root_of(route.end.path)
+                if (named is None or server in named) and (server == home or sources.is_product(route.end.path)):
+                    # Servers prefer the route whose earlier segments are spelled out.
+                    by_server[server][route] = tuple(part != _ANY for part in segments)
+        found = next(iter(by_server.values())) if len(by_server) == 1 else by_server.get(home, {})
+        return [route for route, fixed in found.items() if fixed == max(found.values())]
+
+
+def _is_commonplace(route: Route) -> bool:
+    return all(_COMMONPLACE.fullmatch(part) for part in _segments(route.template))
+
+
+def _subject(request: Request, route: Route) -> str:
+    path = "/".join(part for part in route.template.replace(HOLE, _ANY).split("/") if part)
+    return f"{min(route.methods & request.methods).upper()} /{path}"
 
 
 def _fits(request: tuple[str, ...], route: tuple[str, ...]) -> bool:
@@ -55,42 +105,3 @@ def _fits(request: tuple[str, ...], route: tuple[str, ...]) -> bool:
 def _segments(template: str) -> tuple[str, ...]:
     parts = (part.lstrip("^").rstrip("$") for part in re.sub(r"\(\?P<\w+>[^)]*\)", HOLE, template).split("/"))
     return tuple(_ANY if _VARIABLE.search(part) else part for part in parts if part)
-
-
-def _requests(sources: Sources, routes: Routes) -> Iterator[Route]:
-    for path, calls in sources.invocations.items():
-        makers = {call.kept_as: call for call in calls if call.kept_as}
-        for position, call in enumerate(calls):
-            if call.is_annotation or (path, position) in routes.defining:
-                continue
-            maker = makers.get(re.sub(r"^(?:self|this)\.", "", call.callee.rpartition(".")[0]))
-            base = (maker.options.get("base_url") or maker.options.get("baseurl")) if maker else None
-            if (asked := _asked(call, is_client=base is not None)) and (template := _path_in(asked[1], base)):
-                yield Route(frozenset({asked[0]}), template, sources.around(path, call.line))
-
-
-def _asked(call: Invocation, *, is_client: bool) -> tuple[str, str] | None:
-    """The method and the address."""
-    receiver, _, name = call.callee.rpartition(".")
-    strings = [argument.value for argument in call.arguments if argument.form == "string"]
-    is_client = is_client or bool(_CLIENT.search(receiver.removesuffix(".new")))
-    address = next((text for text in (call.options.get("url", ""), *strings) if "/" in text), None)
-    if name == "fetch" or call.callee in ("axios", "axios.request"):
-        method = call.options.get("method", "get")
-    elif name in _BY_ARGUMENT and (is_client or name.startswith("NewRequest")):
-        written = " ".join(argument.value for argument in call.arguments if "/" not in argument.value)
-        method = next((word for word in re.findall(r"[A-Z]+\b|[A-Z][a-z]+", written) if word.lower() in ANY_METHOD), "")
-    elif name == "uri":
-        method = receiver.rpartition(".")[2]
-    else:
-        method = found[1] if is_client and (found := _METHOD.fullmatch(name)) else ""
-    return (method.lower(), address) if address and method.lower() in ANY_METHOD else None
-
-
-def _path_in(address: str, base: str | None) -> str | None:
-    """None for a public host, which nothing shows to be one of these repositories."""
-    if base and "/" in base and not _ADDRESS.fullmatch(address):
-        address = f"{base.rstrip('/')}/{address.lstrip('/')}"
-    if found := _ADDRESS.fullmatch(address):
-        address = found[2] if _PRIVATE_HOST.fullmatch(found[1]) else ""
-    return re.split(r"[?#]", address.lstrip(HOLE))[0] or None

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from m1nd_lab.graph.model import Relation
 from m1nd_lab.graph.snapshot import Snapshot
-from m1nd_lab.languages.endpoints import Invocation
+from m1nd_lab.languages.endpoints import Imported, Invocation
 from m1nd_lab.source.roles import role_of
 from m1nd_lab.source.roots import Roots
 
@@ -35,6 +35,7 @@ class Sources:
     snapshot: Snapshot
     roots: Roots
     invocations: Mapping[str, Sequence[Invocation]]
+    imports: Mapping[str, Mapping[str, Imported]]
     content: Callable[[str], str]
 
     def root_of(self, path: str) -> str:
@@ -58,12 +59,13 @@ class Sources:
         written = call.arguments[-1].value if call.arguments and call.arguments[-1].form == "other" else ""
         named = [
             node
-            for node in self.targets(path, range(call.line, call.last_line + 1), Relation.REFERENCES)
+            for node in targets_of(self.snapshot, path, range(call.line, call.last_line + 1), Relation.REFERENCES)
             if nodes[node].parent >= 0 and nodes[node].name in written
         ]
         return around._replace(node=max(named, key=lambda n: written.rfind(nodes[n].name))) if named else around
 
-    def targets(self, path: str, lines: Sequence[int], relation: Relation) -> list[int]:
-        edges, rows = self.snapshot.edges, self.snapshot.outgoing.of_all(self.snapshot.in_file(path))
-        rows = rows[edges.relation[rows] == relation].tolist()
-        return list(dict.fromkeys(int(edges.target[row]) for row in rows if edges.line[row] in lines))
+
+def targets_of(snapshot: Snapshot, path: str, lines: Sequence[int], relation: Relation) -> list[int]:
+    edges, rows = snapshot.edges, snapshot.outgoing.of_all(snapshot.in_file(path))
+    rows = rows[edges.relation[rows] == relation].tolist()
+    return list(dict.fromkeys(int(edges.target[row]) for row in rows if edges.line[row] in lines))

@@ -3,13 +3,14 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from posixpath import basename, dirname, splitext
 from typing import NamedTuple
 
-from m1nd_lab.analysis.contracts.model import End, Sources
+from m1nd_lab.analysis.contracts.constants import is_module
+from m1nd_lab.analysis.contracts.model import End, Sources, targets_of
 from m1nd_lab.graph.lookup import matching_nodes
 from m1nd_lab.graph.model import Relation
-from m1nd_lab.languages.endpoints import HOLE, Invocation
+from m1nd_lab.languages.endpoints import MOUNTS, Invocation
+from m1nd_lab.languages.strings import HOLE
 
 METHODS = ("get", "post", "put", "patch", "delete", "head", "options")
 ANY_METHOD = frozenset(METHODS)
@@ -19,7 +20,6 @@ _ROUTER = re.compile(
     r"|Group|MapGroup)$|^(?:gin|echo|fiber)\.(?:Default|New)$"
 )
 _ROUTER_NAME = re.compile(r"(?i)(?:^|\.)(?:app|r|e|mux|server|fastify|routes?|\w*router|\w*group|rg)$")
-_MOUNTS = ("register_blueprint", "include_router", "use", "Mount")
 _ANNOTATED = re.compile(rf"(?i)(?:http)?({'|'.join(METHODS)}|route|api_route|request|path|all)(?:mapping)?")
 _BASES = ("Controller", "RequestMapping", "Route", "Path")
 _CLIENT_TYPES = ("FeignClient", "HttpExchange", "RegisterRestClient")
@@ -67,7 +67,7 @@ class Routes:
         base = next((_template(other) for other in on_owner if other.callee in _BASES), "")
         if owner is not None:
             base = base.replace("[controller]", snapshot.nodes[owner].name.removesuffix("Controller").lower())
-        listed = set(re.findall(r"[a-z]+", (call.options.get("methods") or call.options.get("method", "")).lower()))
+        listed = set(re.findall(r"[a-z]+", call.option("methods", "method").lower()))
         default = {"get"} if name in ("route", "api_route") else ANY_METHOD
         methods = frozenset(ANY_METHOD & {word[1].lower()} or ANY_METHOD & listed or default)
         prefixes = self._prefixes(path, receiver) if receiver else [base]
@@ -92,7 +92,7 @@ class Routes:
             method, _, template = template.rpartition(" ")
             methods = ANY_METHOD & {method.strip().lower()} or ANY_METHOD
         elif name in ("route", "add_url_rule") and (has_handler or "view_func" in call.options):
-            written = call.options.get("methods") or (call.arguments[-1].value if name == "route" else "")
+            written = call.option("methods") or (call.arguments[-1].value if name == "route" else "")
             methods = ANY_METHOD & set(re.findall(r"[a-z]+", written.lower())) or frozenset({"get"})
         elif _is_django(path, call) and has_handler and "include(" not in call.arguments[1].value:
             methods, call = ANY_METHOD, call._replace(arguments=call.arguments[:2])
@@ -111,7 +111,7 @@ class Routes:
     def _prefixes(self, path: str, router: str, depth: int = _DEEPEST_MOUNT) -> list[str]:
         """Each path under which a router is reached."""
         made = self._made(path, router)
-        own = (made.options.get("url_prefix") or made.options.get("prefix", "")) if made else ""
+        own = made.option("url_prefix", "prefix") if made else ""
         if made and made.callee.endswith("Group") and depth:
             outer = self._prefixes(path, made.callee.rpartition(".")[0], depth - 1)
             return [f"{prefix}/{_template(made)}" for prefix in outer]
@@ -126,25 +126,29 @@ class Routes:
 
     def _note_mount(self, path: str, call: Invocation) -> None:
         others = [argument.value for argument in call.arguments if argument.form == "other"]
-        prefix = call.options.get("url_prefix") or call.options.get("prefix") or _template(call)
+        prefix = call.option("url_prefix", "prefix") or _template(call)
         if others and _is_django(path, call) and (module := re.match(r"""include\(\(?\s*["']([\w.]+)""", others[0])):
             snapshot, root = self._sources.snapshot, self._sources.root_of(path)
             files = (snapshot.nodes[node].file_path for node in matching_nodes(snapshot, module[1]))
             for file in (file for file in files if self._sources.root_of(file) == root):
                 self._mounts[file].append(("", path, call, prefix))
-        elif others and call.callee.rpartition(".")[2] in _MOUNTS:
-            file = self._home(path, call, others[-1])
-            self._mounts[file].append((others[-1].rpartition(".")[2], path, call, prefix))
+        elif others and call.callee.rpartition(".")[2] in MOUNTS:
+            for written in others[-1:] if "(" in others[-1] else others[-1].split(","):
+                self._mounts[self._home(path, call, written)].append((written.rpartition(".")[2], path, call, prefix))
 
     def _home(self, path: str, call: Invocation, written: str) -> str:
         """The file that a router comes from, by the line that imports its name."""
         sources, head = self._sources, written.partition(".")[0]
         lines = [call.line] if written.startswith("require(") else []
-        if head.isidentifier() and not self._made(path, written):
+        if imported := sources.imports[path].get(head.partition("(")[0]):
+            head, lines = imported.name or head, list(range(imported.line, imported.last_line + 1))
+        elif head.isidentifier() and not self._made(path, written):
             naming = re.compile(rf"\b{head}\b")
             lines = [n for n, text in enumerate(sources.content(path).split("\n"), 1) if naming.search(text)][:1]
-        files = {sources.snapshot.nodes[node].file_path for node in sources.targets(path, lines, Relation.IMPORTS)}
-        named = {file for file in files if head in (splitext(basename(file))[0], basename(dirname(file)))}
+        targets = targets_of(sources.snapshot, path, lines, Relation.IMPORTS)
+        files = {sources.snapshot.nodes[node].file_path for node in targets}
+        modules = {file for file in files if is_module(file, head)}
+        named = {file for file in modules if file.rpartition("/")[2].startswith(f"{head}.")} or modules
         return next(iter(found)) if len(found := named or files) == 1 else path
 
 
@@ -154,5 +158,5 @@ def _is_django(path: str, call: Invocation) -> bool:
 
 def _template(call: Invocation) -> str:
     first = call.arguments[0] if call.arguments else None
-    named = call.options.get("value") or call.options.get("path", "")
+    named = call.option("value", "path")
     return first.value if first and first.form == "string" else HOLE * bool(first and call.is_annotation) or named

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -17,15 +18,40 @@ _SETTING = re.compile(rf"{_READING}([A-Z][A-Z0-9_]+)\b")
 
 
 def service_contracts(sources: Sources) -> Iterator[Contract]:
+    for path, name, service in _services(sources):
+        folder = _built_from(sources, path, service)
+        if folder is not None and sources.root_of(folder) != sources.root_of(path):
+            yield from _deployment(sources, path, name, service, folder)
+            yield from _settings(sources, path, service, folder)
+
+
+def roots_by_host(sources: Sources) -> dict[str, set[str]]:
+    """The prefixes of the roots that each host name stands for. What Compose says comes before a root's own name."""
+    named: dict[str, set[str]] = defaultdict(set)
+    for root in sources.roots.loaded:
+        for name in (root.name, root.path.name):
+            named[host_key(name)].add(root.prefix)
+    declared: dict[str, set[str]] = defaultdict(set)
+    for path, name, service in _services(sources):
+        entries, folder = _entries(service), _built_from(sources, path, service)
+        image = re.split("[:@]", _scalar(entries.get("image")).rpartition("/")[2])[0]
+        # An image's name may add to the repository's, as `shop-api` does to `api`.
+        imaged = (roots for known, roots in named.items() if f"-{known}-" in f"-{host_key(image or name)}-")
+        roots = set().union(*imaged) if folder is None else {sources.root_of(folder)}
+        for host in filter(None, (name, _scalar(entries.get("container_name")), _scalar(entries.get("hostname")))):
+            declared[host_key(host)] |= roots
+    return {**named, **declared}
+
+
+def host_key(name: str) -> str:
+    return name.lower().replace("_", "-")
+
+
+def _services(sources: Sources) -> Iterator[tuple[str, str, Any]]:
     for path in filter(_COMPOSE.search, sources.snapshot.files):
-        if not sources.roots.owner_of(path).is_linked:
-            continue
-        services = _entries(_entries(_parsed(sources.content(path))).get("services"))
-        for name, service in services.items():
-            folder = _built_from(sources, path, service)
-            if folder is not None and sources.root_of(folder) != sources.root_of(path):
-                yield from _deployment(sources, path, name, service, folder)
-                yield from _settings(sources, path, service, folder)
+        if sources.roots.owner_of(path).is_linked:
+            services = _entries(_entries(_parsed(sources.content(path))).get("services"))
+            yield from ((path, name, service) for name, service in services.items())
 
 
 def _deployment(sources: Sources, path: str, name: str, service: Any, folder: str) -> Iterator[Contract]:

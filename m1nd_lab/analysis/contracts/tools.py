@@ -31,4 +31,4 @@ def mcp_contracts(sources: Sources) -> Iterator[Contract]:
 
 def _name_in(call: Invocation) -> str:
     is_first = call.arguments and call.arguments[0].form == "string"
-    return call.arguments[0].value if is_first else call.options.get("name", "")
+    return call.arguments[0].value if is_first else call.option("name")

@@ -23,6 +23,7 @@ from m1nd_lab.verbs.coordination.federated import (
     RepoSkipped,
     cross_edges,
     link_counts,
+    loose_ends,
     summary_of,
 )
 from m1nd_lab.verbs.declaration import Approval, Fields, verb
@@ -86,7 +87,7 @@ def federate(
 
     Args:
         repos: Each with a `name`, a `path` and, if it is no code, the `adapter` that `ingest` would take. The
-            project belongs to them whether it is listed or not.
+            project belongs to them whether it is listed or not. List it alone to drop all the others.
         detect_cross_repo_edges: Link imports to a sibling's packages, requests to its routes, and so on.
         incremental: Parse only those of the siblings' files whose content is new to the cache.
     """
@@ -126,7 +127,7 @@ def federated(context: Context, repos: Sequence[Repo], *, linking: bool, reparse
         link_counts=link_counts(edges),
         detectors=detectors,
         skipped_repos=skipped,
-        what_is_missing=[f"Dropped, since it is not listed: {path}." for path in sorted(dropped)],
+        what_is_missing=[f"Dropped, since it is not listed: {path}." for path in sorted(dropped)] + loose_ends(context),
     ).capped((min(len(edges), _MOST_EDGES), len(edges), "links"))
     if not edges:
         return answer.then(call("federate_auto"), "Look for the repositories that this one uses", "triaging")

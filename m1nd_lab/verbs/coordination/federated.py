@@ -12,10 +12,11 @@ from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Code, Drawing, Listing, Row, Table
 from m1nd_lab.text.facing import Facing, Side, facing_blocks
-from m1nd_lab.text.wording import clipped, counted, label_of
+from m1nd_lab.text.wording import clipped, counted, label_of, place_of
 from m1nd_lab.verbs.context import Context
 
 _LONGEST_QUOTE = 160
+_MOST_PLACES = 3
 
 
 class RepoLoaded(Record, frozen=True):
@@ -116,6 +117,21 @@ def cross_edges(context: Context) -> list[CrossEdge]:
 def link_counts(edges: list[CrossEdge]) -> list[LinkCount]:
     counts = Counter((edge.source_repo, edge.target_repo, edge.edge_type) for edge in edges)
     return [LinkCount(*key, count) for key, count in counts.most_common()]
+
+
+def loose_ends(context: Context) -> list[str]:
+    """A missing HTTP link must not be read as proof that nothing uses a route."""
+    traffic = context.engine.contracts.traffic(context.index, context.progress)
+    kinds = (
+        (traffic.unmatched_requests, "HTTP request", "in product code matched no route"),
+        (traffic.unused_routes, "route", f"{'has' if len(traffic.unused_routes) == 1 else 'have'} no known client"),
+    )
+    return [
+        f"{counted(len(ends), noun)} {state}: {', '.join(place_of(end.path, end.line) for end in ends[:_MOST_PLACES])}"
+        + (" and others." if len(ends) > _MOST_PLACES else ".")
+        for ends, noun, state in kinds
+        if ends
+    ]
 
 
 def summary_of(repos: list[RepoLoaded], edges: list[CrossEdge], detectors: list[str]) -> str:
