@@ -1,0 +1,1 @@
+"""Blinded rounds: outside agents work the same tasks in separate lanes, each under one instruction mode."""
