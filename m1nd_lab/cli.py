@@ -13,7 +13,7 @@ from typing import Annotated, Any, Literal
 import typer
 
 from m1nd_lab.refusal import Call, Refusal
-from m1nd_lab.rounds import round_command
+from m1nd_lab.rounds import bench_command, round_command
 from m1nd_lab.store.folders import StateFolder
 
 app = typer.Typer(
@@ -24,6 +24,7 @@ app = typer.Typer(
     help="Investigate a codebase with your agents. `m1nd-lab [PATH]` is short for `m1nd-lab open [PATH]`.",
 )
 app.add_typer(round_command.app, name="round")
+app.add_typer(bench_command.app, name="bench")
 _REFUSED = 2
 
 Repo = Annotated[str, typer.Option(metavar="PATH", help="The repository.")]

@@ -16,7 +16,7 @@ class BarGroup:
 
 @dataclass(frozen=True)
 class Bars:
-    """For `Picture("bars", …)`. `spelled` formats a value, and `full` is that of a whole bar, by default the largest."""
+    """For `Picture("bars", …)`. `spelled` formats a value. `full` is a whole bar's, by default the largest."""
 
     title: str
     series: Sequence[str]
