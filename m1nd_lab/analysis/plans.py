@@ -21,6 +21,7 @@ class Step(NamedTuple):
     action: ActionType
     path: str
     depends_on: Sequence[str]
+    node: int | None = None  # The symbol that it changes, if it names one.
 
 
 class Omission(NamedTuple):

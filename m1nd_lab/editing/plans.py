@@ -13,7 +13,7 @@ from m1nd_lab.source.line_changes import changed_regions, hunks, with_ends
 from m1nd_lab.source.notebooks import code_of
 from m1nd_lab.source.reading import read_bytes
 from m1nd_lab.source.rewriting import Unwritable, rewritten
-from m1nd_lab.source.roots import Place, Roots
+from m1nd_lab.source.roots import Place, Roots, namesakes_call
 from m1nd_lab.store.record import Record
 
 MOST_FILES = 2000
@@ -67,7 +67,7 @@ def plan_of(title: str, edits: Sequence[FileEdit], description: str | None = Non
 def writable_place(roots: Roots, given: str) -> Place:
     """The place of a path after resolving links. Refuses one that no writer may touch."""
     place = roots.locate(given)
-    file, list_files = place.absolute, call("glob", pattern="**/*", top_k=50)
+    file, list_files = place.absolute, namesakes_call("")
     # Windows and macOS ignore case, and Windows ignores dots and spaces at the end of a name.
     names = {
         name.rstrip(". ").casefold() for name in (*place.relative.split("/"), *given.replace("\\", "/").split("/"))
@@ -104,6 +104,23 @@ def edit_of(place: Place, content: str, old: bytes | None = None) -> FileEdit:
         hint = "view shows only its code cells. Give the whole JSON, or edit it in JupyterLab."
         raise Refusal("invalid_params", f"{place.path} is a notebook, and the new content is not.", hint, read)
     return FileEdit(place.path, os.fspath(place.absolute), old, new)
+
+
+def edit_of_parts(place: Place, parts: Sequence[tuple[str, str]]) -> FileEdit:
+    """Replace each old text by its new one, in turn. Each must be in the file once."""
+    try:
+        old = bytes_now(place.absolute)
+    except Unreadable:
+        return edit_of(place, "")  # Which refuses, and says why.
+    content = text_of(old)
+    for before, after in (map(with_plain_line_ends, pair) for pair in parts):
+        first = content.find(before)
+        if first < 0 or content.find(before, first + 1) >= 0:
+            reason = f"old_text is in {place.path} more than once." if first >= 0 else f"{place.path} lacks old_text."
+            step = call("search", query=before.strip().partition("\n")[0][:200] or before, scope=place.path)
+            raise Refusal("invalid_params", reason, "Give text that is there exactly once.", step)
+        content = content.replace(before, after)
+    return edit_of(place, content, old)
 
 
 def bytes_now(file: Path) -> bytes | None:

@@ -2,6 +2,7 @@
 
 import difflib
 import os
+import re
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -114,7 +115,7 @@ class Roots:
                 "outside_root",
                 f"{given!r} leads outside the loaded roots.",
                 f"Use a path inside {', '.join(roots)}, or load its folder with ingest.",
-                call("glob", pattern="**/*", top_k=50),
+                namesakes_call(real.name),
                 roots=roots,
             )
         if any(real.is_relative_to(folder) for folder in self.state_folders()):
@@ -122,12 +123,17 @@ class Roots:
                 "protected_state",
                 f"{given!r} is part of m1nd Lab's own state.",
                 "Choose a source file.",
-                call("glob", pattern="**/*", top_k=50),
+                namesakes_call(""),
             )
         return place
 
     def state_folders(self) -> list[Path]:
         return [self.state / name for name in ("cache", "projects", "run")]
+
+
+def namesakes_call(name: str) -> Call:
+    """The call that lists the files of this name or, for what is no file's name, those at the top."""
+    return call("glob", pattern=f"**/{name}" if re.fullmatch(r"[\w-][\w.-]{0,99}\.\w+", name) else "*")
 
 
 def spelled(roots: Roots, file: Path) -> str:

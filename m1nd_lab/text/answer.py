@@ -11,6 +11,7 @@ from m1nd_lab.store.record import Record
 from m1nd_lab.text.blocks import Block, Code, Diagram, Drawing, Listing, Table
 
 ProofState = Literal["blocked", "triaging", "proving", "ready_to_edit"]
+LATER = 1e9  # Added to a row's rank, it leaves the row for the cursor unless the caller has asked for a size.
 
 
 class Answer(Record, frozen=True, kw_only=True):
@@ -75,6 +76,9 @@ class Answer(Record, frozen=True, kw_only=True):
     def ranks(self, name: str) -> Sequence[float]:
         """The order in which a list's rows get into a cut reply, against those of the other lists."""
         return [position / self.paged[name] for position in range(len(getattr(self, name)))]
+
+    def later_rows(self) -> int:
+        return sum(rank >= LATER for name in self.paged for rank in self.ranks(name))
 
     def page(self, start: int, stop: int) -> Self:
         """The same answer with only the rows from `start` up to `stop`, by rank."""

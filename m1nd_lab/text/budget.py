@@ -19,6 +19,7 @@ DEFAULT_CHARACTERS = 8000
 FEWEST_CHARACTERS = 400
 MOST_CHARACTERS = 100_000
 _LONGEST_CAPTION = 120
+_WORTH_A_CURSOR = 4  # Rows. The lines that say what was cut cost about as much.
 _TRIED_WHOLE = 300  # Rows. A last page has no cursor, so it may fit where a shorter one does not.
 
 
@@ -33,9 +34,16 @@ class Reply:
         return len(self.text) + (0 if self.data is None else len(json.dumps(self.data)))
 
 
-def fit(answer: Answer, form: Form, budget: int | None, start: int, resume: Callable[[int], Call]) -> Answer:
-    """The most rows from `start` on that fit, and at least one. `resume` gives the call that goes on from a row."""
+def fit(
+    answer: Answer, form: Form, budget: int | None, start: int, resume: Callable[[int], Call], *, is_brief: bool = False
+) -> Answer:
+    """The most rows from `start` on that fit, and at least one. `resume` gives the call that goes on from a row.
+
+    A brief reply also ends before the rows that its answer leaves for later.
+    """
     total = answer.row_count()
+    later = answer.later_rows() if is_brief else 0
+    last = total - later if later >= _WORTH_A_CURSOR else total
 
     def page(stop: int) -> Answer:
         if start == 0 and stop == total:
@@ -47,7 +55,7 @@ def fit(answer: Answer, form: Form, budget: int | None, start: int, resume: Call
 
     if budget is None:
         return page(total)
-    low, high = min(start + 1, total), min(total, start + budget // 2)
+    low, high = min(start + 1, total), min(last, start + budget // 2)
     if high == total and total - start <= _TRIED_WHOLE and _reply(page(total), form).size <= budget:
         return page(total)
     step = 32

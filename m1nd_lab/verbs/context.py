@@ -33,6 +33,7 @@ from m1nd_lab.verbs.unknown import cause_of
 
 _MOST_CANDIDATES = 10
 _LONGEST_READ = 120  # Lines of one node that a suggested `view` shows.
+_BEFORE_A_LINE, _AFTER_A_LINE = 15, 8  # What leads to a line explains it more than what follows.
 _Made = TypeVar("_Made")
 
 
@@ -211,8 +212,8 @@ class Context:
         if found.line == NO_LINE or found.file_path in self.index.closed:
             return call("diagram", center=sure_reference(self.snapshot, node))
         first, last = found.line_start, found.line_end
-        if line and first <= line <= last and (last - first >= _LONGEST_READ or found.parent < 0):
-            first, last = max(first, line - 15), min(last, line + 25)
+        if line and first <= line <= last and (last - first > _BEFORE_A_LINE + _AFTER_A_LINE or found.parent < 0):
+            first, last = max(first, line - _BEFORE_A_LINE), min(last, line + _AFTER_A_LINE)
         return call("view", file_path=found.file_path, offset=first - 1, limit=min(last - first + 1, _LONGEST_READ))
 
     def example(self, verb: Verb) -> Call:

@@ -4,6 +4,7 @@ import difflib
 import re
 import time
 from collections.abc import Callable, Mapping
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -101,7 +102,9 @@ def dispatch(
     budget = checked.max_output_chars or default_budget
     paging = checked.model_dump(include={"reply", "max_output_chars"}, exclude_defaults=True)
     answer = replace(answer, note_waiting=_note_waiting(engine, caller))
-    page = fit(answer, checked.reply, budget, start, lambda row: continuation(engine, name, answer, row, paging))
+    is_brief = not paging and not checked.cursor and "top_k" not in arguments
+    resume = partial(continuation, engine, name, answer, paging=paging)
+    page = fit(answer, checked.reply, budget, start, resume, is_brief=is_brief)
     if not approved:  # An approved call's source reaches its agent through `request_status`.
         engine.journal.record_readings(_readings(context, seq, page))
     return page

@@ -62,7 +62,8 @@ def _with_lab(
         server, journal = lab.serve(), lab._engine.journal
         with connected(server.url, server.token, _AGENT) as session:
             listed = sum(len(tool.model_dump_json(by_alias=True, exclude_none=True)) for tool in session.tools())
-            session.call("seek", {"query": "main"})
+            lab.seek("main")  # So that the search index is warm too.
+            session.call("health", {})  # Only an agent that has called can be given a grant.
             if scenario.grants:
                 lab.grant(_AGENT, scenario.grants)
             agent = ScriptedAgent(session, journal, workspace)

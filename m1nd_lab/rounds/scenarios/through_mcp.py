@@ -7,7 +7,7 @@ from string import Template
 from typing import Any
 
 from m1nd_lab.investigation.journal import Journal
-from m1nd_lab.refusal import Call
+from m1nd_lab.refusal import Call, call
 from m1nd_lab.rounds.client import Session
 from m1nd_lab.rounds.scenarios.by_hand import files_named
 from m1nd_lab.rounds.scenarios.events import Event
@@ -27,6 +27,7 @@ class Stuck(Exception):
 class ScriptedAgent:
     def __init__(self, session: Session, journal: Journal, workspace: Workspace) -> None:
         self._session = session
+        self._listed = {tool.name for tool in session.tools()}  # A host offers no others.
         self._journal = journal
         self._workspace = workspace
         self._kept: dict[str, str] = {}
@@ -35,7 +36,8 @@ class ScriptedAgent:
     def take(self, step: Step) -> tuple[Event, str]:
         tool, arguments = (chosen := self._call_of(step))["tool"], chosen["arguments"]
         before, started = self._journal.last_seq(), time.perf_counter()
-        self._last, heard = self._session.call(tool, arguments)
+        sent = chosen if tool in self._listed else call("call", verb=tool, arguments=arguments)
+        self._last, heard = self._session.call(sent["tool"], sent["arguments"])
         elapsed = round(1000 * (time.perf_counter() - started), 1)
         for name, pattern in step.keep.items():
             if found := re.search(pattern, self._last, re.MULTILINE):
@@ -45,7 +47,7 @@ class ScriptedAgent:
         event = Event(
             tool_name=tool,
             payload_chars=len(self._last),
-            request_chars=len(call_text(chosen)),
+            request_chars=len(call_text(sent)),
             query=next((str(arguments[name]) for name in _QUERIES if name in arguments), None),
             target=next((str(arguments[name]) for name in _TARGETS if name in arguments), None),
             elapsed_ms=elapsed,

@@ -68,4 +68,7 @@ def heuristics_surface(
         return answer.then(call("antibody_scan"), "See the matches", "proving")
     if risk.affected is None:
         return answer.then(call("search", query=found.name), "See where it is mentioned", "triaging")
+    if any(term.name == "tremor" and term.points for term in risk.terms):
+        step = call("timeline", node=context.shortest_reference(node), include_co_changes=False)
+        return answer.then(step, "See why it keeps changing", "proving")
     return answer.then(call("impact", node_id=context.shortest_reference(node)), "See what depends on it", "proving")

@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Annotated, ClassVar, Literal
 
@@ -14,7 +15,7 @@ from m1nd_lab.analysis.webs import Kind
 from m1nd_lab.graph.slice import Slice
 from m1nd_lab.refusal import Refusal, call
 from m1nd_lab.store.record import Record
-from m1nd_lab.text.answer import Answer
+from m1nd_lab.text.answer import LATER, Answer
 from m1nd_lab.text.blocks import Block, Drawing, Listing, Prose, Row
 from m1nd_lab.text.wording import counted, place_of, quoted
 from m1nd_lab.verbs.change.unseen import BLIND_SPOTS, search_for
@@ -28,6 +29,7 @@ Verdict = Literal["likely_true", "likely_false", "inconclusive"]
 _MOST_HOPS = 30
 _LARGEST_BUDGET = 1_000_000
 _MOST_WITNESSES = 5
+_FIRST_ROWS = {"hiding_sites": 3, "partial_reach": 0}
 _MOST_ROWS = 20
 
 
@@ -79,6 +81,10 @@ class Hypothesis(Answer, frozen=True, kw_only=True):
         hiding = [site.row() for site in self.hiding_sites]
         reach = [Row(r.label, r.file_path, r.line, r.node_id, f"hop {r.hops}") for r in self.partial_reach or ()]
         return [*blocks, Listing(hiding, "Read these to settle it"), Listing(reach, "Farthest reached", folded=True)]
+
+    def ranks(self, name: str) -> Sequence[float]:
+        first = _FIRST_ROWS.get(name, LATER)
+        return [rank + LATER * (position >= first) for position, rank in enumerate(super().ranks(name))]
 
     def rows(self) -> list[Evidence]:
         return self.contradicting_evidence + self.supporting_evidence
@@ -174,6 +180,10 @@ def hypothesize(
     if found.is_cut and path_budget < _LARGEST_BUDGET:
         step = context.retry(path_budget=min(_LARGEST_BUDGET, max(10 * path_budget, len(snapshot.nodes))))
         return answer.then(step, "Search further", "triaging")
+    if found.hiders and read.type == "depends_on" and a and len(a.heads) == 1 and a.heads[0] != found.hiders[0][0]:
+        # The site's line is quoted already. What is not, is the way from the subject to it.
+        source, target = (context.shortest_reference(node) for node in (a.heads[0], found.hiders[0][0]))
+        return answer.then(call("why", source=source, target=target), "See the way to the first site", "triaging")
     if found.hiders:
         return answer.then(context.read_call(*found.hiders[0][:2]), "Read the site that could settle it", "triaging")
     state: Literal["triaging", "proving"] = "triaging" if verdict == "inconclusive" else "proving"

@@ -1,3 +1,4 @@
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import ClassVar, Literal
 
@@ -19,7 +20,7 @@ from m1nd_lab.graph.snapshot import Snapshot
 from m1nd_lab.graph.stated import is_stated
 from m1nd_lab.investigation.runtime.observations import Observed
 from m1nd_lab.store.record import Record
-from m1nd_lab.text.answer import Answer
+from m1nd_lab.text.answer import LATER, Answer
 from m1nd_lab.text.blocks import Block, Code, Drawing, Listing, Row
 from m1nd_lab.text.wording import clipped, counted, label_of, place_of
 from m1nd_lab.verbs.arguments import NodeRef
@@ -30,6 +31,7 @@ from m1nd_lab.verbs.rows import LanguageCoverage, NodeRow, coverage_gaps, covera
 
 Side = Literal["dependent", "dependency"]
 
+_FIRST_FAR = 3
 MOST_ROWS = 500  # Of indirect nodes on each side, of possible callers and of test files.
 MOST_DIRECT_ROWS = 5000
 _MOST_CHAINS = 5
@@ -107,7 +109,7 @@ class Impact(Answer, frozen=True, kw_only=True):
         chains = [Row(" < ".join(labels.get(n) or label_of(n) for n in chain.path)) for chain in self.causal_chains]
         return [
             Drawing(self._slice()),
-            Listing(dependents, f"Certain dependents ({self.total_dependents or 0:,})", folded=True),
+            Listing(dependents, f"Dependents ({self.total_dependents or 0:,})", folded=True),
             Listing(
                 [_possible_row(row) for row in self.possible_callers],
                 f"Possible callers, by name only ({self.total_possible_callers or 0:,})",
@@ -118,11 +120,21 @@ class Impact(Answer, frozen=True, kw_only=True):
         ]
 
     def ranks(self, name: str) -> Sequence[float]:
-        """A cut reply keeps a few dependencies, however many dependents come before them."""
+        """A cut reply keeps a few dependencies, however many dependents come before them.
+
+        All that the question touches directly comes before most of what lies further off.
+        """
+        usual = super().ranks(name)
         if name != "blast_radius":
-            return super().ranks(name)
+            first = {"possible_callers": len(usual), "affected_tests": _FIRST_FAR}.get(name, 0)
+            return [rank + LATER * (position >= first) for position, rank in enumerate(usual)]
         dependents = sum(row.side == "dependent" for row in self.blast_radius)
-        return [*super().ranks(name)[:dependents], *(float(n) for n in range(len(self.blast_radius) - dependents))]
+        asked, far, ranks = "dependency" if self.total_dependents is None else "dependent", Counter[str](), []
+        for position, row in enumerate(self.blast_radius):
+            far[row.side] += (is_far := row.hop_distance > 1 or row.side != asked)
+            rank = usual[position] if position < dependents else position - dependents
+            ranks.append(rank + LATER * (is_far and far[row.side] > _FIRST_FAR))
+        return ranks
 
     def _slice(self) -> Slice:
         nodes, edges = {self.source: self.source_node.drawn("focus")}, []

@@ -9,6 +9,7 @@ from m1nd_lab.analysis.plans import SEVERITIES, ActionType, Omission, Severity, 
 from m1nd_lab.analysis.possible import possible_uses
 from m1nd_lab.analysis.risk import Level, Risk, level_of, reason, total
 from m1nd_lab.analysis.variables import variable_mentions
+from m1nd_lab.graph.snapshot import Snapshot
 from m1nd_lab.refusal import Call, Refusal, call
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
@@ -126,11 +127,12 @@ def validate_plan(
     """What does this edit plan overlook?
 
     Finds the files outside the plan that use a planned file directly, or that mostly change with one. To delete or
-    rename a file that is still in use is critical. It judges whole files, so a gap may need no edit.
+    rename a file that is still in use is critical. Where it judges a whole file, a gap may need no edit.
 
     Args:
         actions: Each has `action_type` (modify, create, delete, rename or test) and `file_path`, and may have
-            `description` and `depends_on`, the paths of actions that come first. A bare path means modify.
+            `description` and `depends_on`, the paths of actions that come first. A bare path means modify. To
+            modify one symbol of a file, name that in place of the path.
         include_test_impact: Say which changed files a test reaches.
         include_risk_score: Score the plan and its riskiest files.
     """
@@ -138,7 +140,7 @@ def validate_plan(
     known = [step for step in steps if step.path in snapshot.files]
     scorer, unresolved = assessor(context), len(steps) - len(known)
     changed = dict.fromkeys(step.path for step in known if step.action != "test")
-    risks = {path: scorer.risk(snapshot.in_file(path)[0]) for path in changed}
+    risks = {path: scorer.risk(_changed_part(snapshot, path, known)) for path in changed}
     left_out = omissions(snapshot, couplings(snapshot, history), steps, risks)
     left_out += _users_of_variables(context, known, {gap.path for gap in left_out} | {step.path for step in steps})
     gaps = sorted([*_faults(context, steps), *left_out], key=lambda gap: SEVERITIES.index(gap.severity))
@@ -185,15 +187,26 @@ def validate_plan(
     return answer.then(step, f"Start with {path}", "ready_to_edit" if is_ready else "proving")
 
 
+def _changed_part(snapshot: Snapshot, path: str, steps: Sequence[Step]) -> int:
+    """The one symbol of a file that the plan changes, or else the file."""
+    [node, *others] = {step.node for step in steps if step.path == path and step.action != "test"}
+    return snapshot.in_file(path)[0] if others or node is None else node
+
+
 def _steps(context: Context, actions: Sequence[Mapping[str, Any]]) -> list[Step]:
     def path_of(given: str) -> str:
         given = given.removeprefix("file::")
         return given if given in context.snapshot.files else context.locate(given).path or "."
 
-    steps = [
-        Step(action["action_type"], path_of(action["file_path"]), [path_of(p) for p in action.get("depends_on", ())])
-        for action in actions
-    ]
+    def step_of(action: Mapping[str, Any]) -> Step:
+        path, after = path_of(action["file_path"]), [path_of(given) for given in action.get("depends_on", ())]
+        may_be_symbol = action["action_type"] == "modify" and path not in context.snapshot.files
+        found = context.nodes_named(action["file_path"]) if may_be_symbol else []
+        if len(found) == 1 and (node := context.snapshot.nodes[found[0]]).parent >= 0:
+            return Step("modify", node.file_path, after, found[0])
+        return Step(action["action_type"], path, after)
+
+    steps = list(map(step_of, actions))
     if cycle := cycle_in(steps):
         unordered = [{name: value for name, value in action.items() if name != "depends_on"} for action in actions]
         cause = f"depends_on has a cycle: {clipped(' waits for '.join(cycle), 400)}."

@@ -171,9 +171,7 @@ def lock_diff(context: Context, lock_id: LockId) -> LockDiffed:
     files = Counter(path for path, _ in places if path in snapshot.files and path not in context.index.closed)
     for path, _ in files.most_common(1):
         line = min(next(line for own, line in places if own == path), snapshot.files[path].line_count)
-        return answer.then(
-            call("view", file_path=path, offset=max(0, line - 6), limit=60), "Read the most changed file"
-        )
+        return answer.then(context.read_call(snapshot.innermost(path, line), line), "Read the most changed file")
     if is_same:
         return answer.then(context.read_call(locking.positions(context, lock.roots)[0]), "Go on from its root")
     return answer.then(step(context, "lock_release", lock_id=lock_id), "Drop the lock, since its code is gone")

@@ -8,7 +8,7 @@ from msgspec.structs import asdict, replace
 from pydantic import Field
 
 from m1nd_lab.editing.checking import Command, spelled_out
-from m1nd_lab.editing.plans import MOST_FILES, FileDiff, FileEdit, Plan, edit_of, plan_of, writable_place
+from m1nd_lab.editing.plans import MOST_FILES, FileDiff, FileEdit, Plan, edit_of, edit_of_parts, plan_of, writable_place
 from m1nd_lab.editing.underway import BatchEvent, Underway
 from m1nd_lab.editing.writer import Writer, require_writable
 from m1nd_lab.refusal import Refusal, call
@@ -41,6 +41,7 @@ class Replacement(Fields):
     file_path: PathRef
     new_content: str
     description: Description | None = None
+    old_text: Annotated[str, Field(min_length=1)] | None = None
 
 
 class FileResult(FileDiff, frozen=True):
@@ -85,7 +86,7 @@ class BatchApplied(Answer, frozen=True, kw_only=True):
 
 
 class _Sorted(NamedTuple):
-    """`paths` has one for each edit that was sent, and `refused` says why some are not in the plan."""
+    """`paths` has one for each file that was sent, and `refused` says why some are not in the plan."""
 
     plan: Plan
     paths: list[str]
@@ -95,13 +96,14 @@ class _Sorted(NamedTuple):
 def _sorted_out(context: Context, arguments: Mapping[str, Any]) -> _Sorted:
     edits: list[FileEdit] = []
     places: list[Place] = []
-    paths, refused = [], {}
-    for given in arguments["edits"]:
+    paths, refused, sent = [], {}, _by_file(arguments["edits"])
+    for given, *more in sent:
         paths.append(given.file_path)
         try:
             places.append(writable_place(context.roots, given.file_path))
             paths[-1] = places[-1].path
-            edit = edit_of(places[-1], given.new_content)
+            parts = [(one.old_text, one.new_content) for one in (given, *more) if one.old_text]
+            edit = edit_of_parts(places[-1], parts) if parts else edit_of(places[-1], given.new_content)
             if edit.old != edit.new:
                 require_writable(edit)
             edits.append(edit)
@@ -111,7 +113,7 @@ def _sorted_out(context: Context, arguments: Mapping[str, Any]) -> _Sorted:
             refused[paths[-1]] = refusal
     _require_distinct(places)
     reasons = {
-        path: given.description for path, given in zip(paths, arguments["edits"], strict=True) if given.description
+        path: one.description for path, group in zip(paths, sent, strict=True) for one in group if one.description
     }
     is_one = len(set(reasons.values())) == 1
     description = "\n".join({*reasons.values()} if is_one else (f"{path}: {why}" for path, why in reasons.items()))
@@ -120,6 +122,14 @@ def _sorted_out(context: Context, arguments: Mapping[str, Any]) -> _Sorted:
     if arguments["verify"] and (command := context.engine.check_command):
         title += _running(command)
     return _Sorted(replace(plan, title=title), paths, refused)
+
+
+def _by_file(edits: list[Replacement]) -> list[list[Replacement]]:
+    """The parts of one file belong together. A whole text stands alone."""
+    groups: dict[str | int, list[Replacement]] = {}
+    for number, edit in enumerate(edits):
+        groups.setdefault(edit.file_path if edit.old_text else number, []).append(edit)
+    return list(groups.values())
 
 
 def _running(command: Command) -> str:
@@ -166,7 +176,7 @@ def apply_batch(
     with `lab.undo(batch_id)`.
 
     Args:
-        edits: Each file with its whole new text. A file that does not exist is created.
+        edits: Each file with its whole new text or, with `old_text`, what replaces that part. A new file is created.
         atomic: Whether one file that cannot be written stops them all. If not, the others are written.
         reingest: Whether a pinned graph takes the files in. Any other graph always does.
         verify: Whether to judge the change. The owner's check command, if there is one, runs before it and after.

@@ -99,12 +99,17 @@ class SurgicalContext(Answer, frozen=True, kw_only=True):
             *[Code(self.file_path, self.first_line, self._lines(), title=self.file_path)] * bool(self.lines_returned),
             *[Prose(f"Symbols: {outline}")] * bool(outline),
             *[Drawing(self._slice())] * bool(self.callers or self.callees),
-            Listing([row.row() for row in self.callers], "Used by"),
+            Listing([row.row() for row in self.callers if not self._is_needless(row)], "Used by"),
             Listing([site.row() for site in self.possible_callers], "Possible callers, by name only"),
             Listing([row.row() for row in self.callees], "It uses"),
             Listing(tests, "Tests that reach it", folded=True),
             *([Prose(f"Risk: {risk.risk_level} ({risk.risk_score}); {signals.reason}.")] if signals else []),
         ]
+
+    def _is_needless(self, row: Related) -> bool:
+        """An import says nothing beside a use in the same file."""
+        uses = (other for other in self.callers if other.relation != "imports")
+        return row.relation == "imports" and any((use.file_path, use.via) == (row.file_path, row.via) for use in uses)
 
     def row_fields(self) -> tuple[str, ...]:
         return *super().row_fields(), *("file_contents", "first_line", "lines_returned") * bool(self.lines_returned)

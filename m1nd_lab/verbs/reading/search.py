@@ -7,6 +7,7 @@ from typing import Annotated, Any, ClassVar, Literal
 from pydantic import Field
 
 from m1nd_lab.graph.roles import FILE_ROLES, file_roles
+from m1nd_lab.graph.snapshot import Snapshot
 from m1nd_lab.investigation.authority import Need
 from m1nd_lab.refusal import Refusal, call
 from m1nd_lab.retrieval.matching import MAX_PATTERN_CHARACTERS, Matcher, PatternError
@@ -148,6 +149,10 @@ def search(
         return answer.capped((len(results), total, "matches")).then(step, "Read the first match", "triaging")
     if total:
         return answer.then(context.retry(count_only=None), "See the matches", "triaging")
+    if not in_scope and prefix and len(folders := _folders_named(snapshot, prefix)) == 1:
+        return answer.then(context.retry(scope=folders[0]), f"Search {folders[0]}", "blocked")
+    if mode == "literal" and "." in query and any(f"/{path}".endswith(f"/{query}") for path in snapshot.files):
+        return answer.then(call("glob", pattern=f"**/{query}"), "Find the file of that name", "blocked")
     if removed:
         return answer.then(context.retry(scope=None, filename_pattern=None), "Search everywhere", "blocked")
     return answer.then(call("seek", query=query if query.strip() else "space"), "Look for it by meaning", "blocked")
@@ -246,6 +251,11 @@ def _row(match: Match, *, code_in_text: bool) -> Row:
     code = Code(match.file_path, match.line_number - len(match.context_before), lines, marked)
     place = match.file_path, match.line_number
     return Row(match.label, *place, match.node_id, quote=matched[0], code=code, code_in_text=code_in_text)
+
+
+def _folders_named(snapshot: Snapshot, name: str) -> list[str]:
+    parts = (path.partition(f"/{name.strip('/')}/") for path in snapshot.files)
+    return sorted({before + folder.rstrip("/") for before, folder, _ in parts if folder})
 
 
 def _folder_to_ingest(context: Context, scope: str | None) -> Path | None:

@@ -99,7 +99,7 @@ class TypeTraced(Answer, frozen=True, kw_only=True):
 @verb(
     example={"target": "{type}"},
     stages=("ground", "plan"),
-    cues="type class struct interface enum annotation field parameter instantiated constructed subclass implements",
+    cues="type class struct interface enum annotation field parameter instantiated subclass inherit extends implements",
 )
 def type_trace(
     context: Context,

@@ -1,5 +1,6 @@
 """What `seek` answers."""
 
+from collections.abc import Sequence
 from typing import ClassVar, Literal
 
 from m1nd_lab.documents.light import repeats
@@ -7,12 +8,13 @@ from m1nd_lab.graph.model import file_id
 from m1nd_lab.investigation.claims import Tier
 from m1nd_lab.investigation.evidence import Cited
 from m1nd_lab.store.record import Record
-from m1nd_lab.text.answer import Answer
+from m1nd_lab.text.answer import LATER, Answer
 from m1nd_lab.text.blocks import Block, Code, Listing, Row
 from m1nd_lab.text.wording import clipped, label_of
 from m1nd_lab.verbs.memory.remembered import ago, author_of, evidence_note
 
 _SHOWN_OF_CLAIM = 400
+_FEWEST_FIRST, _MOST_FIRST, _CLOSE_TO_BEST = 5, 10, 0.6
 
 
 class ScoreBreakdown(Record, frozen=True):
@@ -86,6 +88,12 @@ class Sought(Answer, frozen=True, kw_only=True):
     sufficiency: Sufficiency
     trust_envelope: TrustEnvelope
     filtering_reason: str | None
+
+    def ranks(self, name: str) -> Sequence[float]:
+        """Hits that score far below the best wait for the cursor."""
+        least = _CLOSE_TO_BEST * self.results[0].score if self.results else 0
+        is_first = (n < _FEWEST_FIRST or (n < _MOST_FIRST and hit.score >= least) for n, hit in enumerate(self.results))
+        return [position + LATER * (not first) for position, first in enumerate(is_first)]
 
     def blocks(self) -> list[Block]:
         return [Listing([_row(hit) for hit in self.results])]

@@ -167,6 +167,7 @@ class _Guide:
     def __init__(self, context: Context, path: str | None) -> None:
         self._context = context
         self._path = path if path in context.snapshot.files else None
+        self._node: str | None = None  # What the intent names.
 
     def overview(self, missing: list[str]) -> Help:
         verbs = public_verbs()
@@ -210,7 +211,9 @@ class _Guide:
         ).then(*self._first_step(known, example))
 
     def route(self, intent: str, stage: Stage | None, recent: list[str], count: int) -> Help:
-        wanted = _stems(intent)
+        names = (word for word in re.findall(r"(?<=\s)[\w.]*\w", intent[:500]) if not word.islower() or "_" in word)
+        self._node = next((name for name in names if len(self._context.nodes_named(name)) == 1), None)
+        wanted = _stems(intent.replace(self._node, "") if self._node else intent)
         known = {v.name: (_stems(f"{v.name} {v.cues}"), _stems(v.question)) for v in public_verbs()}
 
         def fit(name: str) -> float:
@@ -276,7 +279,8 @@ class _Guide:
 
     def _suggest(self, known: Verb, query: str | None = None) -> Suggestion:
         arguments = self._context.example(known)["arguments"]
-        own = {"file_path": self._path, "node_id": self._path, "center": self._path, "query": query}
+        own = dict.fromkeys(("node_id", "center"), self._node or self._path) | {"target": self._node}
+        own |= {"file_path": self._path, "query": query}
         return Suggestion(
             known.name, known.question, call(known.name, **{k: own.get(k) or v for k, v in arguments.items()})
         )
