@@ -12,6 +12,7 @@ from m1nd_lab.analysis.impact import spread
 from m1nd_lab.editing.moving.examples import MOVE_PLACEHOLDERS, easy_move
 from m1nd_lab.graph.lookup import files_too_short, matching_nodes, nearest_nodes, sure_reference
 from m1nd_lab.graph.model import TYPE_KINDS
+from m1nd_lab.graph.roles import outside_product
 from m1nd_lab.graph.snapshot import Snapshot
 from m1nd_lab.graph.stated import NO_LINE
 from m1nd_lab.indexing.derived import Derivation
@@ -137,6 +138,14 @@ class Context:
 
     def nodes_named(self, reference: str) -> list[int]:
         return matching_nodes(self.snapshot, self.in_graph(reference), self.content)
+
+    def nodes_mentioned(self, sentence: str) -> list[int]:
+        """The product's symbols that a sentence names by words that are plainly code, where only one bears the name."""
+        words = (word for word in re.findall(r"(?<=\s)[\w.]*\w", sentence[:500]) if not word.islower() or "_" in word)
+        outside = outside_product(self.snapshot)
+        named = ([n for n in matching_nodes(self.snapshot, word) if not outside[n]] for word in words)
+        symbols = ([node for node in found if self.snapshot.nodes[node].parent >= 0] for found in named)
+        return [found[0] for found in symbols if len(found) == 1]
 
     def is_past_the_end(self, reference: str) -> bool:
         return bool(files_too_short(self.snapshot, self.in_graph(reference)))

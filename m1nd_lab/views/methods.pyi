@@ -1408,10 +1408,10 @@ class VerbMethods:
         r"""What does this edit plan overlook?
 
         Finds the files outside the plan that use a planned file directly, or that mostly change with one. To delete or
-        rename a file that is still in use is critical. It judges whole files, so a gap may need no edit.
+        rename a file that is still in use is critical. Where it judges a whole file, a gap may need no edit.
 
         Args:
-            actions: Each has `action_type` (modify, create, delete, rename or test) and `file_path`, and may have `description` and `depends_on`, the paths of actions that come first. A bare path means modify.
+            actions: Each has `action_type` (modify, create, delete, rename or test) and `file_path`, and may have `description` and `depends_on`, the paths of actions that come first. A bare path means modify. To modify one symbol of a file, name that in place of the path.
             include_test_impact: Say which changed files a test reaches.
             include_risk_score: Score the plan and its riskiest files.
             agent_id: A name to sign the call with. It confers no authority.
@@ -1744,7 +1744,7 @@ class VerbMethods:
         with `lab.undo(batch_id)`.
 
         Args:
-            edits: Each file with its whole new text. A file that does not exist is created.
+            edits: Each file with its whole new text or, with `old_text`, what replaces that part. A new file is created.
             atomic: Whether one file that cannot be written stops them all. If not, the others are written.
             reingest: Whether a pinned graph takes the files in. Any other graph always does.
             verify: Whether to judge the change. The owner's check command, if there is one, runs before it and after.
@@ -3033,7 +3033,7 @@ class VerbMethods:
         which is there again when the lab is reopened: a repository that it no longer names is dropped.
 
         Args:
-            repos: Each with a `name`, a `path` and, if it is no code, the `adapter` that `ingest` would take. The project belongs to them whether it is listed or not.
+            repos: Each with a `name`, a `path` and, if it is no code, the `adapter` that `ingest` would take. The project belongs to them whether it is listed or not. List it alone to drop all the others.
             detect_cross_repo_edges: Link imports to a sibling's packages, requests to its routes, and so on.
             incremental: Parse only those of the siblings' files whose content is new to the cache.
             agent_id: A name to sign the call with. It confers no authority.
@@ -3094,7 +3094,7 @@ class VerbMethods:
 
         Args:
             path: An ingested document, or a folder of them.
-            node_id: A document's node. That of a section keeps to the section.
+            node_id: A document's node. That of a section keeps to the section. A node of the code gives the documents that mention it.
             top_k: The most targets to return.
             agent_id: A name to sign the call with. It confers no authority.
             reply: Over MCP: compact text, or the result's data as structured content.
@@ -3120,7 +3120,7 @@ class VerbMethods:
         Compares each target with its signature and source as they were when the document was ingested or last changed.
 
         Args:
-            path: An ingested document, or a folder of them.
+            path: An ingested document, or a folder of them. "." means all.
             node_id: A document's node.
             scope: Keep to the findings about code under this path prefix.
             agent_id: A name to sign the call with. It confers no authority.

@@ -28,6 +28,9 @@ class SyntaxFault(Record, frozen=True):
     problem: str
 
 
+_DESCRIBED_TESTS = 3
+
+
 class Effects(Record, frozen=True):
     """The first rows of a review. `totals` has the true lengths. `syntax_errors` are those that the change adds."""
 
@@ -63,12 +66,21 @@ class Effects(Record, frozen=True):
         def listing(name: str, title: str, rows: list[Row], *, folded: bool = False) -> Listing:
             return Listing(rows, f"{title} ({self.totals[name] or 0:,})", folded)
 
+        # An import says nothing beside a use in the same file.
+        used = {(use.file_path, use.target) for use in self.callers if not use.reason.startswith("imports ")}
+        callers = [
+            u for u in self.callers if not u.reason.startswith("imports ") or (u.file_path, u.target) not in used
+        ]
+        far = [tests.file_path for tests in self.tests[_DESCRIBED_TESTS:]]
+        tests = [tests.row() for tests in self.tests[:_DESCRIBED_TESTS]] + [
+            Row("Further off", words=", ".join(far))
+        ] * bool(far)
         return [
             Listing([Row("", fault.file_path, note=fault.problem) for fault in self.syntax_errors], "Syntax errors"),
             listing("broken_references", "Broken references", [u.row(shows_code=True) for u in self.broken_references]),
-            listing("callers", "Callers affected", [use.row() for use in self.callers]),
+            listing("callers", "Callers affected", [use.row() for use in callers]),
             listing("possible_callers", "Possible callers", [use.row() for use in self.possible_callers], folded=True),
-            listing("tests", "Test files to run", [tests.row() for tests in self.tests]),
+            listing("tests", "Test files to run", tests),
             listing("missing_partners", "Usually changed too", [partner.row() for partner in self.missing_partners]),
         ]
 

@@ -171,7 +171,7 @@ def _next_step(
         found = snapshot.nodes[node]
         return found.id, signed_read(context, node), hint.format(clipped(found.qualname, 60)), "proving"
 
-    asked, lead = first(_asked_about(question, trail)) if question else None, first(leading)
+    asked, lead = first(_asked_about(context, question, trail)) if question else None, first(leading)
     if (
         question
         and _ABOUT_THE_PAST.search(question.statement)
@@ -190,12 +190,13 @@ def _next_step(
     return read(lead, "Go on from {}")
 
 
-def _asked_about(question: Claim, trail: Trail) -> list[str]:
-    """The question's own nodes, and then those of the trail that it names, the fullest names first."""
+def _asked_about(context: Context, question: Claim, trail: Trail) -> list[str]:
+    """The question's own nodes, those of the trail that it names, the fullest names first, then any other."""
     words = {word.rstrip(".") for word in re.findall(r"[\w./-]+", question.statement)}
     named = [anchor for anchor in trail.anchors if anchor.label in words or anchor.label.rpartition(".")[2] in words]
     named.sort(key=lambda anchor: anchor.label not in words)
-    return [anchor.node_id for anchor in (*question.anchors, *named)]
+    others = (context.snapshot.nodes[node].id for node in context.nodes_mentioned(question.statement))
+    return [*(anchor.node_id for anchor in (*question.anchors, *named)), *others]
 
 
 def _hints(

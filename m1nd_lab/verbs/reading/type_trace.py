@@ -1,4 +1,5 @@
 from collections import defaultdict
+from collections.abc import Sequence
 from typing import Annotated, ClassVar, Literal, Self
 
 from msgspec.structs import replace
@@ -11,7 +12,7 @@ from m1nd_lab.graph.model import TYPE_KINDS
 from m1nd_lab.graph.slice import Slice, SliceEdge
 from m1nd_lab.refusal import call
 from m1nd_lab.store.record import Record
-from m1nd_lab.text.answer import Answer
+from m1nd_lab.text.answer import LATER, Answer
 from m1nd_lab.text.blocks import Block, Code, Drawing, Listing, Row, Table
 from m1nd_lab.text.wording import clipped, counted, label_of, place_of
 from m1nd_lab.verbs.arguments import NodeRef
@@ -67,6 +68,10 @@ class TypeTraced(Answer, frozen=True, kw_only=True):
         by_file = [Table(("file", "listed"), files, "By file")] if 1 < len(files) < len(self.usages) else []
         drawing = [Drawing(self._slice())]
         return [*drawing, Listing(users, "Used by"), Listing(named, "Types that it names"), *by_file]
+
+    def ranks(self, name: str) -> Sequence[float]:
+        """Of what lies further off, only subtypes come first."""
+        return [n + LATER * (use.hops > 1 and use.relation != "inherits") for n, use in enumerate(self.usages)]
 
     def page(self, start: int, stop: int) -> Self:
         page = super().page(start, stop)

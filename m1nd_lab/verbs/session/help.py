@@ -211,9 +211,9 @@ class _Guide:
         ).then(*self._first_step(known, example))
 
     def route(self, intent: str, stage: Stage | None, recent: list[str], count: int) -> Help:
-        names = (word for word in re.findall(r"(?<=\s)[\w.]*\w", intent[:500]) if not word.islower() or "_" in word)
-        self._node = next((name for name in names if len(self._context.nodes_named(name)) == 1), None)
-        wanted = _stems(intent.replace(self._node, "") if self._node else intent)
+        named = self._context.nodes_mentioned(intent)
+        self._node = self._context.shortest_reference(named[0]) if named else None
+        wanted = _stems(intent.replace(self._context.snapshot.nodes[named[0]].name, "") if named else intent)
         known = {v.name: (_stems(f"{v.name} {v.cues}"), _stems(v.question)) for v in public_verbs()}
 
         def fit(name: str) -> float:
