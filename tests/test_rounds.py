@@ -14,8 +14,8 @@ from repos import commit_all, git, write
 
 from m1nd_lab import Lab
 from m1nd_lab.cli import main
+from m1nd_lab.rounds import score_round
 from m1nd_lab.rounds.blinded.layout import RoundFolder
-from m1nd_lab.rounds.blinded.scoring import score_round
 
 AGENT = shlex.join([sys.executable, str(Path(__file__).with_name("lane_agent.py")), "{mcp_config}"])
 TRAINED, MISSION = "m1nd-trained", "m1nd-mission-control"

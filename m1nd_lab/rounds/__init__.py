@@ -1,5 +1,6 @@
 """Finding out whether m1nd Lab helps: scripted scenarios, and blinded rounds of outside agents."""
 
+# Every `m1nd-lab` command loads this package, so its functions import what they need.
 import os
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -7,7 +8,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from m1nd_lab.views.result import Result
 
-__all__ = ["summarize"]
+__all__ = ["score_round", "summarize"]
 
 
 def summarize(
@@ -21,9 +22,18 @@ def summarize(
 
     Money and time are projected only from the prices that you pass.
     """
-    # Imported here, since every `m1nd-lab` command loads this package.
     from m1nd_lab.rounds.scenarios.summary import Prices, summary_of
     from m1nd_lab.views.result import StillResult
 
     prices = Prices(input_price_per_1m, time_value_per_hour_usd, tasks_per_day)
     return StillResult("bench", summary_of(Path(folder).expanduser(), prices))
+
+
+def score_round(folder: str | os.PathLike[str]) -> "Result":
+    """Score a round from what its lanes left. A notebook shows the report with charts, and its rows are the modes.
+
+    The answer key's `check` commands run on a copy of each lane's workspace, and so run code that an agent wrote.
+    """
+    from m1nd_lab.rounds.blinded.scoring import report_of
+
+    return report_of(folder)

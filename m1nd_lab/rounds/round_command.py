@@ -144,7 +144,7 @@ def score(
     as_json: Annotated[bool, typer.Option("--json", help="Print the report's data.")] = False,
 ) -> None:
     """Score the lanes, and save report.json and report.html in the round's folder."""
-    from m1nd_lab.rounds.blinded.scoring import score_round
+    from m1nd_lab.rounds import score_round
 
     path = _opened(context, folder).path
     report = score_round(path)

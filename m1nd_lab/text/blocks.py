@@ -54,13 +54,14 @@ class Listing:
 
 @dataclass(frozen=True)
 class Table:
-    """If `node_ids` is given, each row is about that node."""
+    """If `node_ids` is given, each row is about that node. Text leaves out a table that only sums up its rows."""
 
     columns: Sequence[str]
     rows: Sequence[Sequence[Cell]]
     title: str = ""
     node_ids: Sequence[str] = ()
     folded: bool = False
+    in_text: bool = True
 
 
 @dataclass(frozen=True)

@@ -51,6 +51,8 @@ def cell_text(value: Cell) -> str:
 
 
 def _block(block: Block, answer: Answer) -> Iterator[str]:
+    if isinstance(block, Table) and not block.in_text:
+        return
     if isinstance(block, Listing | Table) and block.rows and block.title:
         yield f"{one_line(block.title)}:"
     if isinstance(block, Listing):

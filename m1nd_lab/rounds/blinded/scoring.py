@@ -13,11 +13,7 @@ from m1nd_lab.views.result import Result, StillResult
 _SCORERS = {"bug-hunt": hunt_report, "real-world": work_report, "reliability": reliability_report}
 
 
-def score_round(folder: str | os.PathLike[str]) -> Result:
-    """Score a round from what its lanes left. A notebook shows the report with charts, and its rows are the modes.
-
-    The answer key's `check` commands run on a copy of each lane's workspace, and so run code that an agent wrote.
-    """
+def report_of(folder: str | os.PathLike[str]) -> Result:
     opened = RoundFolder.open(folder)
     key, kind = opened.key(), opened.round.kind
     outcomes, ignored = collect(opened, key)

@@ -65,13 +65,19 @@ class TypeTraced(Answer, frozen=True, kw_only=True):
     def blocks(self) -> list[Block]:
         users, named = ([self._row(u) for u in self.usages if u.direction == way] for way in ("forward", "reverse"))
         files = [(group.file_path, group.usage_count) for group in self.by_file or ()]
-        by_file = [Table(("file", "listed"), files, "By file")] if 1 < len(files) < len(self.usages) else []
+        by_file = (
+            [Table(("file", "listed"), files, "By file", in_text=False)] if 1 < len(files) < len(self.usages) else []
+        )
         drawing = [Drawing(self._slice())]
         return [*drawing, Listing(users, "Used by"), Listing(named, "Types that it names"), *by_file]
 
     def ranks(self, name: str) -> Sequence[float]:
-        """Of what lies further off, only subtypes come first."""
-        return [n + LATER * (use.hops > 1 and use.relation != "inherits") for n, use in enumerate(self.usages)]
+        """Imports wait, and so does all that lies further off but the type's own subtypes."""
+        family, ranks = {self.target.node_id}, []
+        for position, use in enumerate(self.usages):
+            family |= {use.node_id} if use.relation == "inherits" and use.via in family else set()
+            ranks.append(position + LATER * (use.node_id not in family and (use.hops > 1 or use.relation == "imports")))
+        return ranks
 
     def page(self, start: int, stop: int) -> Self:
         page = super().page(start, stop)
