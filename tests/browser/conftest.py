@@ -12,6 +12,8 @@ from repos import write
 from m1nd_lab.store.folders import StateFolder
 from m1nd_lab.views.launcher import starter_notebook
 
+from .mermaid import Mermaid
+
 
 @pytest.fixture(scope="package")
 def jupyterlab(tmp_path_factory):
@@ -48,3 +50,8 @@ def page(jupyterlab):
     with watched_page(jupyterlab.notebook.page.context.browser) as opened:
         yield opened
         assert opened.outside == []
+
+
+@pytest.fixture(scope="package")
+def mermaid(jupyterlab):
+    return Mermaid(jupyterlab.notebook.page)
