@@ -9,10 +9,12 @@ from functools import partial
 from pathlib import Path
 
 import pytest
+from repos import write
 
 from m1nd_lab import Lab, Refusal
 from m1nd_lab.store.database import FORMAT_VERSION
 from m1nd_lab.store.folders import StateFolder
+from m1nd_lab.store.shelves import Shelf
 
 SAMPLES = Path(__file__).parent / "stores"
 FORMATS = range(1, FORMAT_VERSION + 1)
@@ -115,6 +117,26 @@ def test_the_records_of_every_format_read_back(tmp_path, open_lab, version):
     defects = run_sql(store, "SELECT * FROM defects")
     assert len(lab.cross_verify().stale_evidence) == 2
     assert run_sql(store, "SELECT * FROM defects") == defects  # That change was entered before.
+
+
+@pytest.mark.parametrize("version", FORMATS[1:])
+def test_the_analyses_of_every_format_read_back(tmp_path, open_lab, version):
+    root, _ = install(tmp_path, version)
+    source = (root / "tax.py").read_text()
+    write(root, {"guide.md": "# Tax\n\nIt comes from `rate()`.\n", "tax.py": source.replace("0.2", "0.3")})
+    lab = open_lab(root)
+    assert [finding.class_ for finding in lab.document_drift(path="guide.md")] == ["code_change_unreflected"]
+    assert lab.auto_ingest_status().manifest_entries == 1
+    assert lab.federate_auto().current_repo.name == "shop"
+    assert [antibody.name for antibody in lab.antibody_list()] == ["Calls rate"]
+    assert "broken_reference" in [alert.kind for alert in lab.alerts_list()]
+
+
+def test_the_latest_sample_has_a_record_for_every_shelf(tmp_path, open_lab, monkeypatch):
+    shelves, opened = [], Shelf.__init__
+    monkeypatch.setattr(Shelf, "__init__", lambda shelf, *given: (shelves.append(shelf), opened(shelf, *given))[1])
+    open_lab(install(tmp_path, FORMAT_VERSION)[0])
+    assert shelves and [shelf._kind for shelf in shelves if not shelf.all()] == []
 
 
 @pytest.mark.parametrize("left", ["restored from a dump", "closed", "killed"])

@@ -3,6 +3,7 @@
 Run it once for each new format. Calls are listed by the format that brought them, so it runs on older code too.
 """
 
+import runpy
 import shutil
 import sqlite3
 import tempfile
@@ -62,9 +63,33 @@ def fill_format_2(lab: Lab, root: Path) -> None:
     lab.edit_preview("notes.txt", "Two\n")
     with suppress(Refusal):
         scout.apply("notes.txt", "Three\n")
+    _fill_analyses(lab, root)
     # The server writes these two.
     engine.journal.record_reply(1, 200)
     engine.authority.grant_while(scout._caller, ["learn"], Process(pid=1, process_started=0))
+
+
+def _fill_analyses(lab: Lab, root: Path) -> None:
+    """The records of watching, documents, the map and the like. The project is left as it was."""
+    tax, guide = root / "tax.py", root / "guide.md"
+    source = tax.read_text()
+    lab.daemon_start()
+    tax.write_text(source.replace("def rate(", "def duty("))
+    lab.daemon_tick()
+    lab.daemon_stop()
+    tax.write_text(source)
+    guide.write_text("# Tax\n\nIt comes from `rate()`.\n")
+    lab.auto_ingest_start(".")
+    lab.auto_ingest_stop()
+    guide.unlink()
+    lab.federate([{"name": "shop", "path": str(root)}])
+    lab.antibody_create(name="Calls rate", pattern={"nodes": [{"role": "callee", "label_contains": "rate"}]})
+    lab.xray_retag({"path_prefix": "tax.py"}, "add", ["reviewed"], mode="commit")
+    with lab.record():
+        runpy.run_path(str(tax))["total"]([1])
+    lab.skeleton_candidate()
+    lab.candidate_lease("acquire")
+    lab.system_blocks_reconcile(expected_store_version=1)
 
 
 def portable(text: str, home: Path, kept: Path) -> str:
