@@ -4,7 +4,7 @@ import json
 import statistics
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -12,6 +12,7 @@ from typing import Any
 from bench_edits import Subject, choose_subject
 
 from m1nd_lab import Refusal
+from m1nd_lab.graph.snapshot import Snapshot
 from m1nd_lab.lab import Lab
 from m1nd_lab.retrieval.words import count_words
 from m1nd_lab.source.decoding import digest
@@ -23,6 +24,15 @@ def cold(root: str) -> dict[str, Any]:
     start = time.perf_counter()
     with Lab(root):
         return {"seconds": time.perf_counter() - start}
+
+
+def asked(root: str, node: str, query: str) -> dict[str, Any]:
+    """The two verbs that must stay quick at any size. It changes no file."""
+    start = time.perf_counter()
+    with Lab(root) as lab:
+        reopen, snapshot = time.perf_counter() - start, lab._engine.indexer.current.snapshot
+        verbs = {"impact": partial(lab.impact, node), "seek": partial(lab.seek, query)}
+        return {"reopen": reopen, **_first_and_warm(verbs), **_sizes(snapshot)}
 
 
 def warm(root: str, file: str, node: str, query: str) -> dict[str, Any]:
@@ -42,7 +52,7 @@ def warm(root: str, file: str, node: str, query: str) -> dict[str, Any]:
             "why": partial(lab.why, subject.dependent.id, asked.id),
             "search": partial(lab.search, asked.name),
         }
-        calls = {name: [_timed(verb) for _ in range(1 + WARM_CALLS)] for name, verb in verbs.items()}
+        calls = _first_and_warm(verbs)
         analyses = {name: _timed(verb) for name, verb in _analyses(lab, subject).items()}
         edits = {
             "body": _edit(lab, subject, subject.with_statement),
@@ -53,8 +63,7 @@ def warm(root: str, file: str, node: str, query: str) -> dict[str, Any]:
         health = lab.health()
         return {
             "reopen": reopen,
-            "first": {name: times[0] for name, times in calls.items()},
-            "warm": {name: statistics.median(times[1:]) for name, times in calls.items()},
+            **calls,
             "analyses": analyses,
             "edits": edits,
             "versions": {"body": with_statement, "added": subject.with_function(with_statement, EDITS)},
@@ -62,12 +71,23 @@ def warm(root: str, file: str, node: str, query: str) -> dict[str, Any]:
             "node": asked.id,
             "query": query,
             "parsed": {path: part.language for path, part in snapshot.files.items() if part.parsed},
-            "lines": sum(part.line_count for part in snapshot.files.values() if part.parsed),
-            "nodes": len(snapshot.nodes),
-            "edges": len(snapshot.edges.source),
+            **_sizes(snapshot),
             "model": health.model or "none",
             "freshness": health.freshness,
         }
+
+
+def _first_and_warm(verbs: Mapping[str, Callable[[], object]]) -> dict[str, dict[str, float]]:
+    calls = {name: [_timed(verb) for _ in range(1 + WARM_CALLS)] for name, verb in verbs.items()}
+    return {
+        "first": {name: times[0] for name, times in calls.items()},
+        "warm": {name: statistics.median(times[1:]) for name, times in calls.items()},
+    }
+
+
+def _sizes(snapshot: Snapshot) -> dict[str, int]:
+    lines = sum(part.line_count for part in snapshot.files.values() if part.parsed)
+    return {"lines": lines, "nodes": len(snapshot.nodes), "edges": len(snapshot.edges.source)}
 
 
 def _analyses(lab: Lab, subject: Subject) -> dict[str, Callable[[], object]]:
@@ -113,6 +133,6 @@ def _timed(action: Callable[[], object]) -> float:
 if __name__ == "__main__":
     phase, *arguments = sys.argv[1:]
     try:
-        print(json.dumps(cold(*arguments) if phase == "cold" else warm(*arguments)))
+        print(json.dumps({"cold": cold, "asked": asked, "warm": warm}[phase](*arguments)))
     except Refusal as refusal:
         sys.exit(str(refusal))
