@@ -41,6 +41,7 @@ class Row:
     code_in_text: bool = False
     button: tuple[str, Call] | None = None  # A label, and the call that a click makes.
     words: str = ""  # What someone wrote. Both text and views print all of it.
+    example: Call | None = None  # Text prints it as JSON, and views as Python.
 
 
 @dataclass(frozen=True)

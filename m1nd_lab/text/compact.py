@@ -79,6 +79,7 @@ def _row(row: Row, answer: Answer) -> Iterator[str]:
     title = "" if row.path and f"/{row.path}".endswith(f"/{row.title}") else row.title
     line = " ".join(part for part in (place, title) if part) + (f" - {row.note}" if row.note else "")
     line += f": {row.words}" if row.words else ""
+    line += f" {call_text(row.example)}" if row.example else ""
     if row.code and row.code_in_text:
         yield one_line(line)
         yield from (clipped(code, _LONGEST_QUOTE) for code in _numbered(row.code, answer))

@@ -9,7 +9,7 @@ from typing import Any
 from markupsafe import Markup
 
 from m1nd_lab.graph.slice import Slice
-from m1nd_lab.refusal import Refusal, as_python
+from m1nd_lab.refusal import Call, Refusal, as_python
 from m1nd_lab.source.notebooks import cell_and_line
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Cell, Code, Diagram, Drawing, Facts, Listing, Picture, Row, Table
@@ -69,6 +69,9 @@ class Page:
         if cells and line:
             return "{}, cell {}, line {}".format(path, *cell_and_line(cells, line))
         return place_of(path, line)
+
+    def python(self, step: Call) -> str:
+        return as_python(step)
 
     def code(self, code: Code, limit: int = 50) -> Markup:
         lines = highlighted(code, self._answer.notebook_cells.get(code.path, ()), limit)

@@ -104,7 +104,7 @@ class ValidatedPlan(Answer, frozen=True, kw_only=True):
     checks_made: list[str]
 
     def blocks(self) -> list[Block]:
-        gaps = [Row("", g.file_path, g.line, note=f"{g.severity}: {g.reason}", tags=[g.severity]) for g in self.gaps]
+        gaps = [Row("", g.file_path, g.line, note=f"{g.severity}: {g.reason}") for g in self.gaps]
         blocks: list[Block] = [Listing(gaps, "Gaps")]
         if tests := self.test_coverage:
             lists = {"No test found for": tests.untested_files, "Tests to run": tests.tests_to_run}

@@ -67,7 +67,7 @@ class WatchStatus(Answer, frozen=True, kw_only=True):
 
     def blocks(self) -> list[Block]:
         facts = {"folders": ", ".join(self.roots) or None, "sections": self.section_count, "error": self.last_error}
-        rows = [Row(event.path, note=event.detail or event.action, tags=[event.action]) for event in self.recent_events]
+        rows = [Row(event.path, note=event.detail or event.action) for event in self.recent_events]
         return [Facts(facts), Listing(rows, "Latest first")]
 
 

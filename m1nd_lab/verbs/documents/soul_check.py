@@ -100,7 +100,7 @@ class SoulChecked(Answer, frozen=True, kw_only=True):
 
 
 @verb(
-    example={"soul_path": "{file}"},
+    example={"soul_path": "README.md"},
     stages=("handoff", "review"),
     cues="hand-off handoff document pathos soul still true stale claims verify curator",
     needs_graph=False,

@@ -65,7 +65,7 @@ READING_THE_SOUL = Approval("a git-ignored file", _need)
 
 
 @verb(
-    example={"soul_path": "{file}"},
+    example={"soul_path": "README.md"},
     stages=("orient", "handoff"),
     cues="hand-off handoff document pathos soul north star doctrine onboarding",
     needs_graph=False,

@@ -13,7 +13,7 @@ from m1nd_lab.retrieval.words import count_words, stems_of
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Listing, Prose, Row, Table
-from m1nd_lab.text.compact import answer_text, call_text
+from m1nd_lab.text.compact import answer_text
 from m1nd_lab.text.wording import counted, quoted
 from m1nd_lab.verbs.arguments import ONE_OR_MORE, PathRef
 from m1nd_lab.verbs.context import Context
@@ -109,7 +109,7 @@ class Help(Answer, frozen=True, kw_only=True):
             Table(Argument.__struct_fields__, [(a.name, a.accepts, a.default, a.meaning) for a in self.arguments]),
             Table(FamilyOfVerbs.__struct_fields__, [(f.family, f.purpose, ", ".join(f.verbs)) for f in self.families]),
             Listing(
-                [Row(s.tool, note=s.question + ("" if brief else f" {call_text(s.call)}")) for s in self.suggestions],
+                [Row(s.tool, note=s.question, example=None if brief else s.call) for s in self.suggestions],
                 title="Core verbs" if brief and self.tool is None else "",
             ),
         ]
