@@ -1,6 +1,6 @@
 """Investigate a codebase in JupyterLab, together with your coding agents.
 
-The public API is the three names below. Every module under this package is internal.
+The public API is the three names below and `%load_ext m1nd_lab`. Every module under this package is internal.
 """
 
 from importlib import import_module
@@ -14,6 +14,15 @@ if TYPE_CHECKING:
 __all__ = ["Lab", "Refusal", "Result"]
 
 _HOMES = {"Lab": "lab", "Refusal": "refusal", "Result": "views.result"}
+
+
+def load_ipython_extension(shell: Any) -> None:
+    """Add the `%m1nd` magic. IPython calls this for `%load_ext m1nd_lab`."""
+    from m1nd_lab.lab import Lab
+    from m1nd_lab.views.magic import register
+
+    # By its type, since `isinstance` would wake a lazy proxy among the notebook's variables.
+    register(shell, lambda value: issubclass(type(value), Lab) and not value._engine.is_closed)
 
 
 def __getattr__(name: str) -> Any:
