@@ -108,6 +108,12 @@ def test_types_are_weak_in_typescript_and_files_of_one_go_package_need_no_import
     assert shape(lab.layers(scope="go")) == [["a.go"], ["b.go"]]
 
 
+def test_a_root_that_is_a_package_imports_its_modules_and_not_its_own_file(open_lab):
+    lab = open_lab({"__init__.py": "from .a import work\n", "a.py": f"from . import b\n{BODY}", "b.py": BODY})
+    assert "no cycle" in lab.layers().summary
+    assert lab.xray_orient(manifest={"forbid": [["a.py", "b.py"]]}).summary.startswith("1 violation")
+
+
 def test_the_breakers_leave_no_cycle_and_none_is_needless():
     weights = {
         (str(a), str(b)): 1 + a * b % 7 for a in range(14) for b in range(14) if a != b and (a * 5 + b * b) % 4 == 0

@@ -95,7 +95,7 @@ def _python(snapshot: Snapshot, path: str, sites: list[_Site], lines: Sequence[s
         text, targets = _python_statement(lines, line), [snapshot.nodes[site.target].file_path for site in modules]
         if text.startswith("from ") and len(targets) > text.count(",") + 1:
             # `from package import module` takes nothing from the package's own file.
-            targets.remove(min(targets, key=lambda target: len(target.rpartition("__init__.")[0] or target)))
+            targets.remove(min(targets, key=lambda target: len(re.sub(r"__init__\.\w+$", "", target))))
         binding = "types" if _is_for_type_checkers(lines, line) else _timing(snapshot, modules[0])
         yield from (Dependency(path, target, line, "imports", binding, text) for target in targets)
 
