@@ -123,8 +123,9 @@ def xray_gate(
         gaps.append(f"Taken to be outside the project, and so allowed: {', '.join(map(quoted, unknown[:5]))}.")
     if manifest_ratified and manifest is None:
         gaps.append("manifest_ratified was not used, since it holds only for an inline manifest.")
+    name = found.qualname if found.parent >= 0 else found.file_path
     answer = Gated(
-        summary=f"{verdict}: {found.qualname if found.parent >= 0 else found.file_path} in {module}; {reason}",
+        summary=f"{verdict}: {name if name == module else f'{name} in {module}'}; {reason}",
         verdict=verdict,
         node_id=found.id,
         node_module=module,

@@ -182,6 +182,8 @@ class Audit(Answer, frozen=True, kw_only=True):
     def git_in_words(self) -> str | None:
         if (git := self.git_state) is None:
             return None
+        if not git.commits:  # As for an installed package, whose virtual environment lies in some other clone.
+            return "no commit touches this folder"
         history = f"{counted(git.commits, 'commit')} by {counted(git.authors, 'author')}"
         return f"{git.branch or 'detached'}; {history}" + f", the last on {git.last_commit}" * bool(git.last_commit)
 
