@@ -5,6 +5,7 @@ import os
 import shlex
 import sys
 from collections import Counter
+from contextlib import closing
 from importlib.metadata import version
 from itertools import pairwise, takewhile
 from pathlib import Path
@@ -98,10 +99,34 @@ def call(
         if as_json:
             print(json.dumps(refusal.to_dict(), indent=2))
         else:
-            options = [*(["--repo", repo] if repo != "." else []), *(["--state-dir", state_dir] if state_dir else [])]
-            _explain(refusal, refusal.next_call and _as_command(refusal.next_call, options))
+            _explain(refusal, refusal.next_call and _as_command(refusal.next_call, _place_options(repo, state_dir)))
         raise typer.Exit(_REFUSED) from None
     print(json.dumps(answer.to_dict(), indent=2) if as_json else answer_text(answer))
+
+
+@app.command()
+def report(
+    file: Annotated[str, typer.Argument(help="Ends in .html, .md, .ipynb or, for a trail, .json.")] = "report.html",
+    trail: Annotated[str | None, typer.Option(metavar="ID", help="Report on this trail alone.")] = None,
+    mission: Annotated[str | None, typer.Option(metavar="ID", help="Report on this mission alone.")] = None,
+    repo: Repo = ".",
+    state_dir: StateDir = None,
+) -> None:
+    """Write a report of the investigation. A file that is there is replaced."""
+    from m1nd_lab.verbs.engine import Engine
+    from m1nd_lab.views.progress import ProgressBar
+    from m1nd_lab.views.reports.exporting import checked_target, export
+
+    try:
+        checked_target(file, trail, mission)  # Before indexing, which may take a while.
+        with ProgressBar() as progress:
+            engine = Engine(_folder(repo), StateFolder.open(state_dir), is_one_shot=True, progress=progress)
+            with closing(engine):
+                written = export(engine, file, trail, mission, progress)
+    except Refusal as refusal:
+        _explain(refusal, refusal.next_call and _as_command(refusal.next_call, _place_options(repo, state_dir)))
+        raise typer.Exit(_REFUSED) from None
+    print(f"Wrote {written}")
 
 
 @app.command()
@@ -264,6 +289,10 @@ def _json_object(text: str, verb: str) -> dict[str, Any]:
     hint = """Quote an object for the shell, as in: m1nd-lab call seek '{"query": "retry"}'"""
     step: Call = {"tool": "help", "arguments": {"tool_name": verb}}
     raise Refusal("invalid_params", f"The arguments are not a JSON object: {cause}.", hint, step)
+
+
+def _place_options(repo: str, state_dir: str | None) -> list[str]:
+    return [*(["--repo", repo] if repo != "." else []), *(["--state-dir", state_dir] if state_dir else [])]
 
 
 def _as_command(step: Call, options: list[str]) -> str:

@@ -196,6 +196,34 @@ class Lab(VerbMethods):
         """Put back the files of a batch as they were, unless any has changed since. This is itself a batch."""
         return self.call("undo", {"batch_id": batch_id})
 
+    def export(self, path: _Path, trail: str | Result | None = None, mission: str | Result | None = None) -> Path:
+        """Write a report of the whole investigation, of a trail or of a mission, and return its path.
+
+        A file that is there is replaced. Nothing of an ignored file goes into it, nor what looks like a credential.
+
+        Args:
+            path: Its ending picks the form: `.html` is a page that stands alone, `.md` is for a pull request, `.ipynb`
+                repeats the reading steps, and `.json` is a trail for `import_trail`.
+            trail: A trail's id, or a result that has one.
+            mission: A mission's id, or a result that has one.
+
+        Example:
+            >>> lab.export("findings.html")
+            >>> lab.export("rounding.json", trail=lab.trail_save("Rounding"))
+        """
+        from m1nd_lab.views.reports.exporting import export
+
+        with ProgressBar() as progress:
+            return export(self._open_engine, _path_text(path, "path"), trail, mission, progress)
+
+    def import_trail(self, path: _Path) -> Result:
+        """Take in a trail that `export` wrote in any clone. The result has its new `trail_id`, for `trail_resume`."""
+        from m1nd_lab.views.reports.importing import import_trail
+
+        with ProgressBar() as progress:
+            answer = import_trail(self._open_engine, _path_text(path, "path"), progress)
+        return Result("import_trail", answer, self._publisher)
+
     def close(self) -> None:
         """Stop serving and release the files. The journal stays."""
         if self._server:

@@ -26,6 +26,25 @@ _SHAPES = {
 }
 
 
+_PRIVATE_KEY = re.compile(r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY.*?(?:-----END [A-Z ]{0,30}PRIVATE KEY-*|\Z)", re.DOTALL)
+# A shape ends as soon as it is sure, and the credential may go on.
+_TOKENS = re.compile(rf"(?<![\w-])(?:{'|'.join(_TOKEN_SHAPES.values())})[\w+/=~-]*")
+_ASSIGNMENT = re.compile(r"[^=:]*[=:] ?([\"']?)")
+WITHHELD = "[withheld]"
+
+
+def without_secrets(text: str, *, is_code: bool = False) -> str:
+    """The text with a mark in place of each credential, and as many lines. In code, a bare word is only a name."""
+
+    def assigned(found: re.Match[str]) -> str:
+        name = _ASSIGNMENT.match(found[0])
+        return name[0] + WITHHELD if name and (name[1] or not is_code) else found[0]
+
+    text = _PRIVATE_KEY.sub(lambda key: WITHHELD + "\n" * key[0].count("\n"), text)
+    text = _SHAPES["a URL with a password"].sub(f"://{WITHHELD}@", _TOKENS.sub(WITHHELD, text))
+    return _SHAPES["an assigned secret"].sub(assigned, text)
+
+
 def unshareable(lines: Iterable[str]) -> tuple[int, str] | None:
     """The number of the first such line, and what it holds."""
     for number, line in enumerate(lines, 1):

@@ -24,14 +24,15 @@ class _Written(Record, frozen=True):
 
 def work_since(journal: Journal, seq_at_start: int) -> list[Event]:
     """Everyone's calls in this session. If it has none yet, those that the last session left unsaved."""
-    if events := _telling(journal.events(since=seq_at_start, limit=-1)):
+    if events := telling(journal.events(since=seq_at_start, limit=-1)):
         return events
     earlier = journal.events(limit=MOST_STEPS)
     last_save = max((event.seq for event in earlier if event.verb in _SAVING and event.outcome == "ok"), default=0)
-    return _telling([event for event in earlier if event.seq > last_save])
+    return telling([event for event in earlier if event.seq > last_save])
 
 
-def _telling(events: Sequence[Event]) -> list[Event]:
+def telling(events: Sequence[Event]) -> list[Event]:
+    """Without polling, and the further pages of replies."""
     return [event for event in events if event.verb not in _POLLING and "cursor" not in event.arguments]
 
 

@@ -30,6 +30,7 @@ class Step(Record, frozen=True):
     summary: str
     node_ids: list[str]
     outcome: Outcome
+    imported: bool = False  # From a file, so its number is another journal's.
 
     @property
     def identity(self) -> tuple[str, int, str, str]:
@@ -131,7 +132,7 @@ def step_of(event: Event, shown: Sequence[str] = ()) -> Step:
 
 
 def is_in(journal: Journal, step: Step) -> bool:
-    event = journal.event(step.seq)
+    event = None if step.imported else journal.event(step.seq)
     return event is not None and step_of(event).identity == step.identity
 
 

@@ -6,6 +6,18 @@ from m1nd_lab.investigation.journal import Event, Journal
 from m1nd_lab.refusal import as_python, call
 from m1nd_lab.verbs.catalog import VERBS
 
+_ABOUT_THE_CODE = ("reading", "retrieval", "change", "history", "architecture", "risk", "editing")
+_AUDITS = ("audit", "short_audit")
+_ABOUT_THE_STORE = ("xray_ledger", "antibody_list")
+
+
+def only_reads(name: str) -> bool:
+    """Whether a verb changes nothing and asks about the code, so that it means the same in another clone."""
+    verb = VERBS.get(name)
+    if verb is None or verb.writes != "none" or verb.reach != "all" or name in _ABOUT_THE_STORE:
+        return False
+    return verb.family in _ABOUT_THE_CODE or name in _AUDITS
+
 
 def python_of(journal: Journal, event: Event) -> str | None:
     """None if no call makes that step, or its arguments are no longer retained."""

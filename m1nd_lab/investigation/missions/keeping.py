@@ -59,6 +59,10 @@ class Missions:
         """Oldest first, as they were last written."""
         return self._open.all()
 
+    def all(self) -> list[Mission]:
+        """Open and closed, oldest first."""
+        return sorted([*self._closed.all(), *self._open.all()], key=lambda mission: mission.started)
+
     def glance(self, mission: Mission) -> Glance:
         """Counts the calls made since the mission was last written. It reads no source file and writes nothing."""
         stored, counted = self._glanced.get(mission.mission_id, (None, mission))

@@ -1,0 +1,27 @@
+"""Words that every form of a report shares."""
+
+import re
+from datetime import datetime
+
+from m1nd_lab.investigation.trails import Step
+from m1nd_lab.text.wording import clipped
+
+_LONGEST_ASKED = 70
+_NOT_THE_POINT = ("mission_id", "repo", "kind", "text", "message", "description")  # Or the summary repeats them.
+
+
+def code_spans(text: str) -> list[tuple[str, bool]]:
+    """A text in pieces, each with whether its author put it in backticks."""
+    pieces = re.split(r"(?<!`)`([^`\n]+)`(?!`)", text)
+    return [(piece, bool(number % 2)) for number, piece in enumerate(pieces) if piece]
+
+
+def asked_by(step: Step) -> str:
+    """What a call was about: the first of its arguments that is text."""
+    values = (value for name, value in step.arguments.items() if name not in _NOT_THE_POINT)
+    return clipped(" ".join(next((value for value in values if isinstance(value, str)), "").split()), _LONGEST_ASKED)
+
+
+def moment_of(step: Step) -> str:
+    moment = datetime.fromisoformat(step.time).astimezone()
+    return f"{moment.day} {moment:%b %H:%M}"
