@@ -54,6 +54,8 @@ def build_server(handle: Handler, tool_set: Callable[[], ToolSet]) -> Server[Any
         "m1nd-lab",
         version=version("m1nd-lab"),
         instructions=instructions(),
+        # No argument travels in a header. Unless it is told so, the SDK lists every tool at each call to find out.
+        get_tool_input_schema=lambda name: None,
         on_list_tools=list_tools,
         on_call_tool=handle,
         on_list_prompts=prompts.list_prompts,
