@@ -34,13 +34,16 @@ class _Paragraph:
         self.last = number
 
     def claim(self, label: str, kind: str, number: int) -> Claim:
-        self.takers.append(Claim(label, " ".join(self.lines), kind, line_start=self.first if self.lines else number))
+        text = self.takers[0].text if self.takers else " ".join(self.lines)
+        self.takers.append(Claim(label, text, kind, line_start=self.first if self.lines else number))
         return self.takers[-1]
 
     def end(self) -> None:
         """Lines that no claim took are the rest of the paragraph in whose middle a marker stood."""
-        for claim in self._interrupted if not self.takers else ():
-            claim.text, claim.line_end = " ".join([claim.text, *self.lines]), max(claim.line_end, self.last)
+        if self._interrupted and not self.takers:
+            text = " ".join([self._interrupted[0].text, *self.lines])
+            for claim in self._interrupted:
+                claim.text, claim.line_end = text, max(claim.line_end, self.last)
         self.lines, self.takers, self._interrupted = [], [], []
 
 

@@ -45,6 +45,7 @@ class Soul(NamedTuple):
 def read_soul(content: str) -> Soul:
     soul, lines = Soul([], []), dict(_written_lines(content))
     section, tissue, last = "", _tissue_of("pathos"), -1
+    parts: list[list[str]] = []  # The lines of each statement.
     for number, line in lines.items():
         bullet, under = _BULLET.match(line), lines.get(number + 1, "")
         is_underlined = line.strip() and not bullet and last != number - 1 and _UNDERLINE.fullmatch(under)
@@ -55,11 +56,13 @@ def read_soul(content: str) -> Soul:
             text = " ".join(line[bullet.end() if bullet else 0 :].split())
             before = soul.statements[-1] if last == number - 1 and not bullet else None
             if before and (before.is_bullet or tissue != "verifiable"):
-                soul.statements[-1] = before._replace(text=f"{before.text} {text}")
+                parts[-1].append(text)
             else:
                 soul.statements.append(Statement(text, number, section, tissue, bool(bullet)))
+                parts.append([text])
             last = number
-    return soul
+    whole = [first._replace(text=" ".join(texts)) for first, texts in zip(soul.statements, parts, strict=True)]
+    return Soul(soul.headings, whole)
 
 
 def _tissue_of(heading: str) -> Tissue:

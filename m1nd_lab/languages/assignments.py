@@ -11,6 +11,7 @@ from tree_sitter import Node
 from m1nd_lab.languages.trees import parts_of, text_of
 
 LONGEST = 300
+_MOST_REASSIGNMENTS = 200  # In one scope. Each use looks at them all.
 
 _ASSIGNMENTS = (
     *("assignment", "assignment_expression", "variable_declarator", "public_field_definition", "short_var_declaration"),
@@ -49,6 +50,8 @@ class Assignments:
     def __init__(self, nodes: Sequence[Node]) -> None:
         """`nodes` are all of a file's, each before its children."""
         self._by_name: dict[str, list[Assignment]] = defaultdict(list)
+        self._locals: dict[tuple[str, int], list[Assignment]] = defaultdict(list)  # By name and scope.
+        self._members: dict[str, list[Assignment]] = defaultdict(list)
         self._parameters = cache(_parameters)
         self._scopes: dict[int, tuple[Node, ...]] = {nodes[0].id: (nodes[0],)}  # Around each node, innermost first.
         for node in nodes:
@@ -60,8 +63,9 @@ class Assignments:
             for node in nodes
             for target, statement, value in _assigned(node)
         ]
-        for assignment in self.all:
-            self._by_name[assignment.name].append(assignment)
+        for one in self.all:
+            self._by_name[one.name].append(one)
+            (self._members[one.name] if one.is_member else self._locals[one.name, one.scope.id]).append(one)
 
     def value(self, use: Node) -> Node | None:
         found = self.reaching(use)
@@ -74,8 +78,7 @@ class Assignments:
     def is_outer(self, use: Node) -> bool:
         """Whether no function around the use has the name as a variable or parameter."""
         name, functions = name_of(use), [scope for scope in self._scopes[use.id] if is_function(scope)]
-        assigned = (one.scope for one in self._by_name.get(name, ()) if not one.is_member)
-        return not any(one in functions for one in assigned) and all(name not in self._parameters(f) for f in functions)
+        return not any((name, one.id) in self._locals or name in self._parameters(one) for one in functions)
 
     def reaching(self, use: Node) -> Assignment | None:
         """The one assignment that the use can see."""
@@ -88,7 +91,9 @@ class Assignments:
             return _member(scopes, known)
         for scope in scopes:
             is_hidden = is_nested and scope.type == "class_definition"  # Python's methods do not see their class.
-            here = [one for one in known if one.scope == scope and not one.is_member and not is_hidden]
+            here = [] if is_hidden else self._locals.get((name, scope.id), [])
+            if len(here) > _MOST_REASSIGNMENTS:
+                return None
             if here and not is_nested:
                 return _last_before(use, here, has_other=name in self._parameters(scope) or len(known) > 1)
             if name in self._parameters(scope):
@@ -96,7 +101,7 @@ class Assignments:
             if here:
                 return here[0] if len(here) == 1 else None
             is_nested = is_nested or is_function(scope)
-        return _member(scopes, [one for one in known if one.is_member])
+        return _member(scopes, self._members.get(name, []))
 
 
 def unwrapped(node: Node) -> Node:

@@ -131,6 +131,7 @@ class _Reader:
         self._assignments = assignments
         self._strings = strings
         self._kept_as = {one.value.id: one.name for one in assignments.all if one.value}
+        self._known_members: dict[tuple[int, int], tuple[dict[str, Node], bool]] = {}
 
     def invocation(self, node: Node) -> Invocation | None:
         # Python's grammar calls a member access an attribute.
@@ -183,7 +184,12 @@ class _Reader:
         return arguments, options, is_open
 
     def _members(self, node: Node, depth: int) -> tuple[dict[str, Node], bool]:
-        """Those of a pair or an object, and whether there may be others."""
+        """Those of a pair or an object, and whether there may be others. One object may be spread many times."""
+        if (node.id, depth) not in self._known_members:
+            self._known_members[node.id, depth] = self._read_members(node, depth)
+        return self._known_members[node.id, depth]
+
+    def _read_members(self, node: Node, depth: int) -> tuple[dict[str, Node], bool]:
         parts = parts_of(node)
         if node.type in _PAIRS and parts and parts[0].type != "computed_property_name":
             return {text_of(parts[0]).strip("\"':"): unwrapped(parts[-1])}, False
@@ -197,7 +203,8 @@ class _Reader:
             for more, is_unread in (self._members(part, depth) for part in parts):
                 if is_unread:
                     members.pop("method", None)  # What is spread later overrides it.
-                members, is_open = members | more, is_open or is_unread
+                members |= more
+                is_open = is_open or is_unread
             return members, is_open
         held = self._assignments.reaching(node) if depth and node.type == "identifier" else None
         if not (held and held.value and held.value.type == "object"):

@@ -48,8 +48,15 @@ class Strings:
         """`imported` is None in a language that can use a name of another file without importing it."""
         self._assignments = assignments
         self._imported = imported
+        self._texts: dict[tuple[int, int], str] = {}
 
     def text(self, node: Node, depth: int = _DEEPEST) -> str:
+        """Kept and cut short, since strings that are made of each other can multiply at each step."""
+        if (node.id, depth) not in self._texts:
+            self._texts[node.id, depth] = self._text(node, depth)[: 2 * LONGEST]
+        return self._texts[node.id, depth]
+
+    def _text(self, node: Node, depth: int) -> str:
         node = unwrapped(node)
         kind, parts = node.type, parts_of(node)
         if not depth or node.end_byte - node.start_byte > 2 * LONGEST:
@@ -88,7 +95,7 @@ class Strings:
 
     def _operated(self, operator: str, left: Node, right: Node, depth: int) -> str:
         if operator in ("+", ".", "+=", ".="):
-            return (self.text(left, depth) + self.text(right, depth))[: 2 * LONGEST]
+            return self.text(left, depth) + self.text(right, depth)
         if operator in ("??", "||", "or") and "env" in text_of(left).lower():
             return _default(self.text(right, depth))
         return _PLACEHOLDER.sub(HOLE, self.text(left, depth)) if operator == "%" else HOLE

@@ -1,12 +1,16 @@
 """Reading a unified diff, and laying its hunks on a file's lines in either direction."""
 
+import heapq
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 _HUNK = re.compile(r"@@ -(\d{1,9})(?:,(\d{1,9}))? \+(\d{1,9})(?:,(\d{1,9}))? @@")
-_GIT_HEADING = re.compile(r'diff --git ("?)(?:[abciow]/)?(.+)\1 \1(?:[abciow]/)?\2\1')
+_GIT_HEADING = re.compile(r'diff --git ("?)(?:[abciow]/)?(.{1,4096})\1 \1(?:[abciow]/)?\2\1')
+
+_GIT_QUOTED = re.compile(r'"(?:[^\\]|\\[abfnrtv"\\]|\\[0-3][0-7]{2})*"')
 
 
 class MalformedDiff(Exception):
@@ -33,16 +37,21 @@ class FileDiff:
         done = shift = 0
         for hunk in self.hunks:
             (start, wanted), put = hunk[side], hunk[1 - side].lines
-            places = range(done, len(lines) - len(wanted) + 1)
-            fitting = [
-                at for at in places if not wanted or (lines[at] == wanted[0] and lines[at : at + len(wanted)] == wanted)
-            ]
-            if not fitting:
+            at = _nearest_fit(lines, wanted, done, start + shift)
+            if at is None:
                 return None
-            at = min((abs(at - start - shift), at) for at in fitting)[1]
             result += [*lines[done:at], *put]
             done, shift = at + len(wanted), at - start
         return [*result, *lines[done:]]
+
+
+def _nearest_fit(lines: Sequence[str], wanted: list[str], first: int, expected: int) -> int | None:
+    stop = len(lines) - len(wanted) + 1
+    upwards, downwards = range(min(expected, stop) - 1, first - 1, -1), range(max(expected, first), stop)
+    for at in heapq.merge(upwards, downwards, key=lambda at: abs(at - expected)):
+        if not wanted or (lines[at] == wanted[0] and lines[at : at + len(wanted)] == wanted):
+            return at
+    return None
 
 
 def parse_diff(text: str) -> list[FileDiff]:
@@ -109,7 +118,7 @@ def _paths(old: str, new: str, *, renames: bool) -> list[str | None]:
 def _unquoted(name: str) -> str:
     if not (len(name) > 1 and name[0] == name[-1] == '"'):
         return name
-    try:
-        return name[1:-1].encode().decode("unicode_escape").encode("latin-1").decode()
-    except UnicodeError:
-        raise MalformedDiff(f"the name {name[:100]} is badly quoted") from None
+    if _GIT_QUOTED.fullmatch(name):
+        with suppress(UnicodeError):
+            return name[1:-1].encode().decode("unicode_escape").encode("latin-1").decode()
+    raise MalformedDiff(f"the name {name[:100]} is badly quoted")

@@ -1,5 +1,6 @@
 """The text of an HTML page, without its scripts and navigation."""
 
+import re
 from html.parser import HTMLParser
 from typing import Literal
 from urllib.parse import unquote
@@ -13,12 +14,17 @@ _BREAKS = (
     *("p", "div", "li", "dt", "dd", "tr", "pre", "blockquote", "section", "article", "main", "header", "footer"),
     *("aside", "table", "caption", "figcaption", "summary", "ul", "ol", "dl", "hr", "body", *_HEADINGS),
 )
+# Python's parser raises on these, which a browser takes for a comment and for no character.
+_MARKED_SECTION = re.compile(r"<!(?=\[(?!CDATA\[))")
+_ENDLESS_NUMBER = re.compile(r"&#\d{100,};?")
 
 
 def html_blocks(content: str) -> list[Block]:
     reading = _Reading()
-    reading.feed(content)
-    reading.close()
+    reading.feed(_ENDLESS_NUMBER.sub("\ufffd", _MARKED_SECTION.sub("<! ", content)))
+    # A browser drops a tag or comment that never ends. The parser would read the rest again from each `<` in it.
+    if not reading.rawdata.startswith("<"):
+        reading.close()
     reading.end_block()
     return reading.blocks
 

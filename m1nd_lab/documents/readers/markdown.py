@@ -28,7 +28,7 @@ def markdown_blocks(content: str) -> list[Block]:
             blocks.append(Block("code", token.content.rstrip("\n"), token.map[0] + 1, token.map[1]))
         elif token.type == "inline" and token.map and before:
             level = int(before.tag[1]) if before.type == "heading_open" else 0
-            (cells if before.tag in ("td", "th") else blocks).append(_inline(token, token.map, level, lines))
+            (cells if before.tag in ("td", "th") else blocks).append(_inline(token, token.map, level))
         elif token.type == "tr_close" and cells:
             text, references = " | ".join(cell.text for cell in cells), (r for cell in cells for r in cell.references)
             blocks.append(Block("table", text, cells[0].line_start, cells[0].line_end, 0, tuple(references)))
@@ -36,7 +36,7 @@ def markdown_blocks(content: str) -> list[Block]:
     return [block for block in blocks if block.text.strip()]
 
 
-def _inline(token: "Token", span: Sequence[int], level: int, lines: Sequence[str]) -> Block:
+def _inline(token: "Token", span: Sequence[int], level: int) -> Block:
     text, references, line = "", [], span[0] + 1
     for child in token.children or ():
         if child.type in ("softbreak", "hardbreak"):
@@ -49,12 +49,12 @@ def _inline(token: "Token", span: Sequence[int], level: int, lines: Sequence[str
             references.append(Reference(unquote(str(child.attrs["href"])), line, "link"))
         elif child.type == "text":
             text += child.content
-    references += _marked(lines, span)
+    references += _marked(token.content, span[0] + 1)
     if described := _DESCRIBED.match(text):
         references.append(Reference(described[1], span[0] + 1, "directive", "obj"))
     return Block("heading" if level else "paragraph", text.strip(), span[0] + 1, span[1], level, tuple(references))
 
 
-def _marked(lines: Sequence[str], span: Sequence[int]) -> Iterator[Reference]:
-    for number in range(*span):
-        yield from (Reference(target.strip(), number + 1, "marker") for target in _MARKER.findall(lines[number]))
+def _marked(source: str, first_line: int) -> Iterator[Reference]:
+    for number, line in enumerate(source.split("\n"), first_line):
+        yield from (Reference(target.strip(), number, "marker") for target in _MARKER.findall(line))
