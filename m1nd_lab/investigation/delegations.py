@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Literal, get_args
 
@@ -100,7 +100,8 @@ class Delegations:
         with locked(self.log.parent):
             yield
             # Written whole from the store, so a kill can leave neither half a row nor a lasting gap.
-            write_durably(self.log, msgspec.json.Encoder().encode_lines(self.outcomes()))
+            with suppress(OSError):  # The debrief is in the store by now, so a full disk must not deny it.
+                write_durably(self.log, msgspec.json.Encoder().encode_lines(self.outcomes()))
 
     def settle(self, outcome: Outcome) -> None:
         self._outcomes.put(outcome.delegation_id, outcome)

@@ -60,7 +60,12 @@ class Server:
                 self.stop()
                 raise Refusal("server_failed", "The MCP server did not start.", "Call lab.serve() again.")
             time.sleep(0.005)
-        self._announce()
+        try:
+            self._announce()
+        except OSError as error:
+            self.stop()
+            reason = f"The server cannot make itself known in {engine.state.path}: {error.strerror}."
+            raise Refusal("state_unavailable", reason, "Free some disk space, and call lab.serve() again.") from None
         atexit.register(self._withdraw)
 
     def stop(self) -> None:
