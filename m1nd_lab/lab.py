@@ -23,7 +23,7 @@ from m1nd_lab.verbs import approvals
 from m1nd_lab.verbs.dispatch import dispatch, require_open, unwrapped
 from m1nd_lab.verbs.engine import Engine
 from m1nd_lab.verbs.session.ingest import needs_ingest
-from m1nd_lab.views import exports
+from m1nd_lab.views import explorer, exports
 from m1nd_lab.views.console import Console
 from m1nd_lab.views.methods import VerbMethods
 from m1nd_lab.views.progress import ProgressBar
@@ -118,6 +118,18 @@ class Lab(VerbMethods):
     def unresolved(self) -> "pandas.DataFrame":
         """Return the call sites whose target is unknown: `source, name, file_path, line`."""
         return exports.unresolved_frame(self._index().snapshot)
+
+    def save_explorer(
+        self, path: _Path, *, scope: str | None = None, level: Literal["files", "symbols"] = "files"
+    ) -> Path:
+        """Write the graph as an `.html` page to search and click through, which needs no network. Return its path.
+
+        Args:
+            path: The file to write.
+            scope: A folder or a file to stay within.
+            level: Draw files, or the functions and types in them. Past 5,000, the least central are left out.
+        """
+        return explorer.save_graph(path, self._index(), scope and _path_text(scope, "scope"), level)
 
     def record(self, *, replace: bool = False) -> Recording:
         """Run a `with` block, and add the calls, time and errors of the project's functions in it to the graph.

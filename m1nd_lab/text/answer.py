@@ -62,6 +62,10 @@ class Answer(Record, frozen=True, kw_only=True):
     def slice(self) -> Slice | None:
         return next((block.slice for block in self.blocks() if isinstance(block, Drawing | Diagram)), None)
 
+    def diagram_in(self, format: str) -> str | None:
+        """The answer's own diagram as `mermaid` or `dot` source, if it is more than its slice."""
+        return None
+
     def shown_seq(self) -> int | None:
         """An earlier call whose view belongs under this one's."""
         return None

@@ -87,9 +87,12 @@ class Drawing:
 
 @dataclass(frozen=True)
 class Diagram:
+    """Where no Mermaid runs, views draw the `picture`, or else the slice."""
+
     source: str
     format: str
     slice: Slice
+    picture: "Picture | None" = None
 
 
 @dataclass(frozen=True)

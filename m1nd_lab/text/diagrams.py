@@ -6,8 +6,8 @@ from m1nd_lab.graph.slice import Slice, SliceEdge, distinctions
 from m1nd_lab.text.wording import clipped, one_line
 
 _LONGEST_LABEL = 80
-# Everything but plain words, since Mermaid reads labels as Markdown and HTML.
-_MERMAID_MARKUP = re.compile(r"[^\w ./]|(?<![^\W_])_|_(?![^\W_])|\.(?= )|^ ")
+# Everything but plain words, since Mermaid reads labels as Markdown and HTML, and `direction LR` anywhere.
+_MERMAID_MARKUP = re.compile(r"[^\w ./]|(?<![^\W_])_|_(?![^\W_])|\.(?= )|^ |(?<=direction) ")
 _MERMAID_SHAPES = {"file": ("[/", "/]"), "function": ("(", ")"), "module": ("[[", "]]")}
 _DOT_SHAPES = {"file": "note", "function": "box, style=rounded", "module": "tab"}
 
@@ -15,13 +15,13 @@ _DOT_SHAPES = {"file": "note", "function": "box, style=rounded", "module": "tab"
 def to_mermaid(graph: Slice, direction: str = "LR", *, relations: bool = True) -> str:
     names = {node.node_id: f"n{number}" for number, node in enumerate(graph.nodes)}
     lines = [f"flowchart {direction}"]
-    for node, label in zip(graph.nodes, _labels(graph), strict=True):
+    for node, label in zip(graph.nodes, labels_of(graph), strict=True):
         opening, closing = _MERMAID_SHAPES.get(node.kind, ("[", "]"))
-        lines.append(f'  {names[node.node_id]}{opening}"{_for_mermaid(label)}"{closing}')
+        lines.append(f'  {names[node.node_id]}{opening}"{for_mermaid(label)}"{closing}')
     for edge in graph.edges:
         arrow = {"possible": "-.->", "observed": "==>"}.get(edge.certainty, "-->")
-        relation = _for_mermaid(_relation(edge))
-        relation = relation if relation.isidentifier() else f'"{relation}"'
+        relation = for_mermaid(_relation(edge))
+        relation = relation if relation.isidentifier() else f'"{relation or "?"}"'
         lines.append(f"  {names[edge.source]} {arrow}{f'|{relation}|' * relations} {names[edge.target]}")
     lines += [f"  style {names[node.node_id]} stroke-width:3px" for node in graph.nodes if node.role == "focus"]
     return "\n".join(lines)
@@ -29,12 +29,12 @@ def to_mermaid(graph: Slice, direction: str = "LR", *, relations: bool = True) -
 
 def to_dot(graph: Slice, direction: str = "LR", *, relations: bool = True) -> str:
     names = {node.node_id: f"n{number}" for number, node in enumerate(graph.nodes)}
-    lines = ["digraph {", f"  rankdir={'TB' if direction == 'TD' else direction};"]
-    for node, label in zip(graph.nodes, map(_for_dot, _labels(graph)), strict=True):
+    lines = dot_opening(direction)
+    for node, label in zip(graph.nodes, map(for_dot, labels_of(graph)), strict=True):
         emphasis = ", penwidth=3" * (node.role == "focus")
         lines.append(f'  {names[node.node_id]} [label="{label}", shape={_DOT_SHAPES.get(node.kind, "box")}{emphasis}];')
     for edge in graph.edges:
-        attributes = [f'label="{_for_dot(_relation(edge))}"'] * relations
+        attributes = [f'label="{for_dot(_relation(edge))}"'] * relations
         attributes += ["style=dashed"] * (edge.certainty == "possible") + ["style=bold"] * (
             edge.certainty == "observed"
         )
@@ -42,19 +42,27 @@ def to_dot(graph: Slice, direction: str = "LR", *, relations: bool = True) -> st
     return "\n".join([*lines, "}"])
 
 
-def _for_mermaid(text: str) -> str:
+def dot_opening(direction: str) -> list[str]:
+    return ["digraph {", f"  rankdir={'TB' if direction == 'TD' else direction};"]
+
+
+def short(text: str) -> str:
+    return one_line(clipped(text, _LONGEST_LABEL))
+
+
+def for_mermaid(text: str) -> str:
     return _MERMAID_MARKUP.sub(lambda match: f"#{ord(match[0])};", text)
 
 
-def _for_dot(text: str) -> str:
+def for_dot(text: str) -> str:
     return text.replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;")
 
 
 def _relation(edge: SliceEdge) -> str:
-    return one_line(clipped(edge.relation, _LONGEST_LABEL))
+    return short(edge.relation)
 
 
-def _labels(graph: Slice) -> list[str]:
+def labels_of(graph: Slice) -> list[str]:
     labels = [clipped(node.label, _LONGEST_LABEL) for node in graph.nodes]
     parts = zip(labels, distinctions(graph.nodes, labels), (node.note for node in graph.nodes), strict=True)
     return [one_line(" ".join(filter(None, own)).rstrip()) or "?" for own in parts]

@@ -1,7 +1,9 @@
 """Answers and snapshots as DataFrames, networks and files."""
 
+import base64
 import os
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_type_hints
 
@@ -11,10 +13,11 @@ import numpy as np
 from m1nd_lab.graph.model import Evidence, Relation
 from m1nd_lab.graph.slice import Slice, SliceNode
 from m1nd_lab.graph.snapshot import Snapshot
-from m1nd_lab.refusal import Refusal
+from m1nd_lab.refusal import Refusal, call
+from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.compact import answer_text
-from m1nd_lab.text.diagrams import to_dot
+from m1nd_lab.text.diagrams import to_dot, to_mermaid
 from m1nd_lab.views.assets import render, styles
 from m1nd_lab.views.folding import fold
 from m1nd_lab.views.page import Page, slice_svg
@@ -25,6 +28,9 @@ if TYPE_CHECKING:
 
 _NODE_COLUMNS = ("id", "kind", "name", "qualname", "file_path", "line", "line_start", "line_end", "language")
 _SAVED_ROWS = 500
+_PICTURE_WIDTH = 1100
+_IMAGE = re.compile(r'<img [^<>]*?src="data:image/svg\+xml;base64,([^"]+)"([^<>]*)')
+_BOOKKEEPING = frozenset(Answer.__struct_fields__) - {"summary", "proof_state", "what_is_missing"}
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
@@ -69,11 +75,17 @@ def frame_of(answer: Answer) -> "pandas.DataFrame":
     import pandas
 
     if rows := answer.rows():
-        return pandas.json_normalize([row.to_dict() for row in rows])
+        return pandas.json_normalize([_fields(row) for row in rows])
     if answer.paged:
         row_type = get_type_hints(type(answer))[next(iter(answer.paged))].__args__[0]
         return pandas.DataFrame(columns=list(row_type.__struct_encode_fields__))
-    return pandas.json_normalize([answer.to_dict()])
+    return pandas.json_normalize([_fields(answer)])
+
+
+def _fields(row: Record) -> dict[str, Any]:
+    """Without the cursor, the next call and the like, where the row is a whole answer."""
+    left_out = _BOOKKEEPING if isinstance(row, Answer) else frozenset[str]()
+    return {name: value for name, value in row.to_dict().items() if name not in left_out}
 
 
 def network_of(graph: Slice) -> "networkx.DiGraph":
@@ -96,24 +108,41 @@ def readable(graph: Slice) -> Slice:
     return Slice((*folded.nodes, *groups), tuple(folded.edges))
 
 
-def save(
-    path: str | os.PathLike[str], verb: str, answer: Answer, graph: Callable[[], Slice], mermaid: Callable[[], str]
-) -> Path:
+def slice_in(verb: str, answer: Answer) -> Slice:
+    graph = answer.slice()
+    if graph is None:
+        hint = "impact, why, type_trace and diagram give one. For this one, use to_pandas(), .html, .csv or .json."
+        raise Refusal("no_slice", f"This {verb} result holds no slice of the graph.", hint, call("diagram"))
+    return graph
+
+
+def mermaid_of(verb: str, answer: Answer) -> str:
+    return answer.diagram_in("mermaid") or to_mermaid(readable(slice_in(verb, answer)))
+
+
+def save(path: str | os.PathLike[str], verb: str, answer: Answer) -> Path:
     writers: dict[str, Callable[[], str]] = {
         ".html": lambda: _document(verb, answer),
         ".json": lambda: msgspec.json.format(msgspec.json.encode(answer)).decode() + "\n",
-        ".csv": lambda: frame_of(answer).map(_inert).to_csv(index=False, lineterminator="\n"),
+        ".csv": lambda: _csv(answer),
         ".txt": lambda: answer_text(answer) + "\n",
-        ".svg": lambda: slice_svg(graph()),
-        ".mmd": lambda: mermaid() + "\n",
-        ".dot": lambda: to_dot(graph()) + "\n",
+        ".svg": lambda: _svg(verb, answer),
+        ".mmd": lambda: mermaid_of(verb, answer) + "\n",
+        ".dot": lambda: (answer.diagram_in("dot") or to_dot(slice_in(verb, answer))) + "\n",
     }
-    file = Path(path).expanduser()
+    return write(path, writers)
+
+
+def write(path: str | os.PathLike[str], writers: Mapping[str, Callable[[], str]]) -> Path:
+    """Write what the writer for the path's ending gives."""
+    if not isinstance(path, str | os.PathLike) or "\0" in str(path):
+        raise Refusal("invalid_params", f"{path!r} is no path.", f"Give one such as result{next(iter(writers))}.")
+    file = Path(os.path.expanduser(path))
     if file.suffix.lower() not in writers:
         raise Refusal("invalid_params", f"{file.name} has no known ending.", f"Use one of {', '.join(writers)}.")
     content = writers[file.suffix.lower()]()
     try:
-        file.write_text(content, encoding="utf-8")
+        file.write_bytes(content.encode(errors="replace"))
     except OSError as error:
         hint = "Choose a folder that exists and that you can write."
         raise Refusal("unwritable", f"{file} cannot be written: {error.strerror}.", hint) from None
@@ -134,9 +163,34 @@ def _whole_card(verb: str, answer: Answer) -> str:
     return page.card(verb)
 
 
-def _inert(cell: Any) -> Any:
-    """Keep a spreadsheet from running text as a formula."""
-    return f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA_STARTS) else cell
+def _svg(verb: str, answer: Answer) -> str:
+    """The first drawing of the static view, which holds each as an image."""
+    found = _IMAGE.search("".join(Page(answer).blocks()))
+    if found is None:
+        return slice_svg(slice_in(verb, answer))
+    drawing, height = base64.b64decode(found[1]).decode().strip(), re.search(r' height="(\d+)"', found[2])
+    # A picture that takes its size from the page needs one of its own.
+    if height and " width=" not in drawing.partition(">")[0]:
+        return drawing.replace("<svg", f'<svg width="{_PICTURE_WIDTH}" height="{height[1]}"', 1)
+    return drawing
+
+
+def _csv(answer: Answer) -> str:
+    import pandas
+
+    frame = frame_of(answer)
+    # Column by column, or whole numbers beside a null would be written as fractions.
+    cells = {name: pandas.Series(list(map(_cell, frame[name])), dtype=object) for name in frame}
+    return str(pandas.DataFrame(cells).to_csv(index=False, lineterminator="\n"))
+
+
+def _cell(value: Any) -> Any:
+    """Lists as JSON, and text in a form that a spreadsheet does not run as a formula."""
+    if isinstance(value, list | tuple | dict):
+        return msgspec.json.encode(value).decode()
+    if isinstance(value, float) and value.is_integer():
+        return int(value)
+    return f"'{value}" if isinstance(value, str) and value.startswith(_FORMULA_STARTS) else value
 
 
 def _column(snapshot: Snapshot, field: str) -> np.ndarray:

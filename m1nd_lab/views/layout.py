@@ -1,7 +1,7 @@
 """Placing a folded slice in columns, with every arrow running from a user on the left to what it uses."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 from posixpath import basename
@@ -33,6 +33,7 @@ class Box:
     y: float = 0
     width: float = 0
     height: float = BOX_HEIGHT
+    least_width: float = 40
 
 
 @dataclass(frozen=True)
@@ -52,9 +53,14 @@ class Picture:
 
 def lay_out(folded: Folded) -> Picture:
     marks = distinctions(folded.nodes, [node.label for node in folded.nodes])
-    boxes = [*map(_node_box, folded.nodes, marks), *map(_group_box, folded.groups)]
+    boxes = [*map(node_box, folded.nodes, marks), *map(_group_box, folded.groups)]
+    return arrange(boxes, folded.edges)
+
+
+def arrange(boxes: list[Box], links: Iterable[SliceEdge]) -> Picture:
+    """Place boxes in columns, so that arrows run from left to right."""
     number = {box.key: position for position, box in enumerate(boxes)}
-    edges = {(number[e.source], number[e.target]): e for e in folded.edges if e.source != e.target}
+    edges = {(number[e.source], number[e.target]): e for e in links if e.source != e.target}
     forward = _without_cycles(list(edges))
     bends: dict[tuple[int, int], list[Box]] = {}
     components = list(_components(boxes, forward, bends))
@@ -75,7 +81,7 @@ def lay_out(folded: Folded) -> Picture:
     return Picture(boxes, arrows, round(right + _MARGIN), round(top - 2 * _ROW_GAP + _MARGIN))
 
 
-def _node_box(node: SliceNode, distinction: str) -> Box:
+def node_box(node: SliceNode, distinction: str) -> Box:
     owner, _, name = node.label.rpartition(".")
     if is_stated(node.node_id):
         name, caption = node.label, node.kind
@@ -142,7 +148,7 @@ def _place(columns: list[list[Box]], top: float) -> tuple[float, float]:
             box.title = _shortened(box.title, int(_LONGEST_TITLE * stretch))
             box.caption = _shortened(box.caption, int(_LONGEST_CAPTION * stretch))
         width = _PADDING + max(
-            max(len(b.title) * _TITLE_ADVANCE, len(b.caption) * _CAPTION_ADVANCE, 40) for b in column
+            max(len(b.title) * _TITLE_ADVANCE, len(b.caption) * _CAPTION_ADVANCE, b.least_width) for b in column
         )
         y = top + (max(heights) - height) / 2
         for box in column:
@@ -159,7 +165,8 @@ def _shortened(text: str, length: int) -> str:
 
 def _arrow(edge: SliceEdge, stops: list[Box], *, backwards: bool = False) -> Arrow:
     """A path through boxes that stand left to right. One that runs backwards keeps clear of its opposite."""
-    shift = 9 if backwards else 0
+    # In a class diagram, a use must not end in the head that marks a base.
+    shift = 9 if backwards else -13 if edge.relation == "uses" else 0
     points = [(x, box.y + box.height / 2 + shift) for box in stops for x in (box.x, box.x + box.width)][1:-1]
     points = points[::-1] if backwards else points
     (tip_x, tip_y), back = points[-1], _HEAD_LENGTH if backwards else -_HEAD_LENGTH

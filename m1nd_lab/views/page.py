@@ -79,6 +79,8 @@ class Page:
 
     def _block(self, number: int, block: Block) -> Markup:
         state = self._states.get(number) or BlockState(self.rows)
+        if isinstance(block, Diagram) and block.picture:
+            return render("blocks.html", "diagram", self, block, self._block(number, block.picture))
         if isinstance(block, Drawing | Diagram):
             graph = block.slice.merged(state.added)
             drawing = self._drawing(number, graph, state) if graph.nodes else None

@@ -166,7 +166,7 @@ class Pane:
 def _drawn(visit: _Visit) -> tuple[int, Slice] | None:
     """The number of the block that holds the drawing, and all that it draws by now."""
     for number, block in enumerate(visit.outcome.blocks() if isinstance(visit.outcome, Answer) else ()):
-        if isinstance(block, Drawing | Diagram):
+        if isinstance(block, Drawing) or (isinstance(block, Diagram) and not block.picture):
             return number, block.slice.merged(visit.states[number].added)
     return None
 

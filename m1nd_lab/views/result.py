@@ -4,15 +4,13 @@ import os
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from m1nd_lab.graph.slice import Slice
-from m1nd_lab.refusal import Refusal, call
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Diagram
 from m1nd_lab.text.budget import DEFAULT_CHARACTERS
 from m1nd_lab.text.compact import answer_text
-from m1nd_lab.text.diagrams import to_mermaid
 from m1nd_lab.text.wording import clipped
 from m1nd_lab.views import exports
+from m1nd_lab.views.explorer import explorer_page
 from m1nd_lab.views.navigator import navigator_for
 from m1nd_lab.views.page import Page
 from m1nd_lab.views.pane import Pane
@@ -54,20 +52,25 @@ class Result:
 
     def to_networkx(self) -> "networkx.DiGraph":
         """Return the result's slice of the graph, keyed by node id. An edge runs from a user to what it uses."""
-        return exports.network_of(self._slice())
+        return exports.network_of(exports.slice_in(self._verb, self._answer))
 
     def to_mermaid(self) -> str:
         """Return the slice as Mermaid source, with the nodes that its view labels."""
-        return self._mermaid() or to_mermaid(exports.readable(self._slice()))
+        return exports.mermaid_of(self._verb, self._answer)
 
     def save(self, path: str | os.PathLike[str]) -> "Path":
         """Write the result to a file, and return its path.
 
         Args:
             path: Its ending picks the format: `.html`, `.json`, `.csv` or `.txt`, and for a result that holds a
-                slice also `.svg`, `.mmd` or `.dot`.
+                slice also `.svg`, `.mmd` or `.dot`. A result whose view has a map or a chart can save that as `.svg`.
         """
-        return exports.save(path, self._verb, self._answer, self._slice, self.to_mermaid)
+        return exports.save(path, self._verb, self._answer)
+
+    def save_explorer(self, path: str | os.PathLike[str]) -> "Path":
+        """Write the result's whole slice, unfolded, as an `.html` page to search and click through. Return its path."""
+        graph = exports.slice_in(self._verb, self._answer)
+        return exports.write(path, {".html": lambda: explorer_page(graph, self._answer.summary)})
 
     @property
     def widget(self) -> "LabWidget":
@@ -134,13 +137,6 @@ class Result:
         return next(
             (b.source for b in blocks if isinstance(b, Diagram) and b.format == "mermaid" and b.slice.nodes), None
         )
-
-    def _slice(self) -> Slice:
-        graph = self._answer.slice()
-        if graph is None:
-            hint = "impact, why, type_trace and diagram give one. For this result, use to_pandas()."
-            raise Refusal("no_slice", f"This {self._verb} result holds no slice of the graph.", hint, call("diagram"))
-        return graph
 
 
 class StillResult(Result):
