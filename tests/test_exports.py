@@ -23,6 +23,7 @@ TOKEN = "ghp_" + "a1B2" * 9
 
 
 def investigate(lab, root):
+    lab.audit(str(root))
     lab.impact("rate")
     lab.view(str(root / "shop/tax.py"))
     lab.view("secrets.env")
@@ -88,6 +89,15 @@ def test_secrets_and_this_machine_stay_behind(done, tmp_path, ending):
         assert "See shop/cart.py, …/notes/a.txt and " in text
 
 
+def test_only_paths_of_a_disk_and_real_secrets_are_taken_out(open_lab, tmp_path):
+    lab = open_lab({"a.py": 'def log_in(password1):\n    password = password1\n    token = "abc123def456"\n'})
+    kept = "GET /home/feed, /api/v1/users and https://example.org/a/b"
+    lab.note(f"{kept}; file://{lab.root}/a.py; A=x:/Users/me/b/c.py; db://me:pass1234@host", node_ids=["log_in"])
+    text = words_of(exported(lab, tmp_path / "out.html"))
+    assert f"{kept}; a.py; A=x:…/b/c.py; db://[withheld]@host" in text
+    assert "password = password1" in text and "abc123" not in text
+
+
 def test_markdown_keeps_text_as_text(done, tmp_path):
     text = exported(done, tmp_path / "pr.md")
     page = MarkdownIt("commonmark").render(text)
@@ -100,7 +110,7 @@ def test_markdown_fits_a_pull_request(open_lab, tmp_path):
     for number in range(40):
         lab.note(f"{number} " + "<>" * 990)
     text = exported(lab, tmp_path / "pr.md")
-    assert len(text) <= 60_000 and re.search(r"The HTML report has \d+ more", text)
+    assert len(text) <= 60_000 and re.search(r"And \d+ more", text)
 
 
 def test_with_no_conclusion_it_shows_what_was_read(open_lab, tmp_path):
@@ -118,7 +128,7 @@ def test_the_notebook_repeats_only_reads_in_another_clone(done, tmp_path):
     notebook = nbformat.read(done.export(tmp_path / "again.ipynb"), 4)
     nbformat.validate(notebook)
     calls = re.findall(r"lambda: lab\.(\w+)", "".join(cell.source for cell in notebook.cells))
-    assert calls == ["impact", "view", "view"]
+    assert calls == ["audit", "impact", "view", "view"]
     NotebookClient(notebook, timeout=120, resources={"metadata": {"path": clone / "docs"}}).execute()
     printed = "".join(output.get("text", "") for cell in notebook.cells for output in cell.get("outputs", ()))
     assert "Conclusion 1 rests on code that is as it was." in printed  # This clone lacks the edit.

@@ -12,7 +12,8 @@ from m1nd_lab.source.decoding import Unreadable
 from m1nd_lab.source.reading import Reader
 from m1nd_lab.source.roots import Roots
 
-_ABSOLUTE = re.compile(r"(?<![\w.:/~…*}>-])(?:/[\w.@+-]+){2,}|\b[A-Za-z]:(?:\\+[\w.@+-]+){2,}")
+SHORTENED = "…/"  # What stands for the start of a path.
+_ABSOLUTE = re.compile(r"(?<![\w./~…*}>-])(?:/[\w.@+-]+){2,}|\b[A-Za-z]:(?:\\+[\w.@+-]+){2,}")
 _HOMES = ("home", "Users")
 _SAME_EVERYWHERE = ("dev", "etc", "proc", "sys", "bin")
 _SETTING = re.compile(r"""[\w."' -]{1,100}[=:] *["']?([^\s"']{6,}?)["']?,?""")
@@ -43,7 +44,7 @@ class Sharing:
         phrases = {phrase for file in files for phrase in _phrases(reader, file)}
         phrases -= {phrase for phrase in phrases if phrase.isprintable() and os.path.exists(roots.absolute(phrase))}
         self._phrases = sorted(phrases, key=lambda phrase: (-len(phrase), phrase))
-        folders = {str(root.path): root.prefix for root in roots.loaded} | {str(roots.state): "…/"}
+        folders = {str(root.path): root.prefix for root in roots.loaded} | {str(roots.state): SHORTENED}
         self._folders = [
             (re.compile(rf"(?<![\w./-]){re.escape(folder)}(?:(/)|(?![\w-]|\.\w))"), folders[folder])
             for folder in sorted(folders, key=len, reverse=True)
@@ -63,6 +64,7 @@ class Sharing:
 
     def name(self, text: str) -> str:
         """A node's id, label or path, which only the folders of this machine are taken from."""
+        text = text.replace("file:///", "/")
         for folder, prefix in self._folders:
             text = folder.sub(partial(_from_its_root, prefix), text)
         return _ABSOLUTE.sub(_shortened, text)
@@ -93,10 +95,11 @@ def _from_its_root(prefix: str, found: re.Match[str]) -> str:
 def _shortened(found: re.Match[str]) -> str:
     """Only the end of a path on a disk. A URL's path, which looks the same, stays whole."""
     parts = re.split(r"[/\\]+", found[0])[1:]
-    is_on_disk = found[0][0] != "/" or parts[0] in _HOMES or os.path.exists("/" + "/".join(parts[:2]))
+    is_home = parts[0] in _HOMES and len(parts) > 2
+    is_on_disk = found[0][0] != "/" or is_home or os.path.exists("/" + "/".join(parts[:2]))
     if not is_on_disk or parts[0] in _SAME_EVERYWHERE:
         return found[0]
-    return "/".join(["…", *parts[2:][-2:]])
+    return SHORTENED + "/".join(parts[2:][-2:])
 
 
 def _phrases(reader: Reader, file: Path) -> list[str]:

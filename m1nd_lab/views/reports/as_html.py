@@ -19,6 +19,7 @@ from m1nd_lab.views.reports.contents import Reply, Report
 from m1nd_lab.views.reports.wording import asked_by, code_spans, moment_of
 
 _MOST_STEPS = 300
+_MOST_EDITS = 20
 _STYLES = ("theme", "card", "code", "slice", "console", "diff", "exported/report")
 
 
@@ -46,4 +47,5 @@ class _Parts:
 
 
 def as_html(report: Report) -> str:
-    return str(render("report.html", "document", report, _Parts(), report.steps[-_MOST_STEPS:], styles(*_STYLES)))
+    steps, edits = report.steps[-_MOST_STEPS:], report.changes[-_MOST_EDITS:]
+    return str(render("report.html", "document", report, _Parts(), steps, edits, styles(*_STYLES)))

@@ -122,7 +122,7 @@ def _change(change: Change, room: int) -> Iterator[str]:
 
 
 def _rest(items: Sequence[object], room: int) -> list[str]:
-    return [f"*The HTML report has {len(items) - room:,} more.*"] * (len(items) > room)
+    return [f"*And {len(items) - room:,} more, left out for length.*"] * (len(items) > room)
 
 
 def _folded(summary: str, block: str) -> str:

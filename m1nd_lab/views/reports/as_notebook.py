@@ -6,6 +6,7 @@ from nbformat import v4, writes
 
 from m1nd_lab.documents.secrets import WITHHELD
 from m1nd_lab.investigation.callers import signed
+from m1nd_lab.investigation.sharing import SHORTENED
 from m1nd_lab.investigation.trails import Step
 from m1nd_lab.refusal import as_python
 from m1nd_lab.text.wording import counted
@@ -36,7 +37,7 @@ def as_notebook(report: Report) -> str:
         ),
         code(
             f"REPOSITORY = None  # The folder of your clone.\nLANDMARK = {next(present, None)!r}  # A file in it.\n"
-            f"EXCLUDE = {list(report.exclude)!r}"
+            f"EXCLUDE = {list(report.exclude)!r}\nPROJECT = {report.project!r}  # What its folder was called."
         ),
         code(_helpers(), metadata={"jupyter": {"source_hidden": True}}),
         text("## What has changed since\n\nThe code that was cited or read is compared with its hash of that time."),
@@ -94,7 +95,9 @@ def _calls(steps: Iterable[Step]) -> dict[str, Step]:
 
 
 def _python_of(step: Step) -> Iterator[str]:
-    if step.outcome == "ok" and only_reads(step.verb) and WITHHELD not in repr(step.arguments):
+    # A traceback means the same with its paths shortened, but a query does not.
+    is_altered = WITHHELD in repr(step.arguments) or (SHORTENED in repr(step.arguments) and step.verb != "trace")
+    if step.outcome == "ok" and only_reads(step.verb) and not is_altered:
         own = {parameter.name for parameter in VERBS[step.verb].parameters}
         arguments = {name: value for name, value in step.arguments.items() if name in own}
         yield as_python({"tool": step.verb, "arguments": arguments})
@@ -103,5 +106,5 @@ def _python_of(step: Step) -> Iterator[str]:
 def _about_steps(kept: int, found: int) -> str:
     if not found:
         return "No call that only reads the code was made, so there is none to repeat."
-    repeated = f"The latest {kept} of {found:,} calls" if kept < found else counted(kept, "call")
+    repeated = f"The latest {kept} calls" if kept < found else counted(kept, "call")
     return f"{repeated} that only read. Edits, notes and all other calls with an effect are left out."

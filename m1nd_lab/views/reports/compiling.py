@@ -13,16 +13,15 @@ from m1nd_lab.documents.secrets import WITHHELD
 from m1nd_lab.investigation.callers import OWNER_NAME
 from m1nd_lab.investigation.journal import Event, Journal
 from m1nd_lab.investigation.sharing import Sharing, paths_in
-from m1nd_lab.investigation.trails import READ, Step, Visit, is_in
+from m1nd_lab.investigation.trails import MOST_STEPS, READ, Step, Visit, is_in
 from m1nd_lab.source.git import head_of
 from m1nd_lab.text.wording import clipped, counted
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.views.repeating import only_reads
 from m1nd_lab.views.reports.contents import Change, Participant, Reply, Report, Source, Statement
-from m1nd_lab.views.reports.evidence import MOST_CHANGES, MOST_EXHIBITS, changes_of, exhibits_of, figures_of
+from m1nd_lab.views.reports.evidence import MOST_EXHIBITS, changes_of, exhibits_of, figures_of, writes_source
 from m1nd_lab.views.reports.subjects import Subject
 
-_MOST_STATEMENTS = 300
 _MOST_READ_SHOWN = 5  # As the evidence, where nothing is cited.
 _LONGEST_ARGUMENTS = 20_000
 _LONGEST_SUMMARY = 2000
@@ -72,9 +71,8 @@ def _whole_arguments(step: Step, journal: Journal) -> dict[str, Any] | None:
 
 def compiled(context: Context, subject: Subject) -> Report:
     project, sharing = context.engine.project, sharing_for(context, subject.steps)
-    steps = shared_steps(subject.steps, context.engine.journal, sharing)
-    said = _distinct(subject.statements)
-    statements = [_shared(statement, sharing) for statement in said[:_MOST_STATEMENTS]]
+    steps = shared_steps(subject.steps[-MOST_STEPS:], context.engine.journal, sharing)
+    statements = [_shared(statement, sharing) for statement in _distinct(subject.statements)]
     visits: dict[str, Visit] = {}
     for visit in sorted(subject.visits, key=lambda visit: visit.relevance < READ):
         visits.setdefault(visit.anchor.node_id, visit)
@@ -86,13 +84,12 @@ def compiled(context: Context, subject: Subject) -> Report:
     cited = [source for statement in statements for source in statement.sources]
     shown = cited or read[:_MOST_READ_SHOWN]
     exhibits, found = exhibits_of(context, shown, sharing)
-    changes = changes_of(context, steps, sharing)
+    writes = [step for step in subject.steps if writes_source(step)]
+    changes = changes_of(context, shared_steps(writes, context.engine.journal, sharing), sharing)
     private = sorted({path for step in subject.steps for path in paths_in(step.arguments) if sharing.is_private(path)})
     omissions = [
         f"Nothing is shown of these ignored or excluded files: {clipped(', '.join(private), 300)}." * bool(private),
-        _cut(_MOST_STATEMENTS, len(said), "statements"),
-        _cut(MOST_EXHIBITS, found, "pieces of cited code"),
-        _cut(MOST_CHANGES, len(changes), "edits"),
+        f"Only the first {MOST_EXHIBITS} of {found:,} pieces of cited code are shown." * (found > MOST_EXHIBITS),
     ]
     branch, commit = (head_of(project) if project else None) or (None, None)
     today = datetime.now().astimezone()
@@ -107,17 +104,14 @@ def compiled(context: Context, subject: Subject) -> Report:
         exhibits=exhibits,
         read=read,
         figures=figures_of(context, steps, shown, sharing),
-        changes=changes[:MOST_CHANGES],
-        participants=_participants(steps, statements, changes),
+        changes=changes,
+        participants=_participants(subject.steps, statements, changes),
         steps=steps,
+        total_steps=len(subject.steps),
         limits=[sharing.text(limit) for limit in dict.fromkeys(subject.limits)],
         omissions=[sharing.text(omission) for omission in omissions if omission],
         exclude=context.engine.exclude,
     )
-
-
-def _cut(most: int, found: int, what: str) -> str:
-    return f"Only the first {most} of {found:,} {what} are shown." * (found > most)
 
 
 def _distinct(statements: Iterable[Statement]) -> list[Statement]:

@@ -116,7 +116,8 @@ class Report:
     figures: list[Figure]
     changes: list[Change]
     participants: list[Participant]
-    steps: list[Step]
+    steps: list[Step]  # The latest.
+    total_steps: int
     limits: list[str]
     omissions: list[str]
     exclude: tuple[str, ...]

@@ -22,7 +22,6 @@ from m1nd_lab.verbs.stored import stored_answer
 from m1nd_lab.views.reports.contents import Change, Exhibit, Figure, Source
 
 MOST_EXHIBITS = 60
-MOST_CHANGES = 20
 _MOST_LINES = 36
 _AROUND_CITED = 4
 _MOST_FIGURES = 3
@@ -72,7 +71,7 @@ def _excerpt(context: Context, sources: Sequence[Source], sharing: Sharing) -> t
 def figures_of(context: Context, steps: Sequence[Step], cited: Sequence[Source], sharing: Sharing) -> list[Figure]:
     """How the cited code connects, then the latest drawings of calls: first those that show cited code."""
     wanted, drawn = {source.anchor.node_id for source in cited}, list[Figure]()
-    reading = [step for step in steps if step.verb in VERBS and VERBS[step.verb].writes != "source"]
+    reading = [step for step in steps if not writes_source(step)]
     for step, answer in _answers(context, reading[::-1][:_CALLS_SEARCHED]):
         whole = answer.slice() or Slice()
         graph = _readable(whole, wanted, sharing)
@@ -98,9 +97,17 @@ def _connected(context: Context, cited: Sequence[Source]) -> Slice:
 
 
 def _readable(graph: Slice, wanted: set[str], sharing: Sharing) -> Slice:
-    """The nodes that matter most, without any that would stand alone."""
-    ranked = sorted(graph.nodes, key=lambda node: node.role != "focus" and node.node_id not in wanted)
-    kept = {node.node_id for node in ranked[:_MOST_DRAWN] if not sharing.is_private(node.file_path)}
+    """The nodes that matter most. Around a focus it grows along edges, so that no part floats by itself."""
+    shared = [node for node in graph.nodes if not sharing.is_private(node.file_path)]
+    ranked = [node.node_id for node in sorted(shared, key=lambda node: node.node_id not in wanted)]
+    focus = [node.node_id for node in shared if node.role == "focus"]
+    kept = set((focus or ranked)[:_MOST_DRAWN])
+    pairs = [(edge.source, edge.target) for edge in graph.edges]
+    while len(kept) < _MOST_DRAWN:
+        beside = {end for pair in pairs if not kept.isdisjoint(pair) for end in pair} - kept
+        if not (nearest := next((node_id for node_id in ranked if node_id in beside), None)):
+            break
+        kept.add(nearest)
     edges = [edge for edge in graph.edges if {edge.source, edge.target} <= kept and edge.source != edge.target]
     linked, text = {end for edge in edges for end in (edge.source, edge.target)}, sharing.name
     return Slice(
@@ -119,10 +126,13 @@ def _ids(graph: Slice) -> set[str]:
     return {node.node_id for node in graph.nodes}
 
 
-def changes_of(context: Context, steps: Sequence[Step], sharing: Sharing) -> list[Change]:
+def writes_source(step: Step) -> bool:
+    return step.verb in VERBS and VERBS[step.verb].writes == "source"
+
+
+def changes_of(context: Context, writes: Sequence[Step], sharing: Sharing) -> list[Change]:
     """The edits that were written, oldest first. That of an ignored file has no diff."""
     engine, changes = context.engine, []
-    writes = [step for step in steps if step.verb in VERBS and VERBS[step.verb].writes == "source"]
     for step, answer in _answers(context, writes):
         pictures = [block.data for block in answer.blocks() if isinstance(block, Picture) and block.name == "diff"]
         files = [

@@ -1,5 +1,6 @@
 """What a report is about: the calls and statements of the whole investigation, of a trail or of a mission."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -15,7 +16,7 @@ from m1nd_lab.investigation.missions.events import calls_of
 from m1nd_lab.investigation.missions.records import Evidence, Mission
 from m1nd_lab.investigation.trail_claims import caught_up, claim_of, is_message, is_stale, standings_of
 from m1nd_lab.investigation.trail_gathering import steps_and_visits, telling
-from m1nd_lab.investigation.trails import READ, Claim, Step, Trail, Visit, step_of
+from m1nd_lab.investigation.trails import MOST_STEPS, READ, Claim, Step, Trail, Visit, step_of
 from m1nd_lab.text.wording import quoted
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.memory.trail_rows import dropped_steps, gist
@@ -24,6 +25,7 @@ from m1nd_lab.verbs.missions.mission_close import Closed
 from m1nd_lab.verbs.stored import stored_answer
 from m1nd_lab.views.reports.contents import Part, Reply, Source, Statement
 
+_MOST_READERS = 10
 _STANDINGS: dict[str | None, Standing] = {
     None: "fresh", "evidence_changed": "changed", "evidence_file_missing": "missing",
 }  # fmt: skip
@@ -101,10 +103,11 @@ def _is_entry(step: Step) -> bool:
 
 
 def _work(context: Context, calls: Sequence[Event]) -> tuple[list[Step], list[Visit]]:
-    """The steps, and what anyone read or found in them."""
+    """The steps, and what the most active read or found in the latest of them."""
     events, latest, visits = telling(calls), list[Step](), list[Visit]()
-    for author in dict.fromkeys(event.author for event in events):
-        latest, own = steps_and_visits(events, author, context.engine.journal, context.snapshot, context.anchors)
+    recent = events[-MOST_STEPS:]
+    for author, _ in Counter(event.author for event in recent).most_common(_MOST_READERS):
+        latest, own = steps_and_visits(recent, author, context.engine.journal, context.snapshot, context.anchors)
         visits += own
     shown = {node_id for step in latest for node_id in step.node_ids}
     visits = sorted((visit for visit in visits if visit.anchor.node_id in shown), key=lambda v: v.relevance < READ)
