@@ -27,6 +27,7 @@ SHOWN = {
         r"generated: True\s+getattr: +builtin_function_or_method\s+getitem: +\['tea', 'scone'\]",
         r"Table 4: tea, scone",
         r"1 conclusion, 1 open question",
+        r"A dot prefers attributes.*Could a dot prefer keys instead",
     ],
     "3-risky-change": [
         r"\([34] direct\).*Getattr\.as_const - calls.*SandboxedEnvironment\.getattr - overrides.*\.get_field - calls",
@@ -36,8 +37,8 @@ SHOWN = {
         r"^True$",
     ],
     "4-architecture": [
-        r"9\d% of the dependency weight leads down.*environment\.py.*parser\.py.*lexer\.py.*nodes\.py.*Violations:\n"
-        r"(defaults\.py[^\n]* - high[^\n]*\n){2}(?!.* - high)",
+        r"9\d% of the dependency weight leads down.*\(2 at load\).*environment\.py.*parser\.py.*lexer\.py.*nodes\.py"
+        r".*Violations:\n(defaults\.py[^\n]* - high[^\n]*\n){2}(?!.* - high)",
         r"^2 violations.*in a function: from \.compiler import has_safe_repr.*in a function: from \.lexer import",
         r"has_safe_repr \(compiler\.py.* 0 dependencies\..*\n((nodes|nativetypes)\.py[^\n]* has_safe_repr\n){3}"
         r"[^\n]*hop 2",
@@ -79,7 +80,7 @@ def outputs_of(client, source):
         elif message["msg_type"] == "error":
             outputs.append(("error", f"{content['ename']}: {content['evalue']}"))
         elif message["msg_type"] in ("display_data", "execute_result"):
-            outputs.append(("display", content["data"].get("text/plain", "")))
+            outputs.append(("display", content["data"].get("text/markdown") or content["data"].get("text/plain", "")))
     return outputs
 
 
