@@ -15,6 +15,7 @@ SHOWN = {
         r"the best is CodeGenerator\._output_child_pre",
         r'volatile:.*self\.write\("escape\("\).*self\.write\("str\("\)',
         r"False yield str\(.*True yield escape\(",
+        r"_parse\(\).*_generate\(\).*may return.*_compile\(\)",
         r"calls Environment\._load_template.*calls Environment\.compile",
         r"Dependents.*Environment\.compile_templates",
         r"'early': '<b>', 'late': '&lt;b&gt;'",
