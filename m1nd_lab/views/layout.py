@@ -57,8 +57,8 @@ def lay_out(folded: Folded) -> Picture:
     return arrange(boxes, folded.edges)
 
 
-def arrange(boxes: list[Box], links: Iterable[SliceEdge]) -> Picture:
-    """Place boxes in columns, so that arrows run from left to right."""
+def arrange(boxes: list[Box], links: Iterable[SliceEdge], *, is_tall: bool = False) -> Picture:
+    """Place boxes in columns, so that arrows run from left to right. Tall boxes need room for steep arrows."""
     number = {box.key: position for position, box in enumerate(boxes)}
     edges = {(number[e.source], number[e.target]): e for e in links if e.source != e.target}
     forward = _without_cycles(list(edges))
@@ -70,7 +70,9 @@ def arrange(boxes: list[Box], links: Iterable[SliceEdge]) -> Picture:
 
     top, right = float(_MARGIN), 0.0
     for columns in components:
-        width, height = _place(columns, top)
+        width, height = _place(columns, top, is_tall=is_tall)
+        if is_tall:
+            _align(columns, [(boxes[a], boxes[b]) for a, b in forward], top + height)
         top, right = top + height + 2 * _ROW_GAP, max(right, width)
     arrows = [
         _arrow(edge, [boxes[a], *bends[a, b], boxes[b]])
@@ -140,9 +142,9 @@ def _components(
         yield [[items[item] for item in layer] for layer in part]
 
 
-def _place(columns: list[list[Box]], top: float) -> tuple[float, float]:
+def _place(columns: list[list[Box]], top: float, *, is_tall: bool) -> tuple[float, float]:
     heights = [sum(box.height + _ROW_GAP for box in column) - _ROW_GAP for column in columns]
-    stretch, x = 1.5 if len(columns) <= _ROOMY_COLUMNS else 1, float(_MARGIN)
+    stretch, x = 1.5 if is_tall or len(columns) <= _ROOMY_COLUMNS else 1, float(_MARGIN)
     for column, height in zip(columns, heights, strict=True):
         for box in column:
             box.title = _shortened(box.title, int(_LONGEST_TITLE * stretch))
@@ -156,6 +158,18 @@ def _place(columns: list[list[Box]], top: float) -> tuple[float, float]:
             y += box.height + _ROW_GAP
         x += round(width) + _COLUMN_GAP * stretch
     return x - _COLUMN_GAP * stretch, max(heights)
+
+
+def _align(columns: list[list[Box]], pairs: list[tuple[Box, Box]], bottom: float) -> None:
+    """From right to left, slide each box towards what it points to, as far as the rest of its column allows."""
+    top = min(column[0].y for column in columns)
+    for column in reversed(columns):
+        floor, below = top, sum(box.height + _ROW_GAP for box in column) - _ROW_GAP
+        for box in column:
+            aims = [target.y + target.height / 2 for source, target in pairs if source is box]
+            wanted = sum(aims) / len(aims) - box.height / 2 if aims else box.y
+            box.y = round(max(floor, min(wanted, bottom - below)))
+            floor, below = box.y + box.height + _ROW_GAP, below - box.height - _ROW_GAP
 
 
 def _shortened(text: str, length: int) -> str:

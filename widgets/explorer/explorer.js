@@ -19,6 +19,7 @@ for (const node of ranked) packages.get(node.package).push(node);
 const drawnEdges = new vis.DataSet();
 const drawnNodes = NODES.map(({ id, x, y, size, color, shape }) => ({ id, x, y, size, color, shape }));
 const network = new vis.Network(graph, { nodes: drawnNodes, edges: drawnEdges }, OPTIONS);
+let stressed = []; // The chosen node's edges.
 let lit = null; // The nodes that stand out, most important first.
 
 function element(tag, text, ...children) {
@@ -27,10 +28,14 @@ function element(tag, text, ...children) {
   return made;
 }
 
+function breakable(path) {
+  return path.split(/(?<=\/)/).flatMap((part) => [part, document.createElement("wbr")]);
+}
+
 function row(colour, name, detail, action) {
   const dot = element("i", "");
   dot.style.background = colour;
-  const button = element("button", dot, element("span", name), element("small", detail));
+  const button = element("button", dot, element("span", name), element("small", ...breakable(detail)));
   button.addEventListener("click", action);
   return button;
 }
@@ -43,8 +48,9 @@ function listing(title, nodes) {
 
 function show(nodes, edges, content, opacity = 1) {
   lit = nodes;
+  stressed = opacity === 1 ? edges.filter((edge) => !edge.dashes).slice(0, MOST_EDGES) : [];
   drawnEdges.clear();
-  drawnEdges.add(edges.slice(0, MOST_EDGES).map((edge) => ({ ...edge, width: lit ? 2 : 1, color: { inherit: "from", opacity } })));
+  drawnEdges.add(edges.slice(0, MOST_EDGES).map((edge) => ({ ...edge, color: { inherit: "from", opacity } })));
   const cut = edges.length > MOST_EDGES ? [element("p", `${MOST_EDGES} of ${edges.length} edges are drawn.`)] : [];
   panel.replaceChildren(...cut, ...content);
   panel.scrollTop = 0;
@@ -53,7 +59,7 @@ function show(nodes, edges, content, opacity = 1) {
 
 function frame(nodes) {
   network.fit({ nodes: nodes.map((node) => node.id), maxZoomLevel: 1.5 });
-  network.moveTo({ scale: network.getScale() * 0.92 });
+  network.moveTo({ scale: network.getScale() * 0.85 });
 }
 
 function overview() {
@@ -76,7 +82,8 @@ function openPackage(name) {
 function open(node, moves = true) {
   const ends = (edges, end) => edges.map((edge) => byId.get(edge[end])).sort((a, b) => b.users.length - a.users.length);
   const [used, users] = [ends(node.uses, "to"), ends(node.users, "from")];
-  const about = [element("h2", node.label), element("p", `${node.kind} in ${node.place}`)];
+  const about = [element("h2", node.label), element("p", `${node.kind} in `, ...breakable(node.place))];
+  about.push(element("p", "Only neighbours on this page are listed."));
   const edges = [...new Set([...node.uses, ...node.users])];
   show([node, ...used, ...users], edges, [...about, ...listing("Uses", used), ...listing("Used by", users)]);
   network.selectNodes([node.id], false);
@@ -103,6 +110,11 @@ function annotate(context) {
     context.fillStyle = paper;
     context.fillRect(from.x, from.y, to.x - from.x, to.y - from.y);
     context.globalAlpha = 1;
+    context.lineWidth = 0.8 / scale;
+    for (const [user, used] of stressed.map((edge) => [byId.get(edge.from), byId.get(edge.to)])) {
+      context.strokeStyle = user.color;
+      context.stroke(new Path2D(`M${user.x} ${user.y}L${used.x} ${used.y}`));
+    }
     for (const node of lit.filter(isSeen)) {
       context.beginPath();
       context.arc(node.x, node.y, Math.max(node.size, 3 / scale), 0, 2 * Math.PI);

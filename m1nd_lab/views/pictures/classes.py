@@ -32,5 +32,5 @@ def svg(data: Classes, styles: str) -> tuple[Markup, float]:
         box.height = BOX_HEIGHT + (_LINE * len(texts) + 8) * bool(texts)
         box.least_width = max(box.least_width, _ADVANCE * max(map(len, texts), default=0))
     # Earlier edges keep their direction where there is a cycle.
-    picture = arrange(boxes, sorted(graph.edges, key=lambda edge: edge.relation == "uses"))
+    picture = arrange(boxes, sorted(graph.edges, key=lambda edge: edge.relation == "uses"), is_tall=True)
     return render("uml.html", "classes", picture, lines, BOX_HEIGHT, _LINE, styles), picture.width
