@@ -4,9 +4,6 @@ import codecs
 import json
 import os
 import re
-import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import nbformat
@@ -14,8 +11,10 @@ import pytest
 from markdown_it import MarkdownIt
 from nbclient import NotebookClient
 from repos import SHOP, commit_all, write
+from typer.testing import CliRunner
 
 from m1nd_lab import Lab, Refusal
+from m1nd_lab.cli import app
 
 SAMPLE = Path(__file__).parent / "stores" / "trail-1.json"
 MARKUP = "<img src=x onerror=alert(1)> [a](http://b) **bold** @someone\n# Heading\n```"
@@ -222,7 +221,8 @@ def test_a_refusal_or_a_failure_leaves_the_old_file(done, tmp_path, monkeypatch)
 
 
 def test_the_command_writes_the_same_report(done, tmp_path):
-    options = ["--repo", done.root, "--state-dir", shutil.copytree(done.state, tmp_path / "copy")]
-    command = [sys.executable, "-m", "m1nd_lab", "report", "pr.md", "--trail", done.trail, *options]
-    assert subprocess.run(command, cwd=tmp_path, check=True, capture_output=True).stdout.startswith(b"Wrote ")
+    options = ["report", str(tmp_path / "pr.md"), "--repo", str(done.root), "--state-dir", str(done.state), "--trail"]
+    assert CliRunner().invoke(app, [*options, done.trail]).stdout.startswith("Wrote ")
+    refused = CliRunner().invoke(app, [*options, "trail_9"])
+    assert refused.exit_code == 2 and "Try: m1nd-lab call trail_list" in refused.stderr
     assert (tmp_path / "pr.md").read_text(encoding="utf-8") == exported(done, tmp_path / "own.md", trail=done.trail)
