@@ -77,6 +77,7 @@ def test_a_page_reads_from_conclusions_to_who_did_what(done, tmp_path):
 def test_a_mission_has_only_its_own_work(done, tmp_path):
     text = words_of(exported(done, tmp_path / "mission.html", mission=done.mission))
     assert all(part in text for part in ("Totals are right.", "Tax is added once.", "Gift carts", "Refunds were not"))
+    assert "1 conclusion, on code that has not changed since." in text
     assert "The rate is fixed" not in text and "Edits" not in text
 
 

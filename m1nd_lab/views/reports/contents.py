@@ -145,11 +145,13 @@ class Report:
             return "Nothing has been investigated here yet."
         stale = sum(conclusion.is_stale for conclusion in conclusions)
         files = {file.file_path for change in self.changes for file in change.files}
-        flagged = f", {stale:,} of them" if len(conclusions) > 1 else ","
+        concluded = counted(len(conclusions), "conclusion")
+        if stale:
+            concluded += f",{f' {stale:,} of them' * (len(conclusions) > 1)} on code that has changed since"
+        elif all({source.standing for source in one.sources} == {"fresh"} for one in conclusions):
+            concluded += ", on code that has not changed since"
         sentences = [
-            counted(len(conclusions), "conclusion") + f"{flagged} on code that has changed since" * bool(stale)
-            if conclusions
-            else "No conclusion has been recorded yet",
+            concluded if conclusions else "No conclusion has been recorded yet",
             f"{counted(len(files), 'file was', 'files were')} edited" * bool(files),
             f"{counted(still_open, 'question is', 'questions are')} still open" * bool(still_open),
         ]
