@@ -105,7 +105,7 @@ from m1nd_lab.verbs.perspectives.moving import Followed
 from m1nd_lab.verbs.perspectives.moving import Restored
 from m1nd_lab.verbs.perspectives.moving import Routes
 from m1nd_lab.verbs.perspectives.moving import Started
-from m1nd_lab.verbs.reading.diagram import Drawn
+from m1nd_lab.verbs.reading.drawn import Drawn
 from m1nd_lab.verbs.reading.glob import Files
 from m1nd_lab.verbs.reading.metrics import Metrics
 from m1nd_lab.verbs.reading.panoramic import Panorama
@@ -735,7 +735,7 @@ class VerbMethods:
         center: _Reference | None = None,
         *,
         scope: _Reference | None = None,
-        kind: Literal["graph"] = "graph",
+        kind: Literal["graph", "class", "sequence"] = "graph",
         format: Literal["mermaid", "dot"] = "mermaid",
         max_nodes: int = 30,
         depth: int = 2,
@@ -748,16 +748,17 @@ class VerbMethods:
         max_output_chars: int | None = None,
         cursor: str | None = None,
     ) -> _Drawn:
-        r"""Draw a slice of the graph.
+        r"""Draw a slice of the graph, a class diagram or a sequence of calls.
 
-        Goes breadth-first from the centre and keeps the strongest edges. An arrow points from a node to what it uses.
+        A graph goes breadth-first from the centre and keeps the strongest edges. An arrow points to what is used.
+        In a sequence, frames hold branches and loops, a dashed call has a doubtful target, and … marks calls not drawn.
 
         Args:
             center: A node, or a description of one. Without it, the most central nodes are drawn.
             scope: A path prefix to stay within.
-            kind: The kind of diagram.
+            kind: `class` draws types with their methods, bases and uses. `sequence` draws a function's calls in order.
             format: The language of the diagram's source.
-            max_nodes: The most nodes to draw.
+            max_nodes: The most nodes to draw, or calls in a sequence.
             depth: The most hops from the centre.
             node_types: The kinds to draw: file, function, class, struct, enum, interface, type (an alias), module, or a JSON graph's own.
             show_relations: Label each arrow.
@@ -3294,7 +3295,7 @@ class VerbMethods:
             cursor: Continues a cut reply from the stored result, without running the verb again.
 
         Example:
-            >>> lab.soul_check(soul_path='shop/cart.py')
+            >>> lab.soul_check(soul_path='README.md')
         """
     def soul_read(
         self,
@@ -3319,7 +3320,7 @@ class VerbMethods:
             cursor: Continues a cut reply from the stored result, without running the verb again.
 
         Example:
-            >>> lab.soul_read(soul_path='shop/cart.py')
+            >>> lab.soul_read(soul_path='README.md')
         """
     def layers(
         self,
