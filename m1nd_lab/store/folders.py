@@ -3,6 +3,7 @@
 import hashlib
 import os
 import re
+import stat
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
@@ -62,6 +63,12 @@ def project_key(root: Path | None) -> str:
         return "unbound"
     name = re.sub(r"[^A-Za-z0-9_.-]+", "-", root.name).strip(".-")[:40] or "root"
     return f"{name}-{hashlib.sha256(os.fsencode(root)).hexdigest()[:12]}"
+
+
+def write_over(path: Path, data: bytes) -> None:
+    """Replace a file of the user's whole or not at all, through a link and with the mode that it had."""
+    real = Path(os.path.realpath(path))
+    write_atomically(real, data, stat.S_IMODE(real.stat().st_mode) if real.exists() else 0o644)
 
 
 def write_atomically(path: Path, data: bytes, mode: int = 0o600) -> None:

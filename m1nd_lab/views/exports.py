@@ -14,6 +14,7 @@ from m1nd_lab.graph.model import Evidence, Relation
 from m1nd_lab.graph.slice import Slice, SliceNode
 from m1nd_lab.graph.snapshot import Snapshot
 from m1nd_lab.refusal import Refusal, call
+from m1nd_lab.store.folders import write_over
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.compact import answer_text
@@ -142,7 +143,7 @@ def write(path: str | os.PathLike[str], writers: Mapping[str, Callable[[], str]]
         raise Refusal("invalid_params", f"{file.name} has no known ending.", f"Use one of {', '.join(writers)}.")
     content = writers[file.suffix.lower()]()
     try:
-        file.write_bytes(content.encode(errors="replace"))
+        write_over(file, content.encode(errors="replace"))
     except OSError as error:
         hint = "Choose a folder that exists and that you can write."
         raise Refusal("unwritable", f"{file} cannot be written: {error.strerror}.", hint) from None

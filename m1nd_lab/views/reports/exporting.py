@@ -1,7 +1,6 @@
 """Choosing a report's subject and form, and writing the file."""
 
 import os
-import stat
 from collections.abc import Callable
 from pathlib import Path
 
@@ -14,7 +13,7 @@ from m1nd_lab.investigation.trail_claims import caught_up
 from m1nd_lab.investigation.trail_files import trail_file
 from m1nd_lab.investigation.trails import Trail
 from m1nd_lab.refusal import Refusal, call
-from m1nd_lab.store.folders import write_atomically
+from m1nd_lab.store.folders import write_over
 from m1nd_lab.text.wording import clipped, quoted
 from m1nd_lab.verbs.catalog import VERBS
 from m1nd_lab.verbs.context import Context
@@ -97,9 +96,8 @@ def _find_mission(engine: Engine, mission_id: str) -> Mission:
 
 
 def _written(file: Path, data: bytes) -> Path:
-    real = Path(os.path.realpath(file))
     try:
-        write_atomically(real, data, stat.S_IMODE(real.stat().st_mode) if real.exists() else 0o644)
+        write_over(file, data)
     except OSError as error:
         raise _unwritable(file, error.strerror or "the system refused") from None
     return file
