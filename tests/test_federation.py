@@ -21,7 +21,7 @@ PAIRS = {
     "typescript": (
         {"src/a.ts": "import { rate } from '@shop/money'\nexport function total() { return rate() }\n"},
         {
-            "package.json": '{"name": "@shop/money", "main": "dist/index.js"}',
+            "package.json": '// Ours.\n{"name": "@shop/money", "main": "dist/index.js",}',
             "src/index.ts": "export function rate() { return 1 }\n",
         },
     ),

@@ -1,6 +1,5 @@
 """Which folders beside a project it belongs with, by what their manifests offer and what its files import."""
 
-import json
 import os
 import re
 import tomllib
@@ -11,6 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from m1nd_lab.analysis.outside_paths import is_manifest
+from m1nd_lab.source import jsonc
 from m1nd_lab.source.decoding import Unreadable, decode
 from m1nd_lab.source.reading import read_bytes
 from m1nd_lab.source.roles import role_of
@@ -122,6 +122,6 @@ def _text(file: Path) -> str:
 
 def _table(file: Path) -> dict[str, Any]:
     with suppress(ValueError, RecursionError):
-        table = (json.loads if file.suffix == ".json" else tomllib.loads)(_text(file))
+        table = (jsonc.parse if file.suffix == ".json" else tomllib.loads)(_text(file))
         return table if isinstance(table, dict) else {}
     return {}
