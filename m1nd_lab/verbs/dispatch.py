@@ -102,7 +102,7 @@ def dispatch(
     budget = checked.max_output_chars or default_budget
     paging = checked.model_dump(include={"reply", "max_output_chars"}, exclude_defaults=True)
     answer = replace(answer, note_waiting=_note_waiting(engine, caller))
-    is_brief = not paging and not checked.cursor and "top_k" not in arguments
+    is_brief = budget is not None and not paging and not checked.cursor and "top_k" not in arguments
     resume = partial(continuation, engine, name, answer, paging=paging)
     page = fit(answer, checked.reply, budget, start, resume, is_brief=is_brief)
     if not approved:  # An approved call's source reaches its agent through `request_status`.
