@@ -150,6 +150,24 @@ def test_tests_that_are_parsed_during_linking_give_the_same_graph(open_lab, monk
     assert whole_graph(overlapped) == whole_graph(open_lab(files))  # From the cache, so that nothing is late.
 
 
+def test_languages_that_are_parsed_during_linking_give_the_same_graph(open_lab, monkeypatch):
+    files = SHOP | {
+        "go.mod": "module shop",
+        "a.go": "package shop\nfunc Pay() { var c Card; c.Charge() }",
+        "b.go": "package shop\ntype Card struct{}",
+        "c.go": "package shop\nfunc (c Card) Charge() {}",
+        "A.kt": "package till\nfun ring() { Till().open() }",
+        "Till.java": "package till; class Till { void open() {} }",
+        "Binary.java": b"\0\1\2" * 50,
+        "a.c": '#include "shop/__init__.py"\nint main() { return weigh(); }',
+        "b.c": "int weigh() { return 0; }",
+    }
+    monkeypatch.setattr(workers, "_BATCH_BYTES", 1)
+    overlapped = open_lab(files)
+    assert {"Pay > Card.Charge", "ring > Till.open", "main > weigh"} <= edges(overlapped)
+    assert whole_graph(overlapped) == whole_graph(open_lab(files))
+
+
 def test_an_interrupted_update_is_made_up_by_the_next_call(open_lab):
     with CountingExecutor() as executor:
         lab = open_lab(SHOP, executor=executor)

@@ -35,7 +35,7 @@ def naming(snapshot: Snapshot, sites: np.ndarray, nodes: np.ndarray | Sequence[i
 @per_snapshot
 def _families(snapshot: Snapshot) -> np.ndarray:
     """A language that is only outlined has no stated family, so it may belong to any."""
-    names = {name: language.family or name for name, language in LANGUAGES.items() if name not in _NATIVE}
+    names = {name: language.family for name, language in LANGUAGES.items() if name not in _NATIVE}
     numbers = {family: number for number, family in enumerate(sorted(set(names.values())), _ANY + 1)}
     parts = snapshot.files.values()
     by_file = [numbers.get(names.get(part.language, ""), _ANY) if resolves_calls(part.path) else _ANY for part in parts]

@@ -7,17 +7,18 @@ from concurrent.futures import Executor
 import numpy as np
 from msgspec.structs import replace
 
+from m1nd_lab.indexing.arrivals import NotParsedYet, Units, catalog_of, late_jobs, unit_of
 from m1nd_lab.indexing.entries import Entry, engine_version, file_graph
 from m1nd_lab.indexing.extraction import NOTEBOOK, Extraction, extract, extract_settings, unpack
 from m1nd_lab.indexing.tracking import Disk
 from m1nd_lab.indexing.workers import run_jobs
-from m1nd_lab.languages.registry import LANGUAGES, is_settings, language_of
-from m1nd_lab.resolve.catalog import Catalog, input_of
+from m1nd_lab.languages.registry import is_settings, language_of
+from m1nd_lab.resolve.catalog import input_of
 from m1nd_lab.resolve.layout import Paths
 from m1nd_lab.resolve.linking import link
 from m1nd_lab.resolve.memo import input_key
 from m1nd_lab.resolve.resolver import Resolver
-from m1nd_lab.resolve.units import Unit, changed_inputs
+from m1nd_lab.resolve.units import changed_inputs
 from m1nd_lab.source.decoding import Unreadable, digest, is_notebook
 from m1nd_lab.source.listing import Stamp, is_settled
 from m1nd_lab.source.reading import read_bytes
@@ -43,7 +44,7 @@ class Update:
         self._cache = cache
         self._executor = executor
         self._progress = progress
-        self._units = _Units(self.entries)
+        self._units = Units(self.entries)
         self._waiting: dict[str, list[str]] = {}
         self._batches = run_jobs({}, None)
 
@@ -83,12 +84,11 @@ class Update:
         for key, packed in self._cache.get(reusable).items():
             self._take(waiting.pop(key), packed)
             del jobs[key]
-        # Linking a first index need not wait for the files that add nothing to the catalog.
-        late = [key for key, paths in waiting.items() if not self._old and _can_come_late(paths, jobs[key][1])]
-        early = sorted(
-            jobs.keys() - late, key=lambda key: -len(jobs[key][1])
-        )  # No worker is left alone with a large one.
-        self._waiting, self._units.late = waiting, {path for key in late for path in waiting[key]}
+        late = [] if self._old else late_jobs(jobs, waiting)
+        # Largest first, so that no worker is left alone with a large one.
+        early = sorted(jobs.keys() - late, key=lambda key: -len(jobs[key][1]))
+        self._waiting = waiting
+        self._units.expect(path for key in late for path in waiting[key])
         self._batches = run_jobs({key: jobs[key] for key in (*early, *late)}, self._executor)
         total, needed = sum(len(waiting[key]) for key in early), set(early)
         needed -= self._take_batch(next(self._batches, {})).keys()
@@ -106,10 +106,9 @@ class Update:
     def link(self, before: Paths, after: Paths) -> None:
         """Link the changed files, and those whose links rest on something that changed."""
         parsed = {path for path, entry in self.entries.items() if entry.graph and entry.graph.parsed}
-        catalog = _catalog(self.entries)
         unchanged = sorted(parsed - self.changed)
-        ready = deque(sorted((parsed & self.changed) | self._readers(unchanged, before, after, catalog)))
-        resolver = Resolver(self._units.__getitem__, after, catalog, self._settings)
+        ready = deque(sorted((parsed & self.changed) | self._readers(unchanged, before, after)))
+        resolver = Resolver(self._units.__getitem__, after, self._units.catalog, self._settings)
         held_up: dict[str, list[str]] = defaultdict(list)  # By the late file that they need.
         done, total = 0, len(ready) + len(self._units.late)
         while ready or self._units.late:
@@ -121,8 +120,8 @@ class Update:
             try:
                 self._link_file(resolver, ready[0])
                 done += 1
-            except _NotParsedYet as error:
-                held_up[error.args[0]].append(ready[0])
+            except NotParsedYet as awaited:
+                held_up[awaited.path].append(ready[0])
             ready.popleft()
         # Freed here, they need not be walked by the collector.
         resolver.memo.clear()
@@ -135,7 +134,9 @@ class Update:
     def _link_file(self, resolver: Resolver, path: str) -> None:
         entry = self.entries[path]
         if entry.graph and entry.graph.parsed:
-            links, inputs = link(resolver, self._units[path])
+            unit = self._units[path]
+            resolver.catalog(unit.family)  # Better to wait now than halfway through.
+            links, inputs = link(resolver, unit)
             keys = np.sort(np.fromiter(inputs, dtype="<u4", count=len(inputs)))
             self.entries[path] = replace(entry, graph=replace(entry.graph, links=links), inputs=keys.tobytes())
 
@@ -181,7 +182,7 @@ class Update:
         extraction = unpack(packed)
         for path in paths:
             self._enter(path, extraction, packed)
-            if unit := _unit_of(self.entries[path], extraction):
+            if unit := unit_of(self.entries[path], extraction):
                 self._units[path] = unit
                 keys = np.array([*unit.published, *sorted(unit.namespaces)], dtype="<u8")
                 self.entries[path] = replace(self.entries[path], published=keys.tobytes())
@@ -193,19 +194,19 @@ class Update:
         else:
             self.entries[path] = replace(entry, graph=file_graph(path, entry.digest, extraction), extraction=packed)
 
-    def _readers(self, unchanged: list[str], before: Paths, after: Paths, catalog: Catalog) -> set[str]:
+    def _readers(self, unchanged: list[str], before: Paths, after: Paths) -> set[str]:
         if not unchanged:
             return set()
         keys = set() if after is before else after.changed_inputs(before)
         namespaces: set[int] = set()
         for path in self.changed:
-            old, new = _unit_of(self._old.get(path)), self._units.get(path)
+            old, new = unit_of(self._old.get(path)), self._units.get(path)
             keys |= changed_inputs(old, new)
             namespaces |= (old.namespaces if old else set()) ^ (new.namespaces if new else set())
             if is_settings(path):
                 keys.add(input_key("settings", path))
         if namespaces:
-            earlier = _catalog(self._old)
+            earlier, catalog = catalog_of(self._old), catalog_of(self.entries)
             keys |= {input_of(key) for key in namespaces if earlier.has(key) != catalog.has(key)}
         if not keys:
             return set()
@@ -216,42 +217,3 @@ class Update:
 
     def _settings(self, path: str) -> str | None:
         return self.entries[path].settings if path in self.entries else None
-
-
-class _NotParsedYet(Exception):
-    pass
-
-
-class _Units(dict[str, Unit]):
-    """Unpacks a file's facts when they are first asked for."""
-
-    def __init__(self, entries: Mapping[str, Entry]) -> None:
-        self.late: set[str] = set()  # Still with the workers.
-        self._entries = entries
-
-    def __missing__(self, path: str) -> Unit:
-        if path in self.late:
-            raise _NotParsedYet(path)
-        unit = _unit_of(self._entries[path])
-        assert unit, f"{path} was offered as a module, but is no source file"
-        self[path] = unit
-        return unit
-
-
-def _can_come_late(paths: list[str], data: bytes) -> bool:
-    """Whether files are sure to have text, and to publish nothing."""
-    if any((language := language_of(path)) is None or language.may_publish(path) for path in paths):
-        return False
-    return extract("text", data).language is not None
-
-
-def _catalog(entries: Mapping[str, Entry]) -> Catalog:
-    return Catalog({path: entry.published for path, entry in entries.items() if entry.published})
-
-
-def _unit_of(entry: Entry | None, extraction: Extraction | None = None) -> Unit | None:
-    if entry is None or entry.graph is None or entry.graph.language not in LANGUAGES:
-        return None
-    graph, extraction = entry.graph, extraction or unpack(entry.extraction)
-    keys = np.frombuffer(graph.keys, dtype="<u8").tolist()
-    return Unit(graph.path, LANGUAGES[graph.language], extraction.facts, keys, extraction.places)

@@ -82,6 +82,9 @@ class Language:
     settings_files: str | None = None  # A pattern for the paths of files that `find_module` reads.
     clean_cell: Callable[[str], str] | None = None  # Makes a notebook cell parseable, keeping its lines.
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "family", self.family or self.name)
+
     @property
     def resolves_calls(self) -> bool:
         return self.library is not None

@@ -38,7 +38,7 @@ class Extensions:
         if not unit.library.has_extensions:
             return []
         found: list[Extension] = []
-        for other, scope in resolver.publishers(extension_key(unit.family, definition.name, name)):
+        for other, scope in resolver.publishers(unit.family, extension_key(unit.family, definition.name, name)):
             for extended in (
                 self._hierarchy.receiver(other, scope) if (other, scope) != (unit, definition.scope) else ()
             ):
@@ -50,7 +50,7 @@ class Extensions:
 
     def of_foreign(self, family: str, of: Foreign, name: str) -> Iterator[Extension]:
         """The scopes that add this name to a type from outside the project."""
-        for unit, scope in self._resolver.publishers(extension_key(family, of.type.rpartition(".")[2], name)):
+        for unit, scope in self._resolver.publishers(family, extension_key(family, of.type.rpartition(".")[2], name)):
             for extended in self._hierarchy.receiver(unit, scope):
                 if type(extended) is Foreign and extended.type == of.type and not _differ(extended, of):
                     yield unit, scope, _matched(extended.items, of.items)

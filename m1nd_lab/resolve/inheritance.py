@@ -127,7 +127,7 @@ def _find_interfaces(resolver: Resolver, own: Instance) -> Sequence[Instance]:
     candidates = {
         Instance(other.path, other.facts.scopes[scope].definition): None
         for name in methods
-        for other, scope in resolver.publishers(requirement_key(unit.family, name))
+        for other, scope in resolver.publishers(unit.family, requirement_key(unit.family, name))
         if role_of(other.path) != "test" or role_of(unit.path) == "test"  # Other code cannot see a test's interface.
     }
     return [interface for interface in candidates if _meets(resolver, own, methods, interface)]

@@ -62,9 +62,10 @@ class Namespaces:
     def inner(self, package: Package, name: str) -> Values:
         """The namespace of this name within another, if some file declares it."""
         inner = Package(_joined(package, name), package.viewer)
-        key = existence_key(self._resolver.unit(package.viewer).family, inner.name)
+        family = self._resolver.unit(package.viewer).family
+        key = existence_key(family, inner.name)
         self._resolver.memo.read_key(input_of(key))
-        return (inner,) if self._resolver.catalog.has(key) else ()
+        return (inner,) if self._resolver.catalog(family).has(key) else ()
 
     def beside_arguments(self, viewer: Unit, name: str, arguments: Arguments) -> Values:
         """The functions of this name in the namespaces of the arguments' types, or of what the arguments hold."""
@@ -86,7 +87,7 @@ class Namespaces:
         viewer = resolver.unit(viewer_path)
         resolver.read_scope(viewer, MODULE_SCOPE)
         groups: dict[str, list[_Candidate]] = defaultdict(list)
-        for unit, position in resolver.publishers(namespace_key(viewer.family, namespace, name)):
+        for unit, position in resolver.publishers(viewer.family, namespace_key(viewer.family, namespace, name)):
             scope = resolver.read_scope(unit, position, name)
             if self._sees(viewer, unit, is_private=name in scope.private, is_global=not namespace):
                 for value in resolver.evaluate(unit, scope.bindings[name]) or ANYTHING:

@@ -22,7 +22,11 @@ from m1nd_lab.resolve.values import ANYTHING, Generic, Instance, Symbol, Values,
 
 class Resolver:
     def __init__(
-        self, unit: Callable[[str], Unit], paths: Paths, catalog: Catalog, settings: Callable[[str], str | None]
+        self,
+        unit: Callable[[str], Unit],
+        paths: Paths,
+        catalog: Callable[[str], Catalog],  # Of a family of languages.
+        settings: Callable[[str], str | None],
     ) -> None:
         self.unit = unit
         self.catalog = catalog
@@ -58,10 +62,11 @@ class Resolver:
         self.memo.read_after(unit.input_prefixes[scope], name)
         return unit.facts.scopes[scope]
 
-    def publishers(self, key: int) -> list[tuple[Unit, int]]:
-        """The scopes that are in the catalog under a key."""
+    def publishers(self, family: str, key: int) -> list[tuple[Unit, int]]:
+        """The scopes that are in a family's catalog under a key."""
         self.memo.read_key(input_of(key))
-        return [(unit, scope) for unit in map(self.unit, self.catalog.files(key)) for scope in unit.published[key]]
+        units = map(self.unit, self.catalog(family).files(key))
+        return [(unit, scope) for unit in units for scope in unit.published[key]]
 
     def returns(self, function: Symbol | Instance) -> Values:
         return self.memo.ask(ANYTHING, self._returns, plain(function))

@@ -39,7 +39,7 @@ class Unit:
         self.library = self.language.library or _NO_LIBRARY
         self.is_product = role_of(self.path) == "product"
         self.infers_from_usage = self.is_product and self.library.is_telling is not None
-        self.family = self.language.family or self.language.name
+        self.family = self.language.family
 
     def namespace(self, scope: f.Scope) -> str:
         return self.language.place_namespace(self.path, scope.namespace or "")

@@ -31,10 +31,11 @@ class Usage:
         keys = [member_key(family, name) for name in telling]
         for key in keys:
             resolver.memo.read_key(input_of(key))
-        count, rarest = min((resolver.catalog.count(key), key) for key in keys)
+        count, rarest = min((resolver.catalog(family).count(key), key) for key in keys)
         if count > _MOST_FILES_WITH_THE_RAREST:
             return ANYTHING
-        owners = (owner for place in resolver.publishers(rarest) for owner in resolver.hierarchy.receiver(*place))
+        places = resolver.publishers(family, rarest)
+        owners = (owner for place in places for owner in resolver.hierarchy.receiver(*place))
         declaring = dict.fromkeys(plain(owner) for owner in owners if type(owner) is Instance)
         fitting = [class_ for class_ in declaring if all(self._has(class_, name) for name in members)]
         topmost = [class_ for class_ in fitting if not any(base in fitting for base in self._lineage(class_)[1:])]
