@@ -134,6 +134,11 @@ def _find_interfaces(resolver: Resolver, own: Instance) -> Sequence[Instance]:
 
 
 def _method_names(resolver: Resolver, of: Instance) -> dict[str, None]:
+    """Remembered, since every type that shares a method's name with an interface asks for its names."""
+    return resolver.memo.ask({}, _find_method_names, resolver, of)
+
+
+def _find_method_names(resolver: Resolver, of: Instance) -> dict[str, None]:
     scopes = []
     for ancestor in resolver.hierarchy.ancestors(of):
         if type(ancestor) is Instance:

@@ -152,8 +152,9 @@ class Namespaces:
             is_built = platform is not Platform.OTHER
             return is_built, rival.unit is viewer, path in included, not is_foreign_test, nearness, platform
 
-        best = max(map(rank, rivals))
-        return [rival for rival in rivals if rank(rival) == best]
+        ranks = list(map(rank, rivals))
+        best = max(ranks)
+        return [rival for rival, own in zip(rivals, ranks, strict=True) if own == best]
 
     def _included(self, viewer: Unit) -> frozenset[str]:
         return self._ask(frozenset[str](), self._closure, viewer.path)
