@@ -4,6 +4,7 @@ import re
 import threading
 from collections import Counter
 from functools import lru_cache
+from itertools import chain
 
 import Stemmer
 
@@ -30,7 +31,7 @@ def words_in(identifier: str) -> tuple[str, ...]:
 
 
 def count_words(text: str) -> Counter[str]:
-    return Counter(word for identifier in IDENTIFIER.findall(text) for word in words_in(identifier))
+    return Counter(chain.from_iterable(map(words_in, IDENTIFIER.findall(text))))
 
 
 def stems_of(words: list[str]) -> list[str]:
