@@ -1,18 +1,21 @@
 """Let several MCP clients make mixed calls on a temporary copy of a repository while its files are being edited.
 
-Prints the internal errors, the journal entries that were lost, and the server's resident memory over time. The clients
-and the editor run in a process of their own, so the memory is the lab's alone.
+Prints the internal errors, the journal entries that were lost, and the server's memory over time. The clients and the
+editor run in a process of their own, so the memory is the lab's alone. The owner approves the clients' edits.
 """
 
 import argparse
+import gc
 import json
 import random
 import re
+import sys
 import tempfile
 import threading
 import time
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor, wait
+from contextlib import suppress
 from itertools import count
 from multiprocessing import get_context
 from pathlib import Path
@@ -21,7 +24,7 @@ from typing import Any, NamedTuple
 import psutil
 from bench import copy_of
 
-from m1nd_lab import Lab
+from m1nd_lab import Lab, Refusal
 from m1nd_lab.rounds.client import connected
 
 SAMPLES = 10
@@ -66,6 +69,7 @@ def next_call(dice: random.Random, functions: list[Function]) -> tuple[str, dict
         (1, "note", {"text": words, "node_ids": [one.id]}),
         (1, "learn", {"query": words, "feedback": "correct", "node_ids": [one.id]}),
         (1, "perspective_start", {"query": words}),
+        (1, "apply", {"file_path": f"soak_{dice.randrange(8)}.py", "new_content": f"def {one.name}(): pass\n"}),
         (1, "edit_preview", {"file_path": "soak_draft.py", "new_content": f"def {one.name}(): pass\n"}),
     ]
     _, verb, arguments = dice.choices(mix, [weight for weight, *_ in mix])[0]
@@ -119,27 +123,44 @@ def run_load(
         return [client.result() for client in running], edits.result()
 
 
+def approve_edits(lab: Lab) -> Counter[tuple[str, str]]:
+    """Returns the calls that ran, by client and verb. Other requests are left waiting."""
+    ran = Counter[tuple[str, str]]()
+    for request in lab.requests():
+        if request.verb == "apply":
+            with suppress(Refusal):  # Another client's edit of the file came first.
+                lab.approve(request)
+                ran[request.agent, request.verb] += 1
+    return ran
+
+
 def soak(lab: Lab, root: Path, clients: int, calls: int) -> bool:
     """Whether every call was answered and journaled."""
     engine, server, started = lab._engine, lab.serve(tools="all"), time.monotonic()
     nodes = engine.indexer.current.snapshot.nodes
     functions = [Function(n.id, n.name, n.file_path, n.line) for n in nodes if n.kind in ("function", "method")]
     resident: list[float] = []
-    print("| Calls | Seconds | Resident memory |\n|---:|---:|---:|")
+    approved = Counter[tuple[str, str]]()
+    print("| Journal entries | Seconds | Resident memory | Python's allocations |\n|---:|---:|---:|---:|")
     with ProcessPoolExecutor(1, get_context("spawn")) as process:
         running = process.submit(run_load, server.url, server.token, root, clients, calls, functions)
         while len(resident) < SAMPLES:
             is_over = bool(wait([running], 0.2).done)
-            if (made := engine.journal.last_seq()) >= calls * (len(resident) + 1) / SAMPLES or is_over:
+            approved += approve_edits(lab)
+            made, due = engine.journal.last_seq(), len(resident) + 1
+            if is_over or (due < SAMPLES and made >= calls * due / SAMPLES):
+                gc.collect()
                 resident.append(psutil.Process().memory_info().rss / 1e6)
-                print(f"| {made:,} | {time.monotonic() - started:.0f} | {resident[-1]:.1f} MB |", flush=True)
+                seconds, blocks = time.monotonic() - started, sys.getallocatedblocks()
+                print(f"| {made:,} | {seconds:.0f} | {resident[-1]:.1f} MB | {blocks:,} |", flush=True)
         loads, edits = running.result()
     sent = sum((load.sent for load in loads), Counter[tuple[str, str]]())
     refusals = sum((load.refusals for load in loads), Counter[str]())
     faults = [fault for load in loads for fault in load.faults]
     events = engine.journal.events(since=0, limit=2 * calls)
-    lost = (sent - Counter((event.client, event.verb) for event in events)).total()
+    lost = (sent + approved - Counter((event.client, event.verb) for event in events)).total()
     print(f"\n{sent.total():,} calls of {len({verb for _, verb in sent})} verbs, beside {edits:,} edits.")
+    print(f"The owner approved {approved.total():,} edits of the clients.")
     print(f"Internal errors: {len(faults)}. Lost journal entries: {lost}.", *faults[:20], sep="\n")
     print(f"Memory after warm-up: {resident[-1] - resident[int(WARM_UP * SAMPLES)]:+.1f} MB.")
     print("Refusals:", ", ".join(f"{name} ({number})" for name, number in refusals.most_common()))
