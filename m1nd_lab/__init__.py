@@ -1,6 +1,6 @@
 """Investigate a codebase in JupyterLab, together with your coding agents.
 
-The public API is the three names below and `%load_ext m1nd_lab`. Every module under this package is internal.
+The public API is the three names below, those of `m1nd_lab.rounds`, and `%load_ext m1nd_lab`. The rest is internal.
 """
 
 from importlib import import_module
