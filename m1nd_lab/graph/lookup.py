@@ -1,6 +1,8 @@
 """From the ways people name a node to the nodes they may mean."""
 
 import re
+from collections import defaultdict
+from posixpath import basename
 
 from rapidfuzz import fuzz, process
 
@@ -8,7 +10,7 @@ from m1nd_lab.graph.model import TYPE_KINDS, Node, Trait
 from m1nd_lab.graph.parameters import declared_by, split_call, taking, without_type_arguments
 from m1nd_lab.graph.qualifiers import Content, implements, qualified
 from m1nd_lab.graph.roles import role_ranks
-from m1nd_lab.graph.snapshot import Snapshot
+from m1nd_lab.graph.snapshot import Snapshot, per_snapshot
 from m1nd_lab.graph.stated import is_stated, stated_name
 from m1nd_lab.source.spelling import composed
 
@@ -153,10 +155,19 @@ def _files(snapshot: Snapshot, reference: str) -> list[int]:
         return [snapshot.in_file(path)[0]]
     if "." not in path and "/" not in path:
         return []
-    if not path.isascii() and (twins := [known for known in snapshot.files if composed(known) == composed(path)]):
-        return [snapshot.in_file(known)[0] for known in twins]
-    tail = composed(f"/{path}")
-    return [snapshot.in_file(known)[0] for known in snapshot.files if composed(known).endswith(tail)]
+    path = composed(path)
+    namesakes = _paths_by_name(snapshot).get(basename(path), ())
+    same = [known for known in namesakes if composed(known) == path]
+    found = same or [known for known in namesakes if composed(known).endswith(f"/{path}")]
+    return [snapshot.in_file(known)[0] for known in found]
+
+
+@per_snapshot
+def _paths_by_name(snapshot: Snapshot) -> dict[str, list[str]]:
+    paths = defaultdict(list)
+    for path in snapshot.files:
+        paths[composed(basename(path))].append(path)
+    return paths
 
 
 def _at_line(snapshot: Snapshot, reference: str) -> list[int]:
