@@ -17,7 +17,6 @@ from m1nd_lab.source.minified import MINIFIED
 COUNTS = np.dtype([("node", "<i4"), ("word", "<i4"), ("count", "<f4")])
 _NAME_WEIGHT, _OWNER_WEIGHT, _DOC_WEIGHT = 5, 2, 1
 _HEAD_OF_PLAIN_TEXT = 32_000
-# Data files are found by their path. Their content would only drown the code's words.
 _DATA = frozenset({".po", ".pot", ".json", ".geojson", ".lock", ".svg", ".csv", ".tsv", ".map", ".xml", ".sum"})
 
 
@@ -32,9 +31,13 @@ class _Job(msgspec.Struct, array_like=True):
     parsed: bool
 
 
+def is_data(part: FileGraph) -> bool:
+    """Such a file is found by its path. Its content would only drown the code's words."""
+    return not part.parsed and (splitext(part.path)[1] in _DATA or part.problem == MINIFIED)
+
+
 def counting_job(part: FileGraph, text: Text) -> tuple[str, bytes]:
-    is_data = splitext(part.path)[1] in _DATA or part.problem == MINIFIED
-    content = text.content if part.parsed else "" if is_data else text.content[:_HEAD_OF_PLAIN_TEXT]
+    content = text.content if part.parsed else text.content[:_HEAD_OF_PLAIN_TEXT]
     return part.language, msgspec.msgpack.encode(_Job(part.nodes, content.encode(errors="replace"), part.parsed))
 
 

@@ -15,7 +15,7 @@ from m1nd_lab.graph.snapshot import Snapshot
 from m1nd_lab.indexing.entries import engine_version
 from m1nd_lab.indexing.update import Progress
 from m1nd_lab.indexing.workers import run_jobs
-from m1nd_lab.retrieval.file_words import COUNTING, COUNTS, FileWords, counting_job
+from m1nd_lab.retrieval.file_words import COUNTING, COUNTS, FileWords, counting_job, is_data
 from m1nd_lab.retrieval.words import count_words, stems_of
 from m1nd_lab.source.decoding import Text, Unreadable
 from m1nd_lab.store.cache import Cache
@@ -66,8 +66,8 @@ class Lexicon:
         for position, part in enumerate(missing):
             if keys[position] not in packed:
                 progress("Reading", position, len(missing))
-                text = _text(read, part)
-                if text.digest != part.digest:
+                text = Text("") if is_data(part) else _text(read, part)
+                if text.digest != part.digest and not is_data(part):
                     self._provisional.add(_version(part))
                     keys[position] = f"{_UNCACHED}{part.path}"
                 jobs[keys[position]] = counting_job(part, text)
