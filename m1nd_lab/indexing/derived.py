@@ -13,8 +13,9 @@ import msgspec
 from m1nd_lab.graph.snapshot import Snapshot
 from m1nd_lab.indexing.entries import engine_version
 from m1nd_lab.indexing.extraction import parseable
+from m1nd_lab.indexing.heap import collector_paused
 from m1nd_lab.indexing.update import Progress
-from m1nd_lab.indexing.workers import Task, collector_paused, run_jobs
+from m1nd_lab.indexing.workers import Task, run_jobs
 from m1nd_lab.languages.registry import LANGUAGES
 from m1nd_lab.source.decoding import Text, Unreadable
 from m1nd_lab.store.cache import Cache

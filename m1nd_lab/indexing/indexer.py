@@ -12,11 +12,11 @@ from typing import cast
 from m1nd_lab.graph.snapshot import Snapshot
 from m1nd_lab.indexing import entries as saving
 from m1nd_lab.indexing.generations import Generations
+from m1nd_lab.indexing.heap import collector_paused, release_free_memory
 from m1nd_lab.indexing.stated_files import StatedFiles, text_part
 from m1nd_lab.indexing.tracking import ChangeTracker, Disk
 from m1nd_lab.indexing.update import Progress, Update
 from m1nd_lab.indexing.versions import Version
-from m1nd_lab.indexing.workers import collector_paused
 from m1nd_lab.languages.registry import LANGUAGES
 from m1nd_lab.resolve.layout import Paths, root_facts
 from m1nd_lab.source.decoding import Text
@@ -245,6 +245,8 @@ class Indexer:
         self._unsaved += len(update.changed)
         if self._unsaved >= _CHANGES_WORTH_SAVING or self.saved_at is None:
             self._save()
+        if update.changed:
+            release_free_memory()
 
     def _restore(self, root: Path) -> None:
         file = self._graph_file(root)

@@ -9,8 +9,8 @@ from functools import cached_property
 
 from m1nd_lab.graph.snapshot import Snapshot
 from m1nd_lab.indexing.entries import Entry
+from m1nd_lab.indexing.heap import collector_paused
 from m1nd_lab.indexing.update import Progress, Update
-from m1nd_lab.indexing.workers import collector_paused
 from m1nd_lab.resolve.layout import Paths
 from m1nd_lab.source import commits
 from m1nd_lab.source.decoding import Unreadable, decode, digest, is_notebook, size_limit

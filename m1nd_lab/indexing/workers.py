@@ -122,18 +122,6 @@ def _run_on(
 
 
 @contextmanager
-def collector_paused() -> Iterator[None]:
-    """Indexing makes millions of objects that all stay alive, and the collector would walk them again and again."""
-    if was_enabled := gc.isenabled():  # Or else a thread could turn it off for good, just as another turns it on.
-        gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
-
-
-@contextmanager
 def _pool(most_workers: int) -> Iterator[Executor]:
     import loky
 

@@ -18,7 +18,7 @@ from m1nd_lab.editing.moving.python.referrers import Referrers
 from m1nd_lab.editing.moving.python.scopes import Function, compiles, last_name
 from m1nd_lab.editing.moving.python.spelling import Spelling
 from m1nd_lab.editing.moving.python.surroundings import has_annotations, preparations_left, script_set_off
-from m1nd_lab.indexing.workers import collector_paused
+from m1nd_lab.indexing.heap import collector_paused
 from m1nd_lab.refusal import Refusal
 from m1nd_lab.source.roles import role_of
 
