@@ -9,7 +9,7 @@ from typing import NamedTuple
 from m1nd_lab.source.git import git_bytes, run_git
 
 _BLOBS_PER_CALL = 500
-_PLAIN_LOG = ("-c", "log.showSignature=false", "log", "--no-color", "--encoding=UTF-8")
+_PLAIN_LOG = ("log", "--no-color", "--encoding=UTF-8")
 
 
 class MissingObjects(Exception):
@@ -71,7 +71,7 @@ def ref_names(folder: Path) -> list[str]:
 
 def files_of(folder: Path, commit: str) -> dict[str, Blob]:
     """The regular files that a commit has below `folder`, by their path from there."""
-    listing = git_bytes(folder, "ls-tree", "-r", "-z", "--long", commit, offline=True)
+    listing = git_bytes(folder, "ls-tree", "-r", "-z", "--long", commit)
     if listing is None:
         raise MissingObjects
     files = {}
@@ -95,7 +95,7 @@ def read_blobs(folder: Path, ids: Sequence[str]) -> Iterator[tuple[str, bytes]]:
     for start in range(0, len(ids), _BLOBS_PER_CALL):
         batch, position = ids[start : start + _BLOBS_PER_CALL], 0
         asked = "".join(f"{blob}\n" for blob in batch).encode()
-        output = git_bytes(folder, "cat-file", "--batch", given=asked, offline=True) or b""
+        output = git_bytes(folder, "cat-file", "--batch", given=asked) or b""
         for blob in batch:
             first = output.find(b"\n", position) + 1
             heading = output[position:first].split()

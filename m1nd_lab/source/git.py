@@ -6,7 +6,8 @@ from pathlib import Path
 
 _TIMEOUT_SECONDS = 60
 # A git hook that starts us would otherwise point every call at its own repository.
-_INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
+GIT_REDIRECTS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
+_RUN_NOTHING = ("-c", "core.fsmonitor=false", "-c", "log.showSignature=false")
 
 
 def run_git(folder: Path, *arguments: str) -> str | None:
@@ -15,14 +16,13 @@ def run_git(folder: Path, *arguments: str) -> str | None:
     return None if output is None else os.fsdecode(output)
 
 
-def git_bytes(folder: Path, *arguments: str, given: bytes = b"", offline: bool = False) -> bytes | None:
-    """Like `run_git`, with `given` as git's input. `offline` keeps a partial clone from fetching what it lacks."""
-    environment = {name: value for name, value in os.environ.items() if name not in _INHERITED}
+def git_bytes(folder: Path, *arguments: str, given: bytes = b"") -> bytes | None:
+    """Like `run_git`, with `given` as git's input."""
+    environment = {name: value for name, value in os.environ.items() if name not in GIT_REDIRECTS}
     environment["GIT_NO_LAZY_FETCH"] = "1"  # A partial clone would go to the network for what it lacks.
-    environment |= {"GIT_NO_LAZY_FETCH": "1"} if offline else {}
     try:
         done = subprocess.run(
-            ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", "-C", folder, *arguments],
+            ["git", "--no-optional-locks", *_RUN_NOTHING, "-C", folder, *arguments],
             input=given,
             capture_output=True,
             env=environment,

@@ -20,10 +20,8 @@ BULK_FILES = 30  # A commit that touches more says nothing of which files belong
 _RECENT_COMMITS = 300
 
 # The repository's settings must not run a program, or change what is printed.
-_LOG = (
-    "-c", "log.showSignature=false", "-c", "diff.renameLimit=2000", "log", "--no-merges", "--root", "-z", "--relative",
-    "--no-ext-diff", "--no-textconv", "--no-color", "--no-follow", "--encoding=UTF-8",
-)  # fmt: skip
+DIFF_LOG = ("-c", "diff.renameLimit=2000", "log", "--no-ext-diff", "--no-textconv", "--no-color", "--no-follow")
+_LOG = (*DIFF_LOG, "--no-merges", "--root", "-z", "--relative", "--encoding=UTF-8")
 _WHOLE_LOG = (
     *_LOG, "--date-order", "--find-renames", "--numstat", "--format=%x01%H%x00%ct%x00%aN%x00%s",
     f"--max-count={MOST_COMMITS}",

@@ -5,13 +5,9 @@ from difflib import SequenceMatcher
 from pathlib import Path
 
 from m1nd_lab.source.git import run_git
-from m1nd_lab.source.history import MOST_COMMITS
+from m1nd_lab.source.history import DIFF_LOG, MOST_COMMITS
 
-# The repository's settings must not run a program, or change what is printed.
-_LOG = (
-    "-c", "log.showSignature=false", "-c", "diff.renameLimit=2000", "log", "--find-renames", "--no-ext-diff",
-    "--no-textconv", "--no-color", "--no-follow", "--format=%x01%H", f"--max-count={MOST_COMMITS}",
-)  # fmt: skip
+_LOG = (*DIFF_LOG, "--find-renames", "--format=%x01%H", f"--max-count={MOST_COMMITS}")
 
 
 def committed_lines(folder: Path, relative: str) -> list[str] | None:

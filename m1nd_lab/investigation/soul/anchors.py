@@ -216,7 +216,7 @@ class AnchorChecks:
         folder = self._roots.loaded[0].path
         if run_git(folder, "rev-parse", "--is-shallow-repository") != "false\n":
             return None
-        subjects = run_git(folder, "-c", "log.showSignature=false", "log", "--format=%s") or ""
+        subjects = run_git(folder, "log", "--format=%s") or ""
         return {*(run_git(folder, "tag", "--list") or "").split(), *re.findall(r"#\d+", subjects)}
 
 

@@ -12,9 +12,8 @@ from msgspec.structs import replace
 from m1nd_lab.refusal import Refusal
 from m1nd_lab.rounds.blinded.key import SAMPLE, SAMPLE_FOLDER, Defect, Fixture, Key, is_url
 from m1nd_lab.rounds.blinded.layout import RoundFolder
-from m1nd_lab.rounds.blinded.processes import GIT_REDIRECTS
 from m1nd_lab.rounds.blinded.records import read, write
-from m1nd_lab.source.git import run_git
+from m1nd_lab.source.git import GIT_REDIRECTS, run_git
 
 _MOMENT = 1_700_000_000  # Of every file and commit, so that no date tells which files were seeded.
 _SIGNATURE = {

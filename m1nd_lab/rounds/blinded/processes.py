@@ -10,9 +10,6 @@ from typing import IO
 
 import psutil
 
-# A git hook that starts us sets these, and they would point git at its repository.
-GIT_REDIRECTS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
-
 
 def exit_status(
     command: Sequence[str],

@@ -14,8 +14,9 @@ from m1nd_lab.rounds.blinded.judging import write_judge_input
 from m1nd_lab.rounds.blinded.key import Key
 from m1nd_lab.rounds.blinded.layout import LaneFiles, RoundFolder
 from m1nd_lab.rounds.blinded.preflight import readiness
-from m1nd_lab.rounds.blinded.processes import GIT_REDIRECTS, exit_status
+from m1nd_lab.rounds.blinded.processes import exit_status
 from m1nd_lab.rounds.blinded.records import ADJUDICATOR, Lane, Run, write
+from m1nd_lab.source.git import GIT_REDIRECTS
 
 _EXAMPLE = "As in: --agent 'my-agent --mcp-config {mcp_config}'. The prompt comes on standard input."
 

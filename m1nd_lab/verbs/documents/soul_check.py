@@ -180,7 +180,7 @@ def _changed_evidence(context: Context, path: str) -> dict[str, set[str]]:
 
 
 def _lag(place: Place) -> SoulLag:
-    log = ("--literal-pathspecs", "-c", "log.showSignature=false", "log", "-1", "--format=%H %cI", "--", place.relative)
+    log = ("--literal-pathspecs", "log", "-1", "--format=%H %cI", "--", place.relative)
     commit, _, when = (run_git(place.root.path, *log) or "").strip().partition(" ")
     behind = run_git(place.root.path, "rev-list", "--count", f"{commit}..HEAD") if commit else None
     return SoulLag(int(behind) if behind else None, when or None)
