@@ -1,11 +1,12 @@
 """L1GHT: Markdown whose bracketed markers state claims. This is what a file says, apart from how it is spelled."""
 
-import hashlib
 import re
 import unicodedata
 from collections.abc import Container, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
+
+from m1nd_lab.source.decoding import text_digest
 
 PROTOCOL = "L1GHT/1.0"
 SUFFIX = ".light.md"
@@ -111,4 +112,4 @@ def slug_of(name: str) -> str:
     if slug and len(slug.encode()) <= _LONGEST_SLUG_BYTES:
         return slug
     head = slug.encode()[: _LONGEST_SLUG_BYTES - 9].decode(errors="ignore").rstrip("-")
-    return f"{head}-{hashlib.sha256((slug or plain).encode(errors='replace')).hexdigest()[:8]}".lstrip("-")
+    return f"{head}-{text_digest(slug or plain)[:8]}".lstrip("-")

@@ -1,6 +1,5 @@
 """Tying what someone wrote to the code that it was about, so that a later change to that code shows."""
 
-import hashlib
 import os
 from collections.abc import Callable, Mapping
 from typing import Literal
@@ -11,7 +10,7 @@ from m1nd_lab.graph.stated import is_stated
 from m1nd_lab.indexing.entries import file_graph
 from m1nd_lab.indexing.extraction import extract
 from m1nd_lab.indexing.versions import Version
-from m1nd_lab.source.decoding import Text, Unreadable
+from m1nd_lab.source.decoding import Text, Unreadable, text_digest
 from m1nd_lab.store.record import Record
 
 Standing = Literal["fresh", "changed", "missing"]
@@ -52,8 +51,7 @@ class Anchors:
             source = lines[node.line_start - 1 : node.line_end] if node else []
         if node is None:
             return None
-        digest = hashlib.sha256("\n".join(source).encode(errors="replace")).hexdigest()
-        return Anchor(node.id, node.qualname, node.file_path, node.line, digest)
+        return Anchor(node.id, node.qualname, node.file_path, node.line, text_digest("\n".join(source)))
 
     def standing(self, anchor: Anchor) -> Standing:
         today = self.now(anchor.node_id, anchor.file_path)

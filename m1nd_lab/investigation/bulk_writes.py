@@ -1,12 +1,12 @@
 """The ledger of committed bulk writes, and the dry runs that a commit may be held to."""
 
-import hashlib
 import threading
 from collections.abc import Mapping, Sequence
 
 import msgspec
 
 from m1nd_lab.investigation.memory_files import now_ms
+from m1nd_lab.source.decoding import digest
 from m1nd_lab.store.database import Store
 from m1nd_lab.store.record import Record
 from m1nd_lab.store.shelves import Shelf
@@ -38,7 +38,7 @@ class LedgerEntry(Record, frozen=True):
 
 def version_of(outcomes: Mapping[str, str]) -> str:
     """Stands for everything that a write selects, each with what it is and what it would become."""
-    return hashlib.sha256(msgspec.json.encode(sorted(outcomes.items()))).hexdigest()[:12]
+    return digest(msgspec.json.encode(sorted(outcomes.items())))[:12]
 
 
 class BulkWrites:

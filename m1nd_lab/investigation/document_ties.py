@@ -1,6 +1,5 @@
 """A document's bindings to code, and how that code has changed since the document last did."""
 
-import hashlib
 import os
 from bisect import bisect_right
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -18,6 +17,7 @@ from m1nd_lab.graph.model import TYPE_KINDS, Node
 from m1nd_lab.indexing.indexer import Index
 from m1nd_lab.investigation.anchors import Anchors
 from m1nd_lab.investigation.document_versions import Document
+from m1nd_lab.source.decoding import text_digest
 from m1nd_lab.store.database import Store
 from m1nd_lab.store.record import Record
 from m1nd_lab.store.shelves import Shelf
@@ -243,7 +243,7 @@ def _drift(
 
 
 def _hash(words: list[str]) -> str:
-    return hashlib.sha256(" ".join(words).encode(errors="replace")).hexdigest()[:32]
+    return text_digest(" ".join(words))[:32]
 
 
 def _lines_of(node: Node) -> range:

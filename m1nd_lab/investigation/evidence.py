@@ -1,6 +1,5 @@
 """What a claim cites: tied to code once, and from then on compared with what that code has become."""
 
-import hashlib
 import re
 from collections.abc import Iterator, Sequence
 from typing import Literal
@@ -10,6 +9,7 @@ from m1nd_lab.graph.model import file_id
 from m1nd_lab.graph.snapshot import Snapshot, per_snapshot
 from m1nd_lab.graph.stated import is_stated
 from m1nd_lab.investigation.anchors import Anchor, Anchors
+from m1nd_lab.source.decoding import text_digest
 from m1nd_lab.store.record import Record
 
 Reason = Literal["evidence_changed", "evidence_file_missing", "unverifiable"]
@@ -171,4 +171,4 @@ def _passages(lines: Sequence[str]) -> Iterator[range]:
 
 
 def _digest(lines: Sequence[str], span: range) -> str:
-    return hashlib.sha256("\n".join(lines[span.start : span.stop]).encode(errors="replace")).hexdigest()
+    return text_digest("\n".join(lines[span.start : span.stop]))

@@ -1,6 +1,5 @@
 """The append-only record of who called what, and what came of it."""
 
-import hashlib
 import json
 import sqlite3
 import time
@@ -13,6 +12,7 @@ import msgspec
 from msgspec.structs import astuple
 
 from m1nd_lab.investigation.callers import Caller
+from m1nd_lab.source.decoding import digest, encodable
 from m1nd_lab.store.database import Store
 from m1nd_lab.store.record import Record
 
@@ -66,7 +66,7 @@ class Journal:
         result: Record | Mapping[str, Any] | None = None,
     ) -> int:
         """Record a call durably, and return its sequence number."""
-        whole = _encodable(json.dumps(arguments, default=repr, skipkeys=True, ensure_ascii=False))
+        whole = encodable(json.dumps(arguments, default=repr, skipkeys=True, ensure_ascii=False))
         is_long = len(whole) > _INLINE_ARGUMENT_CHARACTERS
         blobs = [
             _pack(whole.encode()) if is_long else None,
@@ -76,8 +76,8 @@ class Journal:
             seq = database.execute(
                 "INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                 (
-                    time.time(), caller.author, caller.client, caller.principal, _encodable(verb),
-                    _abridged(whole) if is_long else whole, blobs[0] and blobs[0][0], _encodable(summary),
+                    time.time(), caller.author, caller.client, caller.principal, encodable(verb),
+                    _abridged(whole) if is_long else whole, blobs[0] and blobs[0][0], encodable(summary),
                     json.dumps(node_ids), outcome, elapsed_ms, blobs[1] and blobs[1][0],
                 ),
             ).lastrowid or 0  # fmt: skip
@@ -171,11 +171,6 @@ class Journal:
             )  # fmt: skip
 
 
-def _encodable(text: str) -> str:
-    """Without the lone surrogates that a caller's JSON can carry and UTF-8 cannot."""
-    return text.encode(errors="replace").decode()
-
-
 def _as_json(result: Record | Mapping[str, Any]) -> bytes:
     if isinstance(result, Record):
         return msgspec.json.encode(result)
@@ -183,7 +178,7 @@ def _as_json(result: Record | Mapping[str, Any]) -> bytes:
 
 
 def _pack(data: bytes) -> tuple[str, bytes]:
-    return hashlib.sha256(data).hexdigest(), zlib.compress(data, 1)
+    return digest(data), zlib.compress(data, 1)
 
 
 def _abridged(arguments: str) -> str:

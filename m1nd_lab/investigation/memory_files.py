@@ -1,6 +1,5 @@
 """A folder of memories, one L1GHT file each. The files are the truth, so every listing looks at them."""
 
-import hashlib
 import os
 import time
 from dataclasses import dataclass
@@ -13,7 +12,7 @@ from m1nd_lab.documents.light import OUTDATED, SUFFIX, Light, plain_name, slug_o
 from m1nd_lab.documents.light_reader import read_light
 from m1nd_lab.documents.light_writer import with_fields
 from m1nd_lab.investigation.evidence import Tie
-from m1nd_lab.source.decoding import Text, Unreadable
+from m1nd_lab.source.decoding import Text, Unreadable, text_digest
 from m1nd_lab.source.reading import Reader
 from m1nd_lab.store.durable import write_durably
 
@@ -101,7 +100,7 @@ class MemoryFolder:
     def slug_for(self, name: str) -> str:
         """Where the memory of this name is or would be. A name whose slug another one holds gets a longer slug."""
         slug = slug_of(name)
-        apart = slug_of(f"{slug} {hashlib.sha256(plain_name(name).encode(errors='replace')).hexdigest()[:6]}")
+        apart = slug_of(f"{slug} {text_digest(plain_name(name))[:6]}")
         holder = self.get(slug)
         is_taken = holder and "Node" in holder.light.fields and plain_name(holder.name) != plain_name(name)
         return apart if name != slug and (is_taken or self.get(apart)) else slug

@@ -1,6 +1,5 @@
 """From leads to a few ranked routes: what the lens lets through, each part of the score, and a varied choice."""
 
-import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
@@ -15,6 +14,7 @@ from m1nd_lab.graph.stated import NO_LINE, is_stated
 from m1nd_lab.retrieval.activation import Dimension
 from m1nd_lab.retrieval.leads import FINDERS, Family, Ground, Lead, by_query, from_the_gone
 from m1nd_lab.retrieval.likeness import in_words
+from m1nd_lab.source.decoding import text_digest
 from m1nd_lab.store.record import Record
 
 Part = Literal["local_activation", "path_coherence", "novelty", "anchor_relevance", "continuity"]
@@ -215,7 +215,7 @@ def _varied(ranked: list[_Scored], limit: int) -> list[_Scored]:
 def _route(snapshot: Snapshot, bearing: Bearing, scored: _Scored) -> Route:
     lead, *others = scored.leads
     node = snapshot.nodes[lead.target]
-    digest = hashlib.sha256(f"{bearing.focus_id}\0{node.id}".encode(errors="replace")).hexdigest()
+    digest = text_digest(f"{bearing.focus_id}\0{node.id}")
     site_path, site_line = lead.site or (None, None)
     also = [f"{other.family}: {other.reason}" for other in others]
     return Route(

@@ -48,6 +48,15 @@ def digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
 
+def text_digest(text: str) -> str:
+    return digest(text.encode(errors="replace"))
+
+
+def encodable(text: str) -> str:
+    """Without the lone surrogates that JSON and file names can carry, and UTF-8 cannot."""
+    return text.encode(errors="replace").decode()
+
+
 def decode(data: bytes, *, notebook: bool = False) -> Text:
     """Decode a file's bytes, or raise `Unreadable`."""
     characters = characters_of(data)
@@ -62,7 +71,7 @@ def decode(data: bytes, *, notebook: bool = False) -> Text:
         raise Unreadable(f"not a valid notebook: {error}") from None
     cells, parts, line = [], [], 1
     for number, source in sources:
-        part = with_plain_line_ends(source).encode(errors="replace").decode().removesuffix("\n") + "\n"
+        part = encodable(with_plain_line_ends(source)).removesuffix("\n") + "\n"
         cells.append((number, line))
         parts.append(part)
         line += part.count("\n")

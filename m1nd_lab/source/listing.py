@@ -7,6 +7,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from m1nd_lab.source.decoding import encodable
 from m1nd_lab.source.git import is_second_checkout, submodule_paths
 from m1nd_lab.source.globs import compile_name_glob
 from m1nd_lab.source.ignoring import VERSION_CONTROL, IgnoreRules, matcher_of
@@ -115,7 +116,7 @@ class _Walk:
             self._skip(prefix, "submodule that is not checked out")
 
     def _forbidden(self, entry: os.DirEntry[str], path: str, rules: IgnoreRules, *, is_folder: bool) -> str | None:
-        if not path.isascii() and _printable(path) != path:
+        if not path.isascii() and encodable(path) != path:
             return "its name is not valid UTF-8"
         if rules.ignores(path, is_folder=is_folder):
             return "git-ignored"
@@ -144,7 +145,7 @@ class _Walk:
             self._skip(path, f"unreadable: {error.strerror}")
 
     def _skip(self, path: str, reason: str) -> None:
-        self._listing.skipped[self._root.prefix + _printable(path)] = reason
+        self._listing.skipped[self._root.prefix + encodable(path)] = reason
 
 
 def _foreign(folder: str, names: Collection[str]) -> str | None:
@@ -163,7 +164,3 @@ def optional_because(name: str, *, is_folder: bool) -> str | None:
 
 def _any_below(folder: str, paths: Collection[str]) -> bool:
     return any(path.startswith(f"{folder}/") for path in paths)
-
-
-def _printable(path: str) -> str:
-    return path.encode(errors="replace").decode()

@@ -8,7 +8,7 @@ from m1nd_lab.editing.renaming.planning import Renaming, UnknownSites, plan_rena
 from m1nd_lab.editing.renaming.possible import CODE_KINDS
 from m1nd_lab.indexing.update import Progress
 from m1nd_lab.indexing.versions import Version
-from m1nd_lab.source.decoding import digest
+from m1nd_lab.source.decoding import text_digest
 from m1nd_lab.store.record import Record
 
 
@@ -48,4 +48,4 @@ def outdated_because(version: Version, plan: Plan, grounds: Grounds, progress: P
 
 def _digest_of(version: Version) -> str:
     listed = sorted(f"{path} {part.digest}" for path, part in version.snapshot.files.items())
-    return digest("\n".join(listed).encode(errors="replace"))
+    return text_digest("\n".join(listed))

@@ -10,7 +10,7 @@ from functools import cached_property
 from m1nd_lab.editing.plans import text_of
 from m1nd_lab.indexing.versions import Version
 from m1nd_lab.languages.occurrences import Occurrence, Role, occurrences, spelling_of
-from m1nd_lab.source.decoding import digest, is_notebook
+from m1nd_lab.source.decoding import is_notebook, text_digest
 
 _CELL_SOURCE = re.compile(r'"source"\s*:\s*')
 
@@ -43,7 +43,7 @@ class Source:
         for place in self.found:
             line = self.line_around(place).strip()
             seen[line] += 1
-            ids[place] = "s" + digest(f"{self.path}\n{line}\n{seen[line]}".encode(errors="replace"))[:9]
+            ids[place] = "s" + text_digest(f"{self.path}\n{line}\n{seen[line]}")[:9]
         return ids
 
 

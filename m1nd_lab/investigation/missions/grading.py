@@ -1,6 +1,5 @@
 """Grading the references of a claim. It says how good the evidence is, and nothing of whether the claim is true."""
 
-import hashlib
 import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -10,7 +9,7 @@ from m1nd_lab.investigation.evidence import check, tie
 from m1nd_lab.investigation.journal import Reading
 from m1nd_lab.investigation.missions.events import DIRECT_KINDS, class_of, direct_kind, span_of
 from m1nd_lab.investigation.missions.records import Evidence, Grade, Mission, MissionEvent, Span, Verdict
-from m1nd_lab.source.decoding import Text
+from m1nd_lab.source.decoding import Text, text_digest
 
 _BEST_FIRST: tuple[Grade, ...] = ("direct", "direct_unverified", "graph_only", "inferred")
 _EVENT_REFERENCE = re.compile(r"(?:\w+:)?(evt_\d+)|seq[: ]?(\d{1,18})")
@@ -157,4 +156,4 @@ def _lines(text: Text, span: Span) -> list[str]:
 
 
 def _digest(lines: Sequence[str]) -> str:
-    return hashlib.sha256("\n".join(lines).encode(errors="replace")).hexdigest()
+    return text_digest("\n".join(lines))

@@ -1,6 +1,5 @@
 """Which files a block holds."""
 
-import hashlib
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Set
@@ -8,6 +7,7 @@ from collections.abc import Iterable, Set
 from msgspec.structs import replace
 
 from m1nd_lab.investigation.skeleton.records import Member, SystemBlock
+from m1nd_lab.source.decoding import text_digest
 from m1nd_lab.source.file_sets import FileSet
 from m1nd_lab.source.globs import compile_glob, is_glob
 
@@ -42,7 +42,7 @@ def members_without(block: SystemBlock, paths: Set[str], files: FileSet) -> list
 
 
 def hash_of(parts: Iterable[str]) -> str:
-    return "sha256:" + hashlib.sha256("\0".join(sorted(parts)).encode(errors="replace")).hexdigest()[:32]
+    return "sha256:" + text_digest("\0".join(sorted(parts)))[:32]
 
 
 def check_relative(path: str) -> None:

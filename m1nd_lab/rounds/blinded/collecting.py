@@ -15,7 +15,7 @@ from m1nd_lab.rounds.blinded.journals import ToolUse, tool_use
 from m1nd_lab.rounds.blinded.key import Key
 from m1nd_lab.rounds.blinded.layout import LaneFiles, RoundFolder
 from m1nd_lab.rounds.blinded.records import Lane, LaneResult, Run, read, schema_of, text_in
-from m1nd_lab.source.decoding import Unreadable
+from m1nd_lab.source.decoding import Unreadable, encodable
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.wording import clipped, counted
 
@@ -53,7 +53,9 @@ def collect(folder: RoundFolder, key: Key) -> tuple[list[Outcome], list[IgnoredF
         ignored += [(file, _why_stray(folder, file)) for file in sorted(strays)]
         use = tool_use(files.state) if lane.has_tool else None
         outcomes.append(Outcome(lane, files, status, result, folder.run(lane), events, use))
-    named = ((_printable(file.relative_to(folder.lanes_folder)), reason) for file, reason in ignored if reason)
+    named = (
+        (encodable(file.relative_to(folder.lanes_folder).as_posix()), reason) for file, reason in ignored if reason
+    )
     return outcomes, [IgnoredFile(name, clipped(reason, 200)) for name, reason in named]
 
 
@@ -110,7 +112,3 @@ def _objects(lines: list[str]) -> Iterator[dict[str, Any]]:
         with suppress(ValueError, RecursionError):
             if isinstance(value := json.loads(line), dict):
                 yield value
-
-
-def _printable(path: Path) -> str:
-    return path.as_posix().encode(errors="replace").decode()

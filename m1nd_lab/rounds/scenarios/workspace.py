@@ -1,6 +1,5 @@
 """A copy of a corpus that a lane may change, and that is put back for the next."""
 
-import hashlib
 import os
 import shutil
 import subprocess
@@ -11,6 +10,7 @@ from pathlib import Path
 
 from m1nd_lab.refusal import Refusal
 from m1nd_lab.rounds.scenarios.scenario import Corpus
+from m1nd_lab.source.decoding import digest
 
 _NO_SETTINGS = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1", "LC_ALL": "C"}
 _IDENTITY = ("-c", "user.name=Benchmark", "-c", "user.email=benchmark@example.invalid", "-c", "gc.auto=0")
@@ -73,7 +73,7 @@ def _archive(corpus: Corpus, downloads: Path) -> Path:
             else:
                 _run(["npm", "pack", "--silent", "--ignore-scripts", f"--pack-destination={into}", corpus.name], corpus)
             next(into.iterdir()).replace(file)
-    if hashlib.sha256(file.read_bytes()).hexdigest() != corpus.sha256:
+    if digest(file.read_bytes()) != corpus.sha256:
         file.unlink()
         raise Refusal("unreadable", f"The archive of {corpus.name} is not the pinned one.", "Check its sha256.")
     return file
