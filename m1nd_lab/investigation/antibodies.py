@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from m1nd_lab.analysis.tagging import TagsById
 from m1nd_lab.graph.snapshot import Snapshot
-from m1nd_lab.investigation.memory_files import now_ms
+from m1nd_lab.investigation.journal import now_ms
 from m1nd_lab.retrieval.shapes import Match, Pattern, Shapes
 from m1nd_lab.store.database import Store
 from m1nd_lab.store.record import Record

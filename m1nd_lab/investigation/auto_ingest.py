@@ -1,7 +1,6 @@
 """Keeping folders of documents in step with the graph, by comparing their content with a manifest."""
 
 import threading
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -14,6 +13,7 @@ from m1nd_lab.investigation.document_finding import NOT_LIGHT, PRIVATE, find_doc
 from m1nd_lab.investigation.document_sources import source_of
 from m1nd_lab.investigation.document_ties import Baselines, Ties
 from m1nd_lab.investigation.documents import Documents
+from m1nd_lab.investigation.journal import now_ms
 from m1nd_lab.investigation.watching.listener import Listener
 from m1nd_lab.source.decoding import Unreadable
 from m1nd_lab.source.listing import Stamp, list_files
@@ -147,7 +147,7 @@ class AutoIngest:
         if ingested or removed:
             self._documents.sources.change(removed, {path: sources[path] for path in ingested})
             self._baselines.settle([one for one in self._documents.loaded() if one.path in sources], ties)
-        now = int(time.time() * 1000)
+        now = now_ms()
         events = [
             *(DocumentEvent(now, path, "ingested") for path in ingested),
             *(DocumentEvent(now, path, "removed") for path in removed),

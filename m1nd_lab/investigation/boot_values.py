@@ -1,10 +1,10 @@
 """Small values that people and agents keep by key, from one session to the next."""
 
-import time
 from collections.abc import Sequence
 from typing import Any
 
 from m1nd_lab.investigation.callers import Caller
+from m1nd_lab.investigation.journal import now_ms
 from m1nd_lab.store.database import Store
 from m1nd_lab.store.record import Record
 from m1nd_lab.store.shelves import Shelf
@@ -43,9 +43,7 @@ class BootValues:
         self, caller: Caller, key: str, value: Any, tags: Sequence[str], source_refs: Sequence[str]
     ) -> BootEntry | None:
         """None if there is no room for another key."""
-        entry = BootEntry(
-            key, value, list(tags), list(source_refs), round(1000 * time.time()), caller.author, caller.client
-        )
+        entry = BootEntry(key, value, list(tags), list(source_refs), now_ms(), caller.author, caller.client)
         with self._entries.locked():
             return self._entries.put(key, entry) if self.has_room_for(key) else None
 

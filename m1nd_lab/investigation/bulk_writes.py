@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 import msgspec
 
-from m1nd_lab.investigation.memory_files import now_ms
+from m1nd_lab.investigation.journal import now_ms
 from m1nd_lab.source.decoding import digest
 from m1nd_lab.store.database import Store
 from m1nd_lab.store.record import Record

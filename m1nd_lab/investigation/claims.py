@@ -10,7 +10,8 @@ from m1nd_lab.documents.light import Claim, confidence_of, references_in
 from m1nd_lab.documents.light_graph import claim_ids
 from m1nd_lab.investigation.anchors import Anchors
 from m1nd_lab.investigation.evidence import Cited, Tie, check, retied, tie
-from m1nd_lab.investigation.memory_files import LightFile, now_ms
+from m1nd_lab.investigation.journal import now_ms
+from m1nd_lab.investigation.memory_files import LightFile
 from m1nd_lab.store.database import Store
 from m1nd_lab.store.record import Record
 from m1nd_lab.store.shelves import Shelf

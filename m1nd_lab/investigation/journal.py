@@ -198,5 +198,9 @@ def _prune(database: sqlite3.Connection) -> None:
     )
 
 
+def now_ms() -> int:
+    return time.time_ns() // 1_000_000
+
+
 def timestamp(seconds: float) -> str:
     return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="seconds")

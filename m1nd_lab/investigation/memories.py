@@ -16,7 +16,8 @@ from m1nd_lab.investigation.anchors import Anchors
 from m1nd_lab.investigation.callers import MAINTAINER
 from m1nd_lab.investigation.claims import ClaimReader, Remembered, Tier
 from m1nd_lab.investigation.evidence import Tie
-from m1nd_lab.investigation.memory_files import TIES, LightFile, MemoryFolder, now_ms
+from m1nd_lab.investigation.journal import now_ms
+from m1nd_lab.investigation.memory_files import TIES, LightFile, MemoryFolder
 from m1nd_lab.source.decoding import MAX_TEXT_BYTES
 from m1nd_lab.source.reading import Reader
 from m1nd_lab.store.database import Store

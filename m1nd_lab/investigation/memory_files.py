@@ -124,7 +124,3 @@ class MemoryFolder:
         path = known.path if known else self.path / name
         text = self._reader.read(path)
         return known if known and known.text.digest == text.digest else LightFile(path, text)
-
-
-def now_ms() -> int:
-    return time.time_ns() // 1_000_000

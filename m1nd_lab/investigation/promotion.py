@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from m1nd_lab.documents.light import SUFFIX, slug_of
 from m1nd_lab.documents.light_writer import with_evidence, with_fields
+from m1nd_lab.investigation.journal import now_ms
 from m1nd_lab.investigation.memories import MEDULLA, Memories, origin
-from m1nd_lab.investigation.memory_files import STALE_WHEN_SHARED, LightFile, now_ms
+from m1nd_lab.investigation.memory_files import STALE_WHEN_SHARED, LightFile
 from m1nd_lab.store.durable import locked, write_durably
 from m1nd_lab.store.folders import project_key
 

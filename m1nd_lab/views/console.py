@@ -9,8 +9,7 @@ from typing import TYPE_CHECKING, Any
 from markupsafe import Markup
 
 from m1nd_lab.investigation.callers import OWNER, signed
-from m1nd_lab.investigation.journal import Event
-from m1nd_lab.investigation.memory_files import now_ms
+from m1nd_lab.investigation.journal import Event, now_ms
 from m1nd_lab.refusal import Refusal
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.verbs import approvals

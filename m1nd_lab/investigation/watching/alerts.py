@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec.structs import replace
 
-from m1nd_lab.investigation.memory_files import now_ms
+from m1nd_lab.investigation.journal import now_ms
 from m1nd_lab.refusal import Call
 from m1nd_lab.store.database import Store
 from m1nd_lab.store.record import Record

@@ -11,8 +11,7 @@ from msgspec.structs import replace
 
 from m1nd_lab.indexing.update import Progress
 from m1nd_lab.indexing.versions import Version
-from m1nd_lab.investigation.journal import Journal
-from m1nd_lab.investigation.memory_files import now_ms
+from m1nd_lab.investigation.journal import Journal, now_ms
 from m1nd_lab.investigation.watching.baseline import StillChanging
 from m1nd_lab.investigation.watching.listener import Listener
 from m1nd_lab.investigation.watching.ticks import Tick, Ticks

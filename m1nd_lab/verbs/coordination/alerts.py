@@ -5,7 +5,7 @@ from typing import Annotated, Any, ClassVar
 
 from pydantic import BeforeValidator, Field
 
-from m1nd_lab.investigation.memory_files import now_ms
+from m1nd_lab.investigation.journal import now_ms
 from m1nd_lab.investigation.watching.alerts import Alert, AlertState, Severity, Site
 from m1nd_lab.investigation.watching.ticks import Tick
 from m1nd_lab.refusal import Call, call

@@ -6,7 +6,7 @@ from typing import Annotated, ClassVar
 from pydantic import Field
 
 from m1nd_lab.investigation.authority import Need
-from m1nd_lab.investigation.memory_files import now_ms
+from m1nd_lab.investigation.journal import now_ms
 from m1nd_lab.investigation.watching.daemon import Trigger, Watch
 from m1nd_lab.refusal import Refusal, call
 from m1nd_lab.source.git import run_git

@@ -8,7 +8,7 @@ from m1nd_lab.documents.light import Claim
 from m1nd_lab.graph.model import file_id
 from m1nd_lab.investigation.authority import Need
 from m1nd_lab.investigation.delegations import BEST_FIRST, Delegation, Outcome, PathClass, Result, is_under
-from m1nd_lab.investigation.memory_files import now_ms
+from m1nd_lab.investigation.journal import now_ms
 from m1nd_lab.refusal import Refusal, call
 from m1nd_lab.retrieval.feedback import Verdict
 from m1nd_lab.source.git import run_git

@@ -8,7 +8,7 @@ from pydantic import Field
 from m1nd_lab.analysis.runners import Runners
 from m1nd_lab.indexing.drift import drift_of
 from m1nd_lab.investigation.delegations import Delegation, is_under
-from m1nd_lab.investigation.memory_files import now_ms
+from m1nd_lab.investigation.journal import now_ms
 from m1nd_lab.refusal import Call, Refusal, call
 from m1nd_lab.retrieval.ranking import MIN_SCORE
 from m1nd_lab.source.git import head_of

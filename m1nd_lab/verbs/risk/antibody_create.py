@@ -9,7 +9,7 @@ from m1nd_lab.graph.model import Relation
 from m1nd_lab.investigation.antibodies import MOST_MATCHES, MOST_STORED, Antibody, Severity
 from m1nd_lab.investigation.authority import Need
 from m1nd_lab.investigation.callers import OWNER_NAME
-from m1nd_lab.investigation.memory_files import now_ms
+from m1nd_lab.investigation.journal import now_ms
 from m1nd_lab.refusal import Refusal, call
 from m1nd_lab.retrieval.shapes import Found, Pattern, PatternEdge, PatternNode, Shapes
 from m1nd_lab.text.answer import Answer
