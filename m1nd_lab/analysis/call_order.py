@@ -12,6 +12,7 @@ from m1nd_lab.analysis.naming import naming
 from m1nd_lab.analysis.possible import outside_calls
 from m1nd_lab.analysis.steps import Implied
 from m1nd_lab.analysis.webs import web_of
+from m1nd_lab.wording import counted
 
 # What may stand before a call that is sure to run once its line is reached.
 _PLAIN_START = (
@@ -64,7 +65,7 @@ def always_before(trial: Trial, first: Subject, second: Subject) -> Finding:
     elif needs_hops:
         reason = f"some callers of {second.label} are beyond the hop limit"
     elif doubts:
-        reason = f"the order is open at {len(doubts):,} site{'s' * (len(doubts) > 1)}"
+        reason = f"the order is open at {counted(len(doubts), 'site')}"
     elif not guarded:
         reason = f"no call of {second.label} was found, so there is no order to check"
     else:

@@ -15,6 +15,7 @@ from m1nd_lab.graph.model import TYPE_KINDS, Evidence, Node, Relation, Trait
 from m1nd_lab.graph.roles import outside_product, role_ranks
 from m1nd_lab.graph.snapshot import Snapshot, per_snapshot
 from m1nd_lab.languages.control import Arm, Control, Word
+from m1nd_lab.wording import counted
 
 _CALLED = ("call", "awaited")
 _LATER = {
@@ -274,7 +275,7 @@ def _call(snapshot: Snapshot, run: _Run, call: _Event, source: str) -> Iterator[
         label += " recursive"
     elif call.inner is None and call.body is not None and _callee_counts(snapshot)[call.body]:
         label += " …"
-    label += f" or {call.overrides} override{'s' * (call.overrides > 1)}" * bool(call.overrides) + " ?" * is_guess
+    label += f" or {counted(call.overrides, 'override')}" * bool(call.overrides) + " ?" * is_guess
     yield Step("call", label, source, depth, target, node.id, call.line, is_guess or bool(call.overrides))
     if call.inner and call.inner.calls:
         # An inherited constructor runs on the lifeline of the class that was built.

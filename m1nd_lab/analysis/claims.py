@@ -24,6 +24,7 @@ from m1nd_lab.analysis.webs import Kind, Walk, Web, web_of
 from m1nd_lab.graph.model import Relation
 from m1nd_lab.graph.roles import outside_product
 from m1nd_lab.graph.snapshot import Snapshot
+from m1nd_lab.wording import counted
 
 UNDECIDED = 0.5
 CONFIDENT = 0.8
@@ -259,8 +260,7 @@ class Trial:
         if blind := [p for p in paths if snapshot.level(p) in ("text", "definitions") or snapshot.files[p].problem]:
             return replace(found, reason=f"the graph has {what}, but it lacks uses in or of {blind[0]}")
         if hiders:
-            count = "1 site" if len(hiders) == 1 else f"{len(hiders):,} sites"
-            return replace(found, reason=f"the graph has {what}, but {count} could hide one")
+            return replace(found, reason=f"the graph has {what}, but {counted(len(hiders), 'site')} could hide one")
         reason = f"the graph has {what}" + f", with {int(sites.share * 100)}% of the {sites.wording}" * (
             sites.share < 1
         )

@@ -5,10 +5,11 @@ from graphlib import CycleError, TopologicalSorter
 from typing import Literal, NamedTuple
 
 from m1nd_lab.analysis.cochange import Couplings
-from m1nd_lab.analysis.risk import CRITICAL, MEDIUM, Risk, Term, counted, raised_to, total
+from m1nd_lab.analysis.risk import CRITICAL, MEDIUM, Risk, Term, raised_to, total
 from m1nd_lab.analysis.steps import Implied, site_of
 from m1nd_lab.graph.roles import file_roles
 from m1nd_lab.graph.snapshot import Snapshot
+from m1nd_lab.wording import counted
 
 ActionType = Literal["modify", "create", "delete", "rename", "test"]
 Severity = Literal["critical", "warning", "info"]

@@ -12,6 +12,7 @@ from m1nd_lab.analysis.testing import LineAt, ReachedTest, tests_reached
 from m1nd_lab.graph.roles import file_roles
 from m1nd_lab.graph.snapshot import Snapshot
 from m1nd_lab.source.history import History
+from m1nd_lab.wording import counted
 
 Level = Literal["low", "medium", "high", "critical"]
 
@@ -47,11 +48,6 @@ class Risk:
     @property
     def score(self) -> float:
         return total(self.terms)
-
-
-def counted(count: int, one: str, many: str = "") -> str:
-    """For evidence, since this layer cannot import the wording of answers."""
-    return f"{count:,} {one if count == 1 else many or one + 's'}"
 
 
 def total(terms: Iterable[Term]) -> float:

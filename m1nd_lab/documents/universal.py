@@ -11,6 +11,7 @@ from m1nd_lab.documents.outline import Mention, Numbering, Outline, Passage
 from m1nd_lab.documents.readers.html import html_blocks
 from m1nd_lab.documents.readers.markdown import markdown_blocks
 from m1nd_lab.documents.readers.rst import looks_like_rst, rst_blocks
+from m1nd_lab.wording import clipped
 
 MARKDOWN = (".md", ".markdown")
 TEXT_TYPES = {
@@ -81,5 +82,4 @@ def _sections(canonical: Canonical) -> Iterator[list[Block]]:
 
 
 def _label(text: str) -> str:
-    text = text.replace("`", "")
-    return text if len(text) <= _LONGEST_LABEL else f"{text[: _LONGEST_LABEL - 1]}…"
+    return clipped(text.replace("`", ""), _LONGEST_LABEL)

@@ -7,7 +7,7 @@ from m1nd_lab.refusal import Call, Refusal
 from m1nd_lab.source.notebooks import cell_and_line
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Cell, Code, Diagram, Facts, Listing, Prose, Row, Table
-from m1nd_lab.text.wording import clipped, one_line
+from m1nd_lab.text.wording import clipped, one_line, place_of
 
 _LONGEST_QUOTE = 160
 
@@ -73,7 +73,7 @@ def _block(block: Block, answer: Answer) -> Iterator[str]:
 
 
 def _row(row: Row, answer: Answer) -> Iterator[str]:
-    place = row.path and row.path + (f":{row.line}" if row.line else "")
+    place = row.path and place_of(row.path, row.line)
     if row.path in answer.notebook_cells and row.line:
         place = "{} (cell {}, line {})".format(place, *cell_and_line(answer.notebook_cells[row.path], row.line))
     title = "" if row.path and f"/{row.path}".endswith(f"/{row.title}") else row.title

@@ -2,16 +2,11 @@
 
 import re
 
+from m1nd_lab.wording import clipped as clipped
+from m1nd_lab.wording import counted as counted
+
 # Characters that would start a new line, or steer a terminal or the direction of text.
 _CONTROLS = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
-
-
-def counted(number: int, noun: str, plural: str | None = None) -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
-
-
-def clipped(text: str, length: int) -> str:
-    return text if len(text) <= length else f"{text[: max(0, length - 1)]}…"
 
 
 def one_line(text: str) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from m1nd_lab.editing.moving.python.cargo import Cargo
 from m1nd_lab.editing.moving.python.modules import Module
 from m1nd_lab.editing.moving.python.scopes import Definition, Site, is_for_scripts, is_for_typing
+from m1nd_lab.wording import clipped
 
 
 def preparations_left(source: Module, cargo: Cargo) -> Iterator[str]:
@@ -65,5 +66,4 @@ def _is_computed(source: Module, site: Site) -> bool:
 
 
 def _excerpt(module: Module, top: ast.stmt) -> str:
-    line = module.lines[top.lineno - 1].strip()
-    return line if len(line) <= 60 else f"{line[:59]}…"
+    return clipped(module.lines[top.lineno - 1].strip(), 60)
