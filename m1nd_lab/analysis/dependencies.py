@@ -13,7 +13,7 @@ Binding = Literal["firm", "deferred", "types"]
 WEIGHTS: dict[Binding, float] = {"firm": 1.0, "deferred": 0.25, "types": 0.1}
 
 # Here a file names every module that it needs. Elsewhere a namespace or a full path reaches code without an import.
-_SCRIPTS = ("javascript", "typescript", "tsx")
+_SCRIPTS = ("javascript", "typescript")
 _BY_IMPORT_ALONE = ("python", "c", "cpp", *_SCRIPTS)
 _ONLY_TYPES = ("type", "interface")
 _USES = (Relation.IMPORTS, Relation.INHERITS, Relation.CALLS, Relation.REFERENCES)

@@ -88,9 +88,9 @@ class Runners:
         settings = list(self._above(path, *_PYTHON_SETTINGS))
         basis = next((file for file in settings if "pytest" in self._content(file)), None)
         basis = basis or self._nearest(path, *_PYTEST_FILES)
-        if not basis and (script := self._nearest(path, "manage.py") or ""):
-            folder = posixpath.dirname(script)
-            return _Run(folder, ("python", "manage.py", "test"), script, _dotted(path, folder) if is_test else None)
+        if not basis and (manage := self._nearest(path, "manage.py")):
+            folder = posixpath.dirname(manage)
+            return _Run(folder, ("python", "manage.py", "test"), manage, _dotted(path, folder) if is_test else None)
         if not basis and not is_test:
             return None
         project = self._nearest(path, "pytest.ini", *_PYTHON_SETTINGS[:3])
@@ -133,7 +133,6 @@ class Runners:
     def _jvm(self, path: str, is_test: bool) -> _Run | None:
         name = posixpath.splitext(posixpath.basename(path))[0] if is_test else None
         if poms := list(self._above(path, "pom.xml")):
-            folder = posixpath.dirname(poms[0])
             top = next((pom for pom in reversed(poms) if "<module>" in self._content(pom)), poms[0])
             module, folder = posixpath.dirname(_below(poms[0], posixpath.dirname(top))), posixpath.dirname(top)
             within = ("-pl", f"./{module}", "-am", "-Dsurefire.failIfNoSpecifiedTests=false") if module else ()
@@ -185,7 +184,7 @@ class Runners:
 
     def _language(self, path: str) -> str:
         language = self._snapshot.files[path].language
-        return {"typescript": "javascript", "tsx": "javascript", "c_sharp": "csharp"}.get(language, language)
+        return "javascript" if language == "typescript" else language
 
     def _wrapper(self, folder: str, script: str, program: str) -> str:
         return f"./{script}" if self._roots.absolute(posixpath.join(folder, script)).is_file() else program

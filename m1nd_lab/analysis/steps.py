@@ -17,7 +17,7 @@ from m1nd_lab.graph.stated import CONTAINS
 _DISPATCHED = (Evidence.SELF.value, Evidence.TYPE.value, Evidence.VALUE.value, Evidence.USAGE.value)
 _USES = (Relation.CALLS.value, Relation.REFERENCES.value)
 # Here namesakes are signatures or redefinitions of the one constructor.
-_WITHOUT_OVERLOADS = ("python", "javascript", "typescript", "tsx", "ruby", "php")
+_WITHOUT_OVERLOADS = ("python", "javascript", "typescript", "ruby", "php")
 _CONSTRUCTOR_KIND = Trait.CONSTRUCTOR | Trait.STATIC | Trait.IMPLICIT  # A static constructor rivals no other.
 
 

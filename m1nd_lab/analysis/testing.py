@@ -21,7 +21,7 @@ _MARK = re.compile(
     r"|[\[,]\s*(\w+\.)*(\w*Fact|\w*Theory|Test|TestCase|TestCaseSource|\w*TestMethod)\s*[\](,]"
     r"|#\[(\w+::)*(test|rstest|test_case|bench|quickcheck)\b"
 )
-_MARKED_ONLY = ("rust", "csharp", "c_sharp")  # Their test runners go by attributes alone.
+_MARKED_ONLY = ("rust", "csharp")  # Their test runners go by attributes alone.
 _NAMED_ONLY = ("python", "go")
 _CASE = re.compile(
     r"\s*(?:RSpec\.)?(?:[xf]?(?:it|test|specify|scenario|should|describe|context|suite)|TEST(?:_\w+)?|SCENARIO)"

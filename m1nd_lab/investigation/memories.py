@@ -1,7 +1,7 @@
 """Durable findings: the project's own, and those that every project shares through the medulla."""
 
 import os
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -11,7 +11,6 @@ import msgspec
 from m1nd_lab.documents.light import OUTDATED, PROTOCOL, SUFFIX, Claim, Light, Section, confidence_of, state_of
 from m1nd_lab.documents.light_graph import document_id
 from m1nd_lab.documents.light_writer import render_light
-from m1nd_lab.graph.model import file_id
 from m1nd_lab.investigation.anchors import Anchors
 from m1nd_lab.investigation.callers import MAINTAINER
 from m1nd_lab.investigation.claims import ClaimReader, Remembered, Tier
@@ -136,25 +135,6 @@ class Memories:
             for file, tier, node_id in (self.live() if files is None else files)
             for claim in self._claims.claims(file, node_id, tier, anchors, root, settle=settle)
         ]
-
-    def citing(self, anchors: Anchors, node_ids: Collection[str] = (), paths: Collection[str] = ()) -> list[Remembered]:
-        """The live claims that cite one of these nodes, or anything in one of these files, newest first.
-
-        A file's id stands for its path, and evidence that is a whole file is about each node in it.
-        """
-        snapshot, ids = anchors.snapshot, set(node_ids)
-        nodes = [snapshot.nodes[node] for node in map(snapshot.position, ids) if node is not None]
-        files = {*paths, *(node.file_path for node in nodes if node.parent < 0)}
-        holders = {file_id(node.file_path) for node in nodes}
-        found = [
-            claim
-            for claim in self.claims(anchors)
-            if any(
-                cited.node_id in ids or cited.file_path in files or (cited.node_id in holders and not cited.line)
-                for cited in claim.evidence
-            )
-        ]
-        return sorted(found, key=lambda claim: -(claim.created_ms or 0))
 
     def replaced_by(self, draft: Draft) -> LightFile | None:
         """The memory that a draft would replace. Raises `Weaker`."""

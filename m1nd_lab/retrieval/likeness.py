@@ -12,6 +12,8 @@ from m1nd_lab.graph.snapshot import Snapshot, per_snapshot
 from m1nd_lab.retrieval.lexicon import WordTables
 from m1nd_lab.retrieval.meaning import unit_rows
 
+_WORDS_SHOWN = 3
+
 
 @dataclass(frozen=True)
 class Likeness:
@@ -70,11 +72,11 @@ def in_company(snapshot: Snapshot) -> Likeness:
     return Likeness(rows)
 
 
-def shared_words(tables: WordTables, node: int, other: int, limit: int = 3) -> list[str]:
+def shared_words(tables: WordTables, node: int, other: int) -> list[str]:
     """The most telling words of both, without the identifiers that are only those words joined."""
-    words = [tables.words[column] for column in in_words(tables).shared(node, other)[: 10 * limit]]
+    words = [tables.words[column] for column in in_words(tables).shared(node, other)[: 10 * _WORDS_SHOWN]]
     parts = [word for word in words if len(word) > 2]
-    return [word for word in words if not any(part != word and part in word for part in parts)][:limit]
+    return [word for word in words if not any(part != word and part in word for part in parts)][:_WORDS_SHOWN]
 
 
 def shared_company(snapshot: Snapshot, node: int, other: int) -> tuple[list[int], list[int]]:
