@@ -11,7 +11,7 @@ from m1nd_lab.analysis.comparison import Comparison
 from m1nd_lab.analysis.possible import of_twins, outside_calls, possible_uses, through_mixins
 from m1nd_lab.analysis.python_arguments import Calls, binds_otherwise, misfit
 from m1nd_lab.analysis.steps import steps_from
-from m1nd_lab.analysis.written_arguments import argument_counts
+from m1nd_lab.analysis.written_arguments import argument_counts, takes
 from m1nd_lab.graph.model import Evidence, Node, Relation, Trait, key_of
 
 _ANY_ARGUMENTS = ("javascript",)  # A call with too few or too many still runs.
@@ -204,11 +204,6 @@ def _is_mended(found: Comparison, caller: int, line: int, symbol: Node, was: tup
     lines = found.after.lines(node.file_path) if found.after.lines else []
     counts = argument_counts(lines, line, [symbol.name], node.language)
     return bool(counts) and all(takes(symbol.arity, count) and not takes(was, count) for count in counts)
-
-
-def takes(arity: tuple[int, int] | None, count: int) -> bool:
-    fewest, most = arity or (0, -1)
-    return fewest <= count and (most < 0 or count <= most)
 
 
 def _arguments(arity: tuple[int, int]) -> str:

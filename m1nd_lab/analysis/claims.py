@@ -9,7 +9,6 @@ import numpy as np
 from m1nd_lab.analysis.connection import Hop
 from m1nd_lab.analysis.hiding import (
     Hider,
-    LineAt,
     Sites,
     calls_around,
     calls_in,
@@ -20,6 +19,7 @@ from m1nd_lab.analysis.hiding import (
     ways_out,
 )
 from m1nd_lab.analysis.steps import site_of
+from m1nd_lab.analysis.testing import LineAt
 from m1nd_lab.analysis.webs import Kind, Walk, Web, web_of
 from m1nd_lab.graph.model import Relation
 from m1nd_lab.graph.roles import outside_product

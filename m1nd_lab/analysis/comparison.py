@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from m1nd_lab.graph.snapshot import Indices, Snapshot
 from m1nd_lab.graph.stated import is_stated
 
 How = Literal["removed", "signature", "moved", "body", "added"]
-HOW_ORDER: tuple[How, ...] = ("removed", "signature", "moved", "body", "added")
+HOW_ORDER: tuple[How, ...] = get_args(How)
 
 _PREAMBLE = re.compile(r"\s*(//|/\*|\*( |/|$)|#( |\[|$))")  # A comment or attribute belongs to what follows it.
 _CALLING_TRAITS = Trait.PROPERTY | Trait.SETTER | Trait.STATIC | Trait.ABSTRACT | Trait.CONSTANT

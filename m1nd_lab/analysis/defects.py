@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
+from m1nd_lab.analysis.pace import DAY
 from m1nd_lab.graph.model import file_id
 from m1nd_lab.graph.snapshot import Snapshot
 
@@ -55,7 +56,7 @@ def standing(record: Sequence[Entry], now: float, half_life_days: float, risk_ca
     confirmed, partial = (sum(entry.outcome == outcome for entry in record) for outcome in ("confirmed", "partial"))
     density = (confirmed + partial / 2) / len(record)
     last = max((entry for entry in record if entry.outcome != "false_alarm"), key=lambda e: e.time, default=None)
-    recency = None if last is None else 0.5 ** (max(0.0, now - last.time) / 86_400 / half_life_days)
+    recency = None if last is None else 0.5 ** (max(0.0, now - last.time) / DAY / half_life_days)
     weight = density * (_LASTING_SHARE + (1 - _LASTING_SHARE) * (recency or 0))
     trust = round(max(_LEAST_TRUST, 1 - weight), 3)
     tier: Tier = (

@@ -1,7 +1,7 @@
 """What could hide a path that the graph does not have."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -10,12 +10,11 @@ from m1nd_lab.analysis.code_text import code_lines
 from m1nd_lab.analysis.naming import meant, naming
 from m1nd_lab.analysis.possible import of_twins, outside_calls, through_mixins
 from m1nd_lab.analysis.steps import Implied, is_into_double
+from m1nd_lab.analysis.testing import LineAt
 from m1nd_lab.analysis.webs import Web, functions, traits
 from m1nd_lab.graph.model import Doubt, Evidence, Relation, Trait
 from m1nd_lab.graph.roles import outside_product
 from m1nd_lab.graph.snapshot import Snapshot, per_snapshot
-
-LineAt = Callable[[str, int], str]
 
 # Calls without a name leave no site in the graph, so they are looked for in the text.
 _REFLECTION = re.compile(

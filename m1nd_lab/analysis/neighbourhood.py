@@ -6,7 +6,7 @@ import numpy as np
 
 from m1nd_lab.analysis.centrality import pagerank
 from m1nd_lab.analysis.impact import edge_weights
-from m1nd_lab.analysis.steps import steps_from
+from m1nd_lab.analysis.steps import Implied, steps_from
 from m1nd_lab.graph.roles import role_ranks
 from m1nd_lab.graph.snapshot import Snapshot
 
@@ -52,7 +52,7 @@ def strongest(snapshot: Snapshot, rows: list[int], distances: Mapping[int, int],
 
 def _neighbours(snapshot: Snapshot, frontier: list[int], *, reverse: bool, centre: int) -> list[int]:
     steps = steps_from(snapshot, frontier, reverse=reverse, containment=frontier == [centre] and not reverse)
-    steps = steps.where(steps.implied == 0)
+    steps = steps.where(steps.implied == Implied.NO)
     strength = edge_weights(snapshot, steps.row).round(1)
     order = np.lexsort((steps.far, -pagerank(snapshot)[steps.far], -strength, role_ranks(snapshot)[steps.far]))
     return list(dict.fromkeys(steps.far[order].tolist()))

@@ -18,7 +18,7 @@ from m1nd_lab.source import jsonc
 Content = Callable[[str], str]
 
 _STARTS_AT_MAIN = ("go", "rust", "java", "c", "cpp", "kotlin", "scala", "csharp", "swift")
-_FRONT_FILE = re.compile(r"__init__\.py|index\.[cm]?[jt]sx?|lib\.rs")
+FRONT_FILE = re.compile(r"__init__\.py|index\.[cm]?[jt]sx?|lib\.rs")
 _README = re.compile(r"(?i)readme(\.(md|markdown|rst|txt|adoc))?")
 _MARKUP = re.compile(r"!\[[^\]]*\]\([^)]*\)|<[^>]*>|\]\([^)]*\)|\]\[[^\]]*\]|`_+|[\[\]*`]")
 _SHORTEST_SENTENCE = 6
@@ -40,7 +40,7 @@ def entrances(snapshot: Snapshot, paths: Collection[str], content: Content) -> l
         if symbol.kind == "function" and symbol.language in _STARTS_AT_MAIN and not outside[node]:
             is_free = not symbol.traits & Trait.MEMBER or symbol.language not in ("go", "rust", "cpp")
             found += [Entrance(node, "a program starts here")] * (is_free and symbol.file_path in paths)
-    fronts = [path for path in own if _FRONT_FILE.fullmatch(basename(path)) and snapshot.files[path].line_count]
+    fronts = [path for path in own if FRONT_FILE.fullmatch(basename(path)) and snapshot.files[path].line_count]
     topmost = (path for path in fronts if path.count("/") == fronts[0].count("/"))
     found += [Entrance(snapshot.in_file(path)[0], "the library's front") for path in topmost]
     first: dict[int, Entrance] = {}

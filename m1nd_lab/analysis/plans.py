@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from m1nd_lab.analysis.cochange import Couplings
 from m1nd_lab.analysis.risk import CRITICAL, MEDIUM, Risk, Term, raised_to, total
@@ -14,7 +14,7 @@ from m1nd_lab.wording import counted
 ActionType = Literal["modify", "create", "delete", "rename", "test"]
 Severity = Literal["critical", "warning", "info"]
 
-SEVERITIES: tuple[Severity, ...] = ("critical", "warning", "info")
+SEVERITIES: tuple[Severity, ...] = get_args(Severity)
 _PER_GAP, _MOST_FOR_GAPS = 0.04, 0.2
 
 

@@ -2,17 +2,19 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from itertools import takewhile
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from m1nd_lab.analysis.naming import naming
 from m1nd_lab.analysis.steps import Implied, constructed_by, dispatched_uses, is_overloaded, member_named, steps_from
+from m1nd_lab.analysis.testing import LineAt
+from m1nd_lab.analysis.written_arguments import takes
 from m1nd_lab.graph.model import ASSIGNED, Doubt, Node, Relation, Trait
 from m1nd_lab.graph.roles import role_ranks
 from m1nd_lab.graph.snapshot import Snapshot
+from m1nd_lab.source.spelling import shared_parts
 
 _MOST_LINES_READ = 300
 _ONE_LINKER = {"c", "cpp"}  # A function in either may stand in for one in the other.
@@ -33,7 +35,7 @@ class PossibleUse(NamedTuple):
     points: int  # Of evidence; they order the sites and are no probability.
 
 
-def possible_uses(snapshot: Snapshot, node: int, line_at: Callable[[str, int], str]) -> list[PossibleUse]:
+def possible_uses(snapshot: Snapshot, node: int, line_at: LineAt) -> list[PossibleUse]:
     """Open sites with the node's name (for a file, its top-level names), likeliest first."""
     targets = snapshot.children(node) if snapshot.nodes[node].kind == "file" else [node]
     inside = set(snapshot.extent(node))
@@ -173,7 +175,7 @@ def _built_twins(snapshot: Snapshot, variant: int) -> list[int]:
     """The built namesakes that lie nearest to it: in its file, else its folder, else the closest other."""
     symbol = snapshot.nodes[variant]
     nearness = {
-        node: _shared_depth(other.file_path, symbol.file_path)
+        node: len(shared_parts([other.file_path.split("/"), symbol.file_path.split("/")]))
         for node in snapshot.named(symbol.name)
         for other in (snapshot.nodes[node],)
         if _owner_name(snapshot, node) == _owner_name(snapshot, variant) and other.parent >= 0
@@ -184,24 +186,16 @@ def _built_twins(snapshot: Snapshot, variant: int) -> list[int]:
     return [node for node, shared in nearness.items() if shared == nearest]
 
 
-def _shared_depth(path: str, other: str) -> int:
-    pairs = zip(path.split("/"), other.split("/"), strict=False)
-    return len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
-
-
 def _owner_name(snapshot: Snapshot, node: int) -> str | None:
     owner = snapshot.owner(node)
     return None if owner is None or snapshot.nodes[owner].kind == "module" else snapshot.nodes[owner].name
 
 
 def _accepts(symbol: Node, arguments: int) -> bool:
-    if symbol.arity is None or arguments < 0:
-        return True
-    fewest, most = symbol.arity
-    return arguments >= fewest and (most < 0 or arguments <= most)
+    return arguments < 0 or takes(symbol.arity, arguments)
 
 
-def _with_receiver_name(snapshot: Snapshot, use: PossibleUse, line_at: Callable[[str, int], str]) -> PossibleUse:
+def _with_receiver_name(snapshot: Snapshot, use: PossibleUse, line_at: LineAt) -> PossibleUse:
     """People name a variable after its class, so `queryset.f()` more likely means `QuerySet.f`."""
     symbol, owner = snapshot.nodes[use.target], snapshot.owner(use.target)
     if owner is None or not symbol.traits & Trait.MEMBER:

@@ -10,7 +10,7 @@ import tomllib
 import warnings
 from typing import NamedTuple
 
-from m1nd_lab.source.decoding import with_plain_line_ends
+from m1nd_lab.source.decoding import DOS_END, with_plain_line_ends
 from m1nd_lab.source.encodings import characters_of
 
 FILE_NAME = "<m1nd-edit>"
@@ -50,7 +50,7 @@ def rejection(path: str, data: bytes | None) -> Rejection | None:
     text = with_plain_line_ends(read.content)
     try:
         if _is_python(path, data):
-            return _of_coding(data) or _of_python(text.removesuffix("\x1a"))
+            return _of_coding(data) or _of_python(text.removesuffix(DOS_END))
         (json.loads if path.endswith(".json") else tomllib.loads)(text)
     except json.JSONDecodeError as error:
         return Rejection(error.lineno, error.msg, not _MAY_HAVE_COMMENTS.search(path))

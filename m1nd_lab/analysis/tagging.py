@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Mapping, Sequence
-from typing import Literal
+from typing import Literal, get_args
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from m1nd_lab.graph.stated import is_stated
 State = Literal["bedrock", "unproven", "overgrowth", "erosion-candidate"]
 TagsById = Mapping[str, Sequence[str]]
 
-STATES: tuple[State, ...] = ("bedrock", "unproven", "overgrowth", "erosion-candidate")
+STATES: tuple[State, ...] = get_args(State)
 STATE_TAG = "xray:state:"
 _USED_UNSEEN = Trait.DECORATED | Trait.OVERRIDING | Trait.VARIANT | Trait.PROPERTY | Trait.SETTER
 _STARTS_A_PROGRAM = re.compile(r"[Mm]ain|init|__\w+__|(__\w+__|main|index|lib|mod|doc|package-info)\.\w+")

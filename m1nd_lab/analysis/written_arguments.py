@@ -19,6 +19,11 @@ def argument_counts(lines: Sequence[str], line: int, names: Sequence[str], langu
     return [count for count in counts if count is not None]
 
 
+def takes(arity: tuple[int, int] | None, count: int) -> bool:
+    fewest, most = arity or (0, -1)
+    return fewest <= count and (most < 0 or count <= most)
+
+
 def _count(text: str) -> int | None:
     depth, count, is_begun = 0, 0, False
     for character in text:

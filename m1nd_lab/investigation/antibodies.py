@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Collection, Iterator, Mapping
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from msgspec.structs import replace
 
@@ -16,7 +16,7 @@ from m1nd_lab.store.shelves import Shelf
 
 Severity = Literal["info", "warning", "critical"]
 
-SEVERITIES: tuple[Severity, ...] = ("info", "warning", "critical")
+SEVERITIES: tuple[Severity, ...] = get_args(Severity)
 MOST_STORED = 500
 MOST_MATCHES = 2000  # Of one antibody in one search.
 _MOST_SCANNERS = 64

@@ -6,7 +6,15 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from m1nd_lab.analysis.flows.places import Bindings, Place, Places, root_of
-from m1nd_lab.analysis.flows.program import Hop, Program, Routine, Target, Variable, parameter_for, spelling
+from m1nd_lab.analysis.flows.program import (
+    Hop,
+    Program,
+    Routine,
+    Target,
+    Variable,
+    by_parameter,
+    spelling,
+)
 from m1nd_lab.languages.flows.model import NOTHING, Op
 
 Locks = frozenset[Place]
@@ -346,10 +354,7 @@ class _Walk:
             given[routine.function.receiver] = (
                 Op("name", text=self._routine.function.receiver) if is_super else callee.parts[0]
             )
-        for position, argument in enumerate(op.parts[1:]):
-            is_named = argument.kind == "keyword"
-            if (found := parameter_for(routine.function, position, argument.text * is_named)) and not found[1]:
-                given[found[0]] = argument.parts[0] if is_named else argument
+        given |= by_parameter(routine.function, op.parts[1:])
         bound = {Variable(routine, name): place for name, op in given.items() if (place := self._places.of(op))}
         return {
             v: place for v, place in self._bindings.items() if routine.scope_of(v.name) is v.scope is not routine

@@ -11,9 +11,9 @@ from m1nd_lab.analysis.flows.program import (
     Routine,
     Variable,
     argument_of,
+    by_parameter,
     chain_of,
     is_route,
-    parameter_for,
 )
 from m1nd_lab.languages.flows.model import Op
 
@@ -169,10 +169,7 @@ class _Search:
             routine, given = target.routine, {}
             if callee.kind == "attribute" and routine.function.receiver:
                 given[routine.function.receiver] = callee.parts[0]
-            for position, argument in enumerate(arguments):
-                is_named = argument.kind == "keyword"
-                if (found := parameter_for(routine.function, position, argument.text * is_named)) and not found[1]:
-                    given[found[0]] = argument.parts[0] if is_named else argument
+            given |= by_parameter(routine.function, arguments)
             places = {n: self._places.of(op) for n, op in given.items() if chain_of(op)[0].text not in fresh}
             bindings = tuple((Variable(routine, name), place) for name, place in places.items() if place)
             repeats = bool(loop) or kind == "handler" or bool(re.search("map|forEach", start.parts[0].text))

@@ -113,6 +113,16 @@ def parameter_for(function: Function, position: int, keyword: str = "") -> tuple
     return None
 
 
+def by_parameter(function: Function, arguments: Iterable[Op]) -> dict[str, Op]:
+    """The arguments that get a parameter to themselves, by its name."""
+    given = {}
+    for position, argument in enumerate(arguments):
+        is_named = argument.kind == "keyword"
+        if (found := parameter_for(function, position, argument.text * is_named)) and not found[1]:
+            given[found[0]] = argument.parts[0] if is_named else argument
+    return given
+
+
 class Program:
     def __init__(self, snapshot: Snapshot, lower: Callable[[Sequence[str]], Mapping[str, Module]]) -> None:
         self.snapshot = snapshot

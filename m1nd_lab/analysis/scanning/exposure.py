@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from posixpath import basename
 
+from m1nd_lab.analysis.orientation import FRONT_FILE
 from m1nd_lab.analysis.possible import outside_methods
 from m1nd_lab.analysis.scanning.findings import Finding, Ground
 from m1nd_lab.graph.model import Relation, Trait
@@ -26,7 +27,6 @@ _MANIFESTS = {
     "java": (("pom.xml", r"\A(?![\s\S]*(spring-boot-maven|<packaging>war))"), ("build.gradle", "java-library|publish"),
              ("build.gradle.kts", "java-library|publish")),
 }  # fmt: skip
-_FRONT_FILE = re.compile(r"__init__\.py|index\.[cm]?[jt]sx?|lib\.rs")
 _PLAIN_BASES = ("object", "ABC", "Generic", "Protocol")
 _NAMES_SHOWN = 4
 
@@ -116,7 +116,7 @@ def exports(ground: Ground, exposure: Exposure) -> Iterator[Finding]:
     for path in ground.paths:
         file, language = snapshot.in_file(path)[0], snapshot.files[path].language
         is_package = language in ("go", "java")
-        if not (is_package or _FRONT_FILE.fullmatch(basename(path))) or re.search(r"(^|/)(internal|_\w+)/", path):
+        if not (is_package or FRONT_FILE.fullmatch(basename(path))) or re.search(r"(^|/)(internal|_\w+)/", path):
             continue
         if not exposure.is_library(path):
             continue

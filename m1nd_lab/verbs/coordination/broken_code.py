@@ -6,11 +6,11 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from msgspec.structs import replace
 
-from m1nd_lab.analysis.breakage import Broken, broken_uses, mentions, takes
+from m1nd_lab.analysis.breakage import Broken, broken_uses, mentions
 from m1nd_lab.analysis.comparison import Comparison, Side
 from m1nd_lab.analysis.lost_variables import lost_variables, uses_of_lost
 from m1nd_lab.analysis.strict_syntax import new_rejection, rejection
-from m1nd_lab.analysis.written_arguments import argument_counts
+from m1nd_lab.analysis.written_arguments import argument_counts, takes
 from m1nd_lab.graph.model import Node, Relation, Trait, file_id
 from m1nd_lab.indexing.versions import Version
 from m1nd_lab.investigation.watching.alerts import MOST_SITES, Problem, Site
