@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from m1nd_lab.editing.renaming.certain import Chosen, Uses
 from m1nd_lab.editing.renaming.comparing import Difference
-from m1nd_lab.editing.renaming.family import namesakes_of, relatives, share_a_scope
+from m1nd_lab.editing.renaming.family import kin_of, namesakes_of, share_a_scope
 from m1nd_lab.editing.renaming.hazards import Unrenamable
 from m1nd_lab.editing.renaming.sources import Source, sources_with
 from m1nd_lab.indexing.versions import Version
@@ -20,9 +20,7 @@ def clash(reason: str, path: str, line: int) -> Unrenamable:
 class Clashes:
     def __init__(self, version: Version, uses: Uses, new_name: str) -> None:
         self._version, self._uses, self._name = version, uses, new_name
-        snapshot = uses.snapshot
-        owners = {owner for owner in map(snapshot.owner, uses.family) if owner is not None} if uses.is_member else ()
-        self._kin = {relative for owner in owners for relative in relatives(snapshot, owner)}
+        self._kin = kin_of(uses.snapshot, uses.family if uses.is_member else ())
 
     def refuse_definitions(self) -> None:
         snapshot, uses = self._uses.snapshot, self._uses

@@ -34,15 +34,21 @@ def namesakes_of(snapshot: Snapshot, name: str, language: str) -> list[int]:
 
 def are_akin(language: str, other: str) -> bool:
     def family(name: str) -> str:
-        return (LANGUAGES[name].family or name) if name in LANGUAGES else name
+        return LANGUAGES[name].family if name in LANGUAGES else name
 
     return family(language) == family(other)
 
 
-def relatives(snapshot: Snapshot, owner: int) -> set[int]:
+def _relatives(snapshot: Snapshot, owner: int) -> set[int]:
     """The types whose members meet this one's in some object: itself, its heirs, and the bases of them all."""
     heirs = [owner, *snapshot.related(owner, Relation.INHERITS, reverse=True)]
     return {*heirs, *(base for heir in heirs for base in snapshot.related(heir, Relation.INHERITS))}
+
+
+def kin_of(snapshot: Snapshot, members: Iterable[int]) -> set[int]:
+    """The relatives of the types that these belong to."""
+    owners = {owner for owner in map(snapshot.owner, members) if owner is not None}
+    return {relative for owner in owners for relative in _relatives(snapshot, owner)}
 
 
 def share_a_scope(snapshot: Snapshot, node: int, other: int) -> bool:
@@ -72,7 +78,7 @@ def _tied(snapshot: Snapshot, node: int, namesakes: list[int]) -> Iterator[int]:
     overrides = {other for up in (True, False) for other in snapshot.related(node, Relation.OVERRIDES, reverse=up)}
     # In Rust each trait has a namespace of its own, so only the edges and the build's variants tie methods.
     by_trait = symbol.language == "rust" and bool(symbol.traits & Trait.MEMBER)
-    kin = relatives(snapshot, owner) if owner is not None and not by_trait and symbol.kind == "function" else set()
+    kin = _relatives(snapshot, owner) if owner is not None and not by_trait and symbol.kind == "function" else set()
     for other in namesakes:
         namesake, its_owner = snapshot.nodes[other], snapshot.owner(other)
         if other in overrides or (its_owner in kin and namesake.kind == "function"):

@@ -6,7 +6,7 @@ from posixpath import basename, splitext
 
 from m1nd_lab.editing.renaming.certain import Uses
 from m1nd_lab.editing.renaming.conventions import conventions_touched
-from m1nd_lab.editing.renaming.family import relatives
+from m1nd_lab.editing.renaming.family import kin_of
 from m1nd_lab.graph.model import TYPE_KINDS, Node, Relation, Trait
 from m1nd_lab.graph.snapshot import Snapshot
 from m1nd_lab.indexing.versions import Version
@@ -130,9 +130,8 @@ def _outside_bases(version: Version, uses: Uses) -> Iterator[str]:
         yield "An exported method may satisfy an interface from outside the project, or be found by reflection."
     if uses.symbol.language == "rust":
         return
-    owners = {owner for owner in map(snapshot.owner, uses.family) if owner is not None}
-    kin = sorted({relative for owner in owners for relative in relatives(snapshot, owner)})
-    if not owners:
+    kin = sorted(kin_of(snapshot, uses.family))
+    if not kin:
         yield "It belongs to no named type, so whatever is given its object may call it by name."
     elif open_types := [snapshot.nodes[one].name for one in kin[:200] if _has_outside_base(version, one)]:
         yield f"{', '.join(open_types[:3])}: a base from outside the project may use the old or the new name."
@@ -168,8 +167,7 @@ def _built_names(version: Version, uses: Uses) -> Iterator[str]:
         rf"""["'`](?:{starts})(?:["']\s*[+.]|[$#]?\{{|%s)"""
         rf"""|(?:\+\s*["']|["'`](?:%s|[$#]?\{{\w*\}}))(?:{ends})["'`]"""
     )
-    owners = {owner for owner in map(snapshot.owner, uses.family) if owner is not None}
-    nodes = {*uses.family, *(relative for owner in owners for relative in relatives(snapshot, owner))}
+    nodes = {*uses.family, *kin_of(snapshot, uses.family)}
     for path in sorted({snapshot.nodes[node].file_path for node in nodes}):
         for number, line in enumerate(version.lines(path), 1):
             if built.search(line):

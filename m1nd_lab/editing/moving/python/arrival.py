@@ -36,7 +36,6 @@ class Arrival:
         self.shared: list[SharedDependency] = []
         self._project, self._move, self._spelling = project, project.move, spelling
         self._source, self._cargo = source, cargo
-        self._package = spelling.dest.partition(".")[0]
         self._spares_cycles = spares_cycles
         self._edits: list[Edit] = []  # To the source's text, within what moves.
         self._wanted: list[tuple[Import, bool]] = []  # Each with whether it is only for typing.
@@ -56,7 +55,7 @@ class Arrival:
             self._wanted.insert(0, (_LAZY_ANNOTATIONS, False))
         for new, is_for_typing in sorted(self._wanted, key=lambda wanted: wanted[1]):
             add = imports.with_typing_import if is_for_typing else imports.with_import
-            dest = add(dest, new, self._package, comment=self._comment_on(new), like=self._source)
+            dest = add(dest, new, self._spelling.package, comment=self._comment_on(new), like=self._source)
             self.carried += [str(new)] * all(new.name != shared.name for shared in self.shared)
         for block in blocks:
             dest = imports.with_statements(dest, imports.row_after_imports(dest), self._text_of(block))
@@ -125,7 +124,7 @@ class Arrival:
 
     def _respelled(self, found: Import, dest: Module) -> str:
         dotted = self._spelling.absolute(found.module, self._source)
-        if not found.name or dotted.partition(".")[0] != self._package:
+        if not found.name or dotted.partition(".")[0] != self._spelling.package:
             return found.module
         return self._spelling.as_usual(dotted, dest, is_relative=found.module.startswith("."))
 
@@ -198,12 +197,9 @@ class Arrival:
                 self._edits.append(source.replacing(statement, code.replace(written, spelled, 1)))
 
     def _needs_lazy_annotations(self) -> bool:
-        nodes = (node for top in self._cargo.tops for node in ast.walk(top))
-        annotations = (getattr(node, "annotation", None) or getattr(node, "returns", None) for node in nodes)
         return self._source.names.has_lazy_annotations and any(
             not isinstance(node, ast.Constant) and not (isinstance(node, ast.Name) and hasattr(builtins, node.id))
-            for node in annotations
-            if node
+            for node in self._cargo.annotations
         )
 
     def _text_of(self, top: ast.stmt) -> str:

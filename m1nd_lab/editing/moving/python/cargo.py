@@ -23,6 +23,12 @@ class Cargo:
     blocks: list[ast.stmt]
     needs: dict[str, list[Site]]
 
+    @property
+    def annotations(self) -> list[ast.expr]:
+        nodes = (node for top in self.tops for node in ast.walk(top))
+        written = (getattr(node, "annotation", None) or getattr(node, "returns", None) for node in nodes)
+        return [annotation for annotation in written if annotation]
+
 
 def kind_of(site: Site) -> str:
     if isinstance(site.node, Definition):

@@ -17,7 +17,7 @@ from m1nd_lab.editing.moving.python.project import Defined, Import, Project, sta
 from m1nd_lab.editing.moving.python.referrers import Referrers
 from m1nd_lab.editing.moving.python.scopes import Function, compiles, last_name
 from m1nd_lab.editing.moving.python.spelling import Spelling
-from m1nd_lab.editing.moving.python.surroundings import has_annotations, preparations_left, script_set_off
+from m1nd_lab.editing.moving.python.surroundings import preparations_left, script_set_off
 from m1nd_lab.indexing.heap import collector_paused
 from m1nd_lab.refusal import Refusal
 from m1nd_lab.source.roles import role_of
@@ -45,7 +45,6 @@ class _Planner:
         self._move = move
         self._spelling = Spelling(move)
         self._project = Project(move)
-        self._package = self._spelling.dest.partition(".")[0]
         self._source, self._dest = self._parsed(move.source), self._parsed(move.dest)
         widest = cargo_of(move, self._source)
         names = [*widest.names, *widest.needs, *(name for block in widest.blocks for name in names_in_block(block))]
@@ -111,7 +110,7 @@ class _Planner:
         if is_needed:
             is_relative = self._spelling.prefers_relative(self._source) or self._spelling.prefers_relative(self._dest)
             written = self._spelling.as_usual(self._spelling.dest, self._source, is_relative=is_relative)
-            source = imports.with_import(source, Import(written, symbol), self._package)
+            source = imports.with_import(source, Import(written, symbol), self._spelling.package)
         return source, is_needed
 
     def _without_unused_imports(self, source: Module) -> Module:
@@ -174,7 +173,7 @@ class _Planner:
         if dest.names.has_lazy_annotations and not self._dest.names.has_lazy_annotations:
             gaps.append(f"The annotations of {dest.path} are no longer evaluated, as in the source.")
         is_lazier = self._dest.names.has_lazy_annotations and not self._source.names.has_lazy_annotations
-        if is_lazier and has_annotations(self._cargo):
+        if is_lazier and self._cargo.annotations:
             gaps.append(f"Its annotations become strings, as {dest.path} has `from __future__ import annotations`.")
         if any(isinstance(self._project.find(star.module, dest.path), str) for star in stars_of(dest)):
             gaps.append(f"The names that {dest.path} has by wildcard from outside the project were not compared.")

@@ -120,7 +120,7 @@ class Referrers:
         return spelled if file_of(self._project.find(spelled, module.path)) == self._move.dest else self._spelling.dest
 
     def _add(self, module: Module, new: Import, near: Site, comment: str = "") -> Module:
-        return with_import(module, new, self._spelling.dest.partition(".")[0], near.statement, comment)
+        return with_import(module, new, self._spelling.package, near.statement, comment)
 
     def _dest_function(self, module: Module, use: Site) -> str | None:
         """How the function can be written here, by an import in the same block as that of the source."""

@@ -23,7 +23,8 @@ class Spelling:
         top = top_package(move, move.source)
         self._base = top.parent if top else _base_without_packages(move)
         self.source, self.dest = self.dotted(move.source), self.dotted(move.dest)
-        is_apart = "." in self.source + self.dest and self.source.split(".")[0] != self.dest.split(".")[0]
+        self.package = self.dest.partition(".")[0]
+        is_apart = "." in self.source + self.dest and self.source.split(".")[0] != self.package
         if top != top_package(move, move.dest) or is_apart:
             reason = f"{move.source} and {move.dest} are not in one package tree."
             raise unsuitable_file(move, reason, "Choose a module of the same package.")
@@ -39,12 +40,12 @@ class Spelling:
         rest = written.lstrip(".")
         if rest == written:
             return written
-        package = self._package(importer)
+        package = self._package_of(importer)
         return ".".join([*package[: len(package) + 1 - (len(written) - len(rest))], *filter(None, [rest])])
 
     def relative(self, dotted: str, importer: Module) -> str:
         """Absolute, if the two share no package."""
-        package, parts = self._package(importer), dotted.split(".")
+        package, parts = self._package_of(importer), dotted.split(".")
         shared = max(size for size in range(len(package) + 1) if package[:size] == parts[:size])
         return "." * (len(package) - shared + 1) + ".".join(parts[shared:]) if shared else dotted
 
@@ -77,9 +78,9 @@ class Spelling:
     def _own_imports(self, module: Module) -> list[str]:
         statements = (site.statement for site in module.top_names.imports)
         written = (written_module(statement) for statement in statements if isinstance(statement, ast.ImportFrom))
-        return [name for name in written if name.split(".")[0] in ("", self.dest.split(".")[0])]
+        return [name for name in written if name.split(".")[0] in ("", self.package)]
 
-    def _package(self, module: Module) -> list[str]:
+    def _package_of(self, module: Module) -> list[str]:
         return self.dotted(module.path).split(".")[: None if module.is_package else -1]
 
 

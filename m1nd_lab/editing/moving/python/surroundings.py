@@ -32,11 +32,6 @@ def script_set_off(dest: Module) -> Iterator[str]:
             return
 
 
-def has_annotations(cargo: Cargo) -> bool:
-    nodes = (node for top in cargo.tops for node in ast.walk(top))
-    return any(getattr(node, "annotation", None) or getattr(node, "returns", None) for node in nodes)
-
-
 def _acts(statement: ast.AST) -> bool:
     """Whether it does more than define names."""
     if isinstance(statement, Definition) or is_for_typing(statement):
