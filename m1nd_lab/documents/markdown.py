@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 KEY_LINE = re.compile(r"([^\W\d][\w -]{0,60}):(.*)")
 RULE = re.compile(r"[-*_= \t]{3,}")
+UNDERLINE = re.compile(r" {0,3}(?:=+|-{2,})\s*")
 _FENCE = re.compile(r"[ \t>]*(?:(?:[-*+]|\d{1,9}[.)])[ \t]+)?(`{3,}(?=[^`]*$)|~{3,})(.*)")
 _HEADING = re.compile(r" {0,3}(#{1,6})(?:[ \t](.*))?")
 

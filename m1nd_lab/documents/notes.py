@@ -4,11 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 
 from m1nd_lab.documents.light import slug_of
-from m1nd_lab.documents.markdown import RULE, heading_of, prose_lines
+from m1nd_lab.documents.markdown import RULE, UNDERLINE, heading_of, prose_lines
 from m1nd_lab.documents.outline import Mention, Numbering, Outline, Passage
 
 _ITEM = re.compile(r"\s*(?:(?:[-*+]|\d{1,9}[.)])\s+(?:\[[ xX]\]\s+)?|(?=\|))")
-_UNDERLINE = re.compile(r" {0,3}(?:=+|-{2,})\s*")
 _CODE_SPAN = re.compile(r"`([^`\s]{2,200})`")
 _LABEL_WORDS, _LONGEST_LABEL = 8, 80
 
@@ -42,7 +41,7 @@ def _blocks(lines: Sequence[str]) -> Iterator[tuple[int, str, int, int]]:
         heading, item = heading_of(line), _ITEM.match(line)
         is_text = not heading and not RULE.fullmatch(line) and any(map(str.isalnum, line))
         if words and (number > last + 1 or item or not is_text):
-            is_title = number == last + 1 and not is_item and _UNDERLINE.fullmatch(line)
+            is_title = number == last + 1 and not is_item and UNDERLINE.fullmatch(line)
             yield (1 if "=" in line else 2) if is_title else 0, " ".join(words), first, last
             words = []
         if heading and heading[1]:

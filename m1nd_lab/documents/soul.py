@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from m1nd_lab.documents.markdown import RULE, heading_of, prose_lines
+from m1nd_lab.documents.markdown import RULE, UNDERLINE, heading_of, prose_lines
 
 Tissue = Literal["declared", "verifiable", "history"]
 USUAL_PATHS = ("docs/PATHOS.md", "PATHOS.md")
@@ -13,7 +13,6 @@ _HISTORY = ("prior eras", "prior checkpoints")
 _DECLARED = ("north star", "pathos", "doctrine", "do not do", "open questions", "proof standard")
 _VERIFIABLE = ("current state", "access map", "known problems")
 _BULLET = re.compile(r"\s*(?:[-*+\u2022]|\d{1,9}[.)])\s+(?:\[[ xX]\]\s+)?")
-_UNDERLINE = re.compile(r" {0,3}(?:=+|-{2,})\s*")
 _GENERATED = re.compile(r"<!--\s*(BEGIN|END):auto-")
 
 
@@ -48,7 +47,7 @@ def read_soul(content: str) -> Soul:
     parts: list[list[str]] = []  # The lines of each statement.
     for number, line in lines.items():
         bullet, under = _BULLET.match(line), lines.get(number + 1, "")
-        is_underlined = line.strip() and not bullet and last != number - 1 and _UNDERLINE.fullmatch(under)
+        is_underlined = line.strip() and not bullet and last != number - 1 and UNDERLINE.fullmatch(under)
         if heading := heading_of(line) or (is_underlined and (1 if "=" in under else 2, line.strip())):
             soul.headings.append(Heading(*heading, number))
             section, tissue = (heading[1], _tissue_of(heading[1])) if heading[0] == 2 else (section, tissue)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from m1nd_lab.graph.figures import Members
 from m1nd_lab.graph.slice import Slice
-from m1nd_lab.text.diagrams import dot_opening, for_dot, for_mermaid, labels_of, short
+from m1nd_lab.text.diagrams import dot_opening, for_dot, for_mermaid, labels_of, names_of, short
 
 _MERMAID_ARROWS = {"inherits": "<|--", "implements": "<|.."}
 _MERMAID_MODIFIERS = {"abstract": "*", "static": "$", None: ""}
@@ -16,7 +16,7 @@ _DOT_ARROWS = {
 
 
 def classes_to_mermaid(graph: Slice, members: Sequence[Members], direction: str, *, relations: bool) -> str:
-    names = {node.node_id: f"n{number}" for number, node in enumerate(graph.nodes)}
+    names = names_of(graph)
     lines = ["classDiagram", f"  direction {'TB' if direction == 'TD' else direction}"]
     for node, label, own in zip(graph.nodes, labels_of(graph), members, strict=True):
         body = [f"<<{node.kind}>>"] * (node.kind != "class")
@@ -38,7 +38,7 @@ def classes_to_mermaid(graph: Slice, members: Sequence[Members], direction: str,
 
 
 def classes_to_dot(graph: Slice, members: Sequence[Members], direction: str, *, relations: bool) -> str:
-    names = {node.node_id: f"n{number}" for number, node in enumerate(graph.nodes)}
+    names = names_of(graph)
     lines = dot_opening(direction)
     for node, label, own in zip(graph.nodes, labels_of(graph), members, strict=True):
         title = f"«{node.kind}»\\n" * (node.kind != "class") + for_dot(label) + "\\n"

@@ -13,7 +13,7 @@ _DOT_SHAPES = {"file": "note", "function": "box, style=rounded", "module": "tab"
 
 
 def to_mermaid(graph: Slice, direction: str = "LR", *, relations: bool = True) -> str:
-    names = {node.node_id: f"n{number}" for number, node in enumerate(graph.nodes)}
+    names = names_of(graph)
     lines = [f"flowchart {direction}"]
     for node, label in zip(graph.nodes, labels_of(graph), strict=True):
         opening, closing = _MERMAID_SHAPES.get(node.kind, ("[", "]"))
@@ -28,7 +28,7 @@ def to_mermaid(graph: Slice, direction: str = "LR", *, relations: bool = True) -
 
 
 def to_dot(graph: Slice, direction: str = "LR", *, relations: bool = True) -> str:
-    names = {node.node_id: f"n{number}" for number, node in enumerate(graph.nodes)}
+    names = names_of(graph)
     lines = dot_opening(direction)
     for node, label in zip(graph.nodes, map(for_dot, labels_of(graph)), strict=True):
         emphasis = ", penwidth=3" * (node.role == "focus")
@@ -42,6 +42,11 @@ def to_dot(graph: Slice, direction: str = "LR", *, relations: bool = True) -> st
     return "\n".join([*lines, "}"])
 
 
+def names_of(graph: Slice) -> dict[str, str]:
+    """What the source of a diagram calls each node, by its id."""
+    return {node.node_id: f"n{number}" for number, node in enumerate(graph.nodes)}
+
+
 def dot_opening(direction: str) -> list[str]:
     return ["digraph {", f"  rankdir={'TB' if direction == 'TD' else direction};"]
 
@@ -50,8 +55,8 @@ def short(text: str) -> str:
     return one_line(clipped(text, _LONGEST_LABEL))
 
 
-def for_mermaid(text: str) -> str:
-    return _MERMAID_MARKUP.sub(lambda match: f"#{ord(match[0])};", text)
+def for_mermaid(text: str, markup: re.Pattern[str] = _MERMAID_MARKUP) -> str:
+    return markup.sub(lambda match: f"#{ord(match[0])};", text)
 
 
 def for_dot(text: str) -> str:

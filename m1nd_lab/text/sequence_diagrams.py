@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from m1nd_lab.graph.figures import Step
 from m1nd_lab.graph.slice import Slice
-from m1nd_lab.text.diagrams import dot_opening, for_dot, labels_of, short
+from m1nd_lab.text.diagrams import dot_opening, for_dot, for_mermaid, labels_of, short
 
 UNKNOWN = "unknown"
 _LONGEST_LABEL = 56
@@ -82,4 +82,4 @@ def sequence_to_dot(title: str, lifelines: Slice, steps: Sequence[Step]) -> str:
 
 
 def _text(text: str) -> str:
-    return _MERMAID_MARKUP.sub(lambda match: f"#{ord(match[0])};", text)
+    return for_mermaid(text, _MERMAID_MARKUP)
