@@ -59,6 +59,16 @@ def test_a_sibling_module_without_a_test(open_lab):
     assert [(hole.file_path, hole.lacks) for hole in lab.missing("render")] == [("export.py", "test")]
 
 
+def test_a_test_in_a_rust_files_own_module_counts(open_lab):
+    render = "pub fn render() {}\n"
+    files = {f"src/{name}.rs": render for name in (*NAMES, "export", "plain")}
+    files["src/export.rs"] += "#[cfg(test)]\nmod tests {\n  #[test]\n  fn works() { super::render(); }\n}\n"
+    files["src/lib.rs"] = each("pub mod NAME;\n") + "pub mod export;\npub mod plain;\n"
+    files["tests/all.rs"] = each("#[test]\nfn NAME() { shop::NAME::render(); }\n")
+    lab = open_lab(files | {"Cargo.toml": '[package]\nname = "shop"\nedition = "2021"\n'})
+    assert [(hole.file_path, hole.support) for hole in lab.missing("render")] == [("src/plain.rs", 4)]
+
+
 def test_empty_answers_say_why(open_lab):
     lab = open_lab({"a.py": GUARD})
     assert "too few peers" in lab.missing("guard").summary

@@ -69,6 +69,15 @@ def test_tests_count_by_reach_and_not_by_name(lab):
     assert (bare.test_coverage, bare.risk_score, bare.risk_level) == (None, None, None)
 
 
+def test_a_rust_files_own_test_module_is_test_code(open_lab):
+    checks = "#[cfg(test)]\nmod tests {\n  #[test]\n  fn works() { crate::tax::rate(); }\n}\n"
+    files = {"src/lib.rs": "mod cart;\nmod tax;\n", "src/tax.rs": "pub fn rate() {}\n", "src/cart.rs": checks}
+    lab = open_lab(files | {"Cargo.toml": '[package]\nname = "shop"\nedition = "2021"\n'})
+    assert gaps(lab.validate_plan("src/tax.rs"))["src/cart.rs"] == "info"
+    terms = lab.heuristics_surface(node_id="works").heuristic_summary.terms
+    assert [(term.points, term.evidence) for term in terms if term.name == "untested"] == [(0, "it is test code")]
+
+
 def test_what_is_unknown_is_never_low_risk(lab):
     for action in ("taxx.py", "a" * 4000, "tests", act("create", "new.py"), "rates.toml"):
         plan = lab.validate_plan(action)

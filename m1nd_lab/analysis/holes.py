@@ -12,7 +12,7 @@ from m1nd_lab.analysis.impact import MAX_HOPS, spread
 from m1nd_lab.analysis.peers import FEWEST_PEERS, Group, Peers, closes
 from m1nd_lab.analysis.testing import LineAt
 from m1nd_lab.graph.model import Relation
-from m1nd_lab.graph.roles import file_roles
+from m1nd_lab.graph.roles import in_tests
 from m1nd_lab.graph.snapshot import Snapshot
 
 Lack = Literal["call", "decorator", "test"]
@@ -108,7 +108,7 @@ class _Habits:
         return habit.kind == "call" and closes(habit.name, opener)
 
     def _in_tests(self, node: int) -> bool:
-        return file_roles(self._snapshot)[self._snapshot.nodes[node].file_path] == "test"
+        return bool(in_tests(self._snapshot)[node])
 
     def _find_calls(self, node: int) -> frozenset[int]:
         edges, rows = self._snapshot.edges, self._snapshot.outgoing.of_all(self._snapshot.extent(node))

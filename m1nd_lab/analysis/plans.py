@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple, get_args
 from m1nd_lab.analysis.cochange import Couplings
 from m1nd_lab.analysis.risk import CRITICAL, MEDIUM, Risk, Term, raised_to, total
 from m1nd_lab.analysis.steps import Implied, site_of
-from m1nd_lab.graph.roles import file_roles
+from m1nd_lab.graph.roles import file_roles, in_tests
 from m1nd_lab.graph.snapshot import Snapshot
 from m1nd_lab.wording import counted
 
@@ -82,7 +82,7 @@ def _dependents(snapshot: Snapshot, step: Step, risk: Risk) -> Iterator[Omission
         used = snapshot.nodes[found.previous]
         what = step.path if used.parent < 0 else f"{used.qualname} in {step.path}"
         reason = f"{'possibly ' * (site.certainty == 'possible')}{site.relation} {what}"
-        severity: Severity = "critical" if breaks else "info" if roles[path] == "test" else "warning"
+        severity: Severity = "critical" if breaks else "info" if in_tests(snapshot)[found.node] else "warning"
         reason += f", a file that the plan {step.action}s" * breaks
         yield Omission(path, reason, severity, "dependent", found.node, site.line if site.file_path == path else None)
 

@@ -9,7 +9,7 @@ from m1nd_lab.analysis.defects import Entry, Standing, records, standing
 from m1nd_lab.analysis.impact import Spread, spread
 from m1nd_lab.analysis.pace import fit, observed_from, start_of
 from m1nd_lab.analysis.testing import LineAt, ReachedTest, tests_reached
-from m1nd_lab.graph.roles import file_roles
+from m1nd_lab.graph.roles import in_tests
 from m1nd_lab.graph.snapshot import Snapshot
 from m1nd_lab.source.history import History
 from m1nd_lab.wording import counted
@@ -85,7 +85,7 @@ class Assessor:
         affected = list(dict.fromkeys(snapshot.nodes[found.node].file_path for found in up.reached))
         affected = [other for other in affected if other != path]
         tests = tests_reached(snapshot, start, up.reached, self._line_at)
-        is_known, is_test = bool(up.reached) or snapshot.level(path) == "calls", file_roles(snapshot)[path] == "test"
+        is_known, is_test = bool(up.reached) or snapshot.level(path) == "calls", bool(in_tests(snapshot)[node])
         record = self._records.get(node)
         found = standing(record, self._now, _HALF_LIFE_DAYS, _RISK_CAP) if record else None
         magnitude, tremor = self._tremor(path)
