@@ -16,6 +16,7 @@ from m1nd_lab import Lab
 from m1nd_lab.cli import main
 from m1nd_lab.rounds import score_round
 from m1nd_lab.rounds.blinded.layout import RoundFolder
+from m1nd_lab.rounds.blinded.records import Run
 
 AGENT = shlex.join([sys.executable, str(Path(__file__).with_name("lane_agent.py")), "{mcp_config}"])
 TRAINED, MISSION = "m1nd-trained", "m1nd-mission-control"
@@ -180,6 +181,17 @@ def test_findings_match_by_file_and_lines_however_the_result_was_saved(begin):
         fill(files, encoding, findings=findings)
     rows = [(row.found, row.extra_unadjudicated_findings_count, row.seconds) for row in score_round(folder.path).lanes]
     assert rows == [(["third-renewal", "negative-fee"], 3, None)] * 3
+
+
+def test_a_long_lanes_time_is_written_out(begin):
+    folder = begin("bug-hunt", direct=1)
+    [lane] = folder.round.lanes
+    fill(folder.files(lane), summary="Nothing found.")
+    write(
+        folder.run_file(lane).parent,
+        {f"{lane.lane_id}.json": json.dumps(Run(lane.lane_id, "finished", 1234.56).to_dict())},
+    )
+    assert "direct | 1 of 1 lane | 0% | 0 | 1235" in str(score_round(folder.path))
 
 
 def test_a_fixture_off_its_lock_is_reported_and_put_back(begin, step):

@@ -46,7 +46,7 @@ def call_text(step: Call) -> str:
 
 def cell_text(value: Cell) -> str:
     if isinstance(value, float):
-        return f"{value:.3g}"
+        return f"{value:.3g}" if abs(value) < 100 else f"{value:.0f}"
     return "-" if value is None else one_line(str(value))
 
 
