@@ -91,7 +91,7 @@ def find_copies(
         return Copies([], 0, 0, len(pieces), trivial, None, 0)
     lengths = np.array([len(piece.text) for piece in pieces])
     languages = [snapshot.nodes[piece.node].language for piece in pieces]
-    families = np.unique([LANGUAGES[name].family or name for name in languages], return_inverse=True)[1]
+    families = np.unique([LANGUAGES[name].family for name in languages], return_inverse=True)[1]
     ones, others, shares = candidate_pairs([runs for _, runs in kept], lengths, families)
     cells = np.cumsum(lengths[ones] * lengths[others] * (1 - shares) + _CELLS_PER_PAIR)
     promising = max(_ALWAYS_COMPARED, int((shares >= _PROMISING * threshold).sum()))
