@@ -15,6 +15,9 @@ from m1nd_lab.analysis.written_arguments import argument_counts, takes
 from m1nd_lab.graph.model import Evidence, Node, Relation, Trait, key_of
 
 _ANY_ARGUMENTS = ("javascript",)  # A call with too few or too many still runs.
+_AWAITING_ONLY_ASYNC = ("python", "rust")  # Elsewhere any value can be awaited, or a task returned without `async`.
+_AWAITING = (*_AWAITING_ONLY_ASYNC, "javascript", "typescript")
+_AWAITS = re.compile(r"\bawait\b|\basync (for|with)\b|\basyncio\.|\.then\(|\b(create_task|gather|spawn|block_on)\(")
 _FEW_ENOUGH = 25  # Of unresolved calls with a name, to suspect each. More say only that the name is common.
 
 
@@ -32,7 +35,7 @@ class Broken(NamedTuple):
 def broken_uses(found: Comparison, others: Iterable[Broken] = ()) -> list[Broken]:
     """Those that the graph shows, and `others`. Certain ones first, one for each line and name."""
     uses: dict[tuple[int, int, str], Broken] = {}
-    finders = (_lost, _miscounted, _misbound, _by_name, _of_namesakes, _unplaced)
+    finders = (_lost, _miscounted, _misbound, _misawaited, _by_name, _of_namesakes, _unplaced)
     every = (*(use for find in finders for use in find(found)), *others)
     for use in sorted(every, key=lambda use: not use.is_certain):
         uses.setdefault((use.source, use.line, use.target.name), use)
@@ -196,6 +199,30 @@ def _misbound(found: Comparison) -> Iterator[Broken]:
                     is_open = symbol.traits & Trait.DECORATED or new.edges.evidence[row] == Evidence.USAGE
                     is_certain = not is_open and len(calls) == 1
                     yield Broken(caller, line, symbol, is_certain, f"{symbol.qualname} {why}", is_matched=True)
+
+
+def _misawaited(found: Comparison) -> Iterator[Broken]:
+    """A call that does not await a function that became async, or awaits one that no longer is."""
+    old, new = found.before.snapshot, found.after.snapshot
+    for change in (change for change in found.changes if change.how == "signature"):
+        symbol = new.nodes[change.after]
+        if symbol.kind != "function" or _is_async(symbol) == _is_async(old.nodes[change.before]):
+            continue
+        if symbol.language not in (_AWAITING if _is_async(symbol) else _AWAITING_ONLY_ASYNC):
+            continue
+        rows = steps_from(new, [change.after], reverse=True).row
+        for row in rows[new.edges.relation[rows] == Relation.CALLS].tolist():
+            caller, line = int(new.edges.source[row]), int(new.edges.line[row])
+            text = found.after.line(new.nodes[caller].file_path, line)
+            # Never certain, since the result may be awaited elsewhere, or be awaitable all the same.
+            if _is_async(symbol) and not _AWAITS.search(text):
+                yield Broken(caller, line, symbol, False, f"{symbol.qualname} is now async, and this does not await it")
+            elif not _is_async(symbol) and mentions(text, "await"):
+                yield Broken(caller, line, symbol, False, f"{symbol.qualname} is no longer async, but this awaits")
+
+
+def _is_async(node: Node) -> bool:
+    return mentions(re.split(r"\((?!crate|super|in )", node.signature)[0], "async")
 
 
 def _is_mended(found: Comparison, caller: int, line: int, symbol: Node, was: tuple[int, int]) -> bool:
