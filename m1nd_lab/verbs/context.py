@@ -235,7 +235,7 @@ class Context:
         if isinstance(value, list):
             return [self._filled(item) for item in value]
         if value in MOVE_PLACEHOLDERS:
-            return easy_move(self.snapshot)[MOVE_PLACEHOLDERS.index(value)]
+            return easy_move(self.snapshot, self.roots)[MOVE_PLACEHOLDERS.index(value)]
         return self._landmarks.get(value, value) if isinstance(value, str) and value.startswith("{") else value
 
     @cached_property
