@@ -27,7 +27,7 @@ def test_the_excerpts_of_a_file_fold_together(open_lab, tmp_path):
     user = "from tax import rate\n" + "x = 1\n" * 300 + "def total():\n    return rate()\n"
     result = open_lab({"tax.py": "def rate():\n    pass\n", "cart.py": user}).surgical_context_v2("tax.py")
     section = re.search(r"<details([^>]*)>\s*<summary>cart.py(.*?)</details>", saved(result, tmp_path), re.DOTALL)
-    assert "open" not in section[1] and section[2].count("<pre") == 2
+    assert "open" in section[1] and section[2].count("<pre") == 2
     assert "303>\t    return rate()" in str(result)
 
 

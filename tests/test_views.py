@@ -131,6 +131,7 @@ def test_any_slice_lays_out_without_overlaps(seed):
     [
         ['    """', "    return x"],
         ["    the end.", '    """', "    return x"],
+        ["    :internal:", '    """', "    return x"],
         ["def f():", '    """', '    A."""', "    return x"],
     ],
 )

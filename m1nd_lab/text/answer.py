@@ -113,7 +113,7 @@ def mentions(blocks: Sequence[Block]) -> Iterator[tuple[str | None, str | None]]
     for block in blocks:
         if isinstance(block, Code):
             yield block.path, None
-        elif isinstance(block, Listing):
+        elif isinstance(block, Listing) and block.in_text:
             yield from ((row.path, row.node_id) for row in block.rows)
         elif isinstance(block, Table):
             yield from ((None, node_id) for node_id in block.node_ids)

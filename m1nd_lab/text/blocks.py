@@ -2,11 +2,37 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Literal, Self
 
 from m1nd_lab.graph.slice import Slice
 from m1nd_lab.refusal import Call
 
 Cell = str | int | float | None
+Tone = Literal["good", "warn", "bad", "plain"]
+
+_GRAVITY: Mapping[str, Tone] = {"critical": "bad", "high": "bad", "medium": "warn", "warning": "warn", "low": "good"}
+
+
+class Status(str):
+    """A judgement in a word or two, which views colour. Without a `tone`, its first word is a severity or a risk."""
+
+    tone: Tone
+
+    def __new__(cls, words: str, tone: Tone | None = None) -> Self:
+        status = super().__new__(cls, words)
+        status.tone = tone or _GRAVITY.get(words.partition(" ")[0], "plain")
+        return status
+
+
+class Series(str):
+    """Counts in a table's cell. Text prints them, and views draw them as columns."""
+
+    counts: Sequence[int]
+
+    def __new__(cls, counts: Sequence[int]) -> Self:
+        series = super().__new__(cls, " ".join(map(str, counts)))
+        series.counts = counts
+        return series
 
 
 @dataclass(frozen=True)
@@ -27,7 +53,7 @@ class Code:
 
 @dataclass(frozen=True)
 class Row:
-    """One finding. Text prints its place, title, note and quote; the rest is for views."""
+    """One finding. Text prints its place, title, status, note and quote; the rest is for views."""
 
     title: str
     path: str | None = None
@@ -42,6 +68,13 @@ class Row:
     button: tuple[str, Call] | None = None  # A label, and the call that a click makes.
     words: str = ""  # What someone wrote. Both text and views print all of it.
     example: Call | None = None  # Text prints it as JSON, and views as Python.
+    status: Status | None = None
+    shown_note: str | None = None  # What views say in place of a note that is written for agents.
+
+    @property
+    def title_beside_path(self) -> str:
+        """Nothing, for a file that is named after its path."""
+        return "" if self.path and f"/{self.path}".endswith(f"/{self.title}") else self.title
 
 
 @dataclass(frozen=True)
@@ -51,11 +84,17 @@ class Listing:
     rows: Sequence[Row]
     title: str = ""
     folded: bool = False
+    shown_title: str = ""  # What views say in place of the title.
+    in_text: bool = True
+    in_views: bool = True
 
 
 @dataclass(frozen=True)
 class Table:
-    """If `node_ids` is given, each row is about that node. Text leaves out a table that only sums up its rows."""
+    """If `node_ids` is given, each row is about that node. Text leaves out a table that only sums up its rows.
+
+    Views draw a bar beside each number of the column that `bars` names.
+    """
 
     columns: Sequence[str]
     rows: Sequence[Sequence[Cell]]
@@ -63,11 +102,14 @@ class Table:
     node_ids: Sequence[str] = ()
     folded: bool = False
     in_text: bool = True
+    in_views: bool = True
+    bars: str | None = None
 
 
 @dataclass(frozen=True)
 class Facts:
     values: Mapping[str, Cell]
+    in_views: bool = True
 
 
 @dataclass(frozen=True)

@@ -51,7 +51,7 @@ def cell_text(value: Cell) -> str:
 
 
 def _block(block: Block, answer: Answer) -> Iterator[str]:
-    if isinstance(block, Table) and not block.in_text:
+    if isinstance(block, Listing | Table) and not block.in_text:
         return
     if isinstance(block, Listing | Table) and block.rows and block.title:
         yield f"{one_line(block.title)}:"
@@ -76,8 +76,9 @@ def _row(row: Row, answer: Answer) -> Iterator[str]:
     place = row.path and place_of(row.path, row.line)
     if row.path in answer.notebook_cells and row.line:
         place = "{} (cell {}, line {})".format(place, *cell_and_line(answer.notebook_cells[row.path], row.line))
-    title = "" if row.path and f"/{row.path}".endswith(f"/{row.title}") else row.title
-    line = " ".join(part for part in (place, title) if part) + (f" - {row.note}" if row.note else "")
+    note = ": ".join(filter(None, [row.status, row.note]))
+    line = " ".join(part for part in (place, row.title_beside_path) if part)
+    line = f"{line} - {note}" if note and (line or not row.status) else line or note
     line += f": {row.words}" if row.words else ""
     line += f" {call_text(row.example)}" if row.example else ""
     if row.code and row.code_in_text:

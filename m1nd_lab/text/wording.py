@@ -9,6 +9,11 @@ from m1nd_lab.wording import counted as counted
 _CONTROLS = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 
 
+def spaced(name: str) -> str:
+    """A field's or a rule's name as words."""
+    return name.replace("_", " ")
+
+
 def one_line(text: str) -> str:
     """Spell out control characters, so that a name or a note cannot pose as further lines of a reply."""
     return _CONTROLS.sub(lambda match: match[0].encode("unicode_escape").decode(), text)

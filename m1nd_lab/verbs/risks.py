@@ -71,4 +71,4 @@ def term_table(terms: Sequence[RiskTerm], title: str = "") -> Table:
         (t.name, "unknown" if t.points is None else t.points, t.evidence + f" (see {t.filled_by})" * bool(t.filled_by))
         for t in terms
     ]
-    return Table(("term", "points", "evidence"), rows, title)
+    return Table(("term", "points", "evidence"), rows, title, bars="points")

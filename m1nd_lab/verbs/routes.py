@@ -78,6 +78,13 @@ def route_of(context: Context, path: Sequence[connection.Hop], start_id: str, gr
     return Route(node_ids, [step.relation for step in steps], len(steps), steps)
 
 
+def site_code(path: str, line: int, text: str, target: str) -> Code | None:
+    """A site's line, with the name of what it uses marked."""
+    name = re.escape(target.rpartition(".")[2])
+    spans = [found.span() for found in re.finditer(rf"\b{name}\b", text)] if name else []
+    return Code(path, line, [text], {line: spans} if spans else {}) if text else None
+
+
 def step_row(step: Step, nodes: Mapping[str, NodeRow]) -> Row:
     edge = step.drawn()
     user = nodes[edge.source]
@@ -87,7 +94,5 @@ def step_row(step: Step, nodes: Mapping[str, NodeRow]) -> Row:
     if user.file_path != step.file_path:
         note += f", stated at {place_of(step.file_path, step.line)}"
         return Row(user.label, user.file_path, user.line, edge.source, note, tags=[step.certainty])
-    name = re.escape(nodes[edge.target].label.rpartition(".")[2])
-    spans = [found.span() for found in re.finditer(rf"\b{name}\b", step.text)]
-    code = Code(step.file_path, step.line, [step.text], {step.line: spans} if spans else {}) if step.text else None
+    code = site_code(step.file_path, step.line, step.text, nodes[edge.target].label)
     return Row(user.label, step.file_path, step.line, edge.source, note, step.text, [step.certainty], code=code)

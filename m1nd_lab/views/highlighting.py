@@ -82,7 +82,9 @@ def _open_quotes(lines: list[str]) -> str:
         if quotes := re.search(r"\"{3}|'{3}", text):
             before = text[: quotes.start()] or "".join(texts[:position][-1:])
             after = text[quotes.end() :] or "".join(texts[position + 1 : position + 2])
-            opens = re.search(r"(^|[:=(,\s])[rfb]*$", before) if before else after[:1].isupper()
+            opens: object = re.search(r"(^|[:=(,\s])[rfb]*$", before) if before else after[:1].isupper()
+            if not quotes.start() and before.endswith(":"):  # So does a docstring's last line, such as `:internal:`.
+                opens = re.search(r"^class |[)\]]|->", before) and not before.startswith(":")
             return "" if opens or text[quotes.end() :].strip(",)") else quotes[0]
     return ""
 

@@ -17,21 +17,14 @@ from m1nd_lab.verbs.engine import Engine
 from m1nd_lab.verbs.perspectives.finding import STALE
 from m1nd_lab.verbs.perspectives.keeping import WalksCompared
 from m1nd_lab.verbs.perspectives.lenses import lens_summary
-from m1nd_lab.verbs.perspectives.looking import FAMILY_EXPLANATIONS, Peeked, code_of
+from m1nd_lab.verbs.perspectives.looking import FAMILY_EXPLANATIONS, PART_NAMES, Peeked, code_of
 from m1nd_lab.verbs.perspectives.moving import Branched
 from m1nd_lab.verbs.perspectives.pages import OfAWalk, RoutePage
 from m1nd_lab.views.assets import render
 from m1nd_lab.views.page import Page
 from m1nd_lab.views.people import badge, clock
 
-_PART_NAMES = {
-    "local_activation": "evidence",
-    "path_coherence": "fits the query",
-    "novelty": "unvisited",
-    "anchor_relevance": "near the anchor",
-    "continuity": "same way",
-}
-_PLACES = ("walks", "position", "routes", "source", "below")
+_PLACES = ("walks", "position", "above", "routes", "source", "below")
 
 
 class _Source(Answer, frozen=True, kw_only=True):
@@ -50,7 +43,8 @@ class Navigator:
         self._engine = engine
         self._previous_id: str | None = None
         self._peeked: Peeked | None = None
-        self._below = Markup()
+        self._found = Markup()
+        self._found_at = "below"
         self._notice = ""
         self._slots: dict[str, Markup] = {}
         self._rendered: tuple[int, int] | None = None
@@ -69,7 +63,7 @@ class Navigator:
             if action == "watch":
                 self._watch(str(message["walk"]))
             elif action == "clear":
-                self._below = Markup()
+                self._found = Markup()
             elif action == "select":
                 self._select(message)
             elif walk:
@@ -77,14 +71,14 @@ class Navigator:
         except Refusal as refusal:
             self._notice = str(refusal)
 
-    def present(self, answer: Answer) -> None:
-        """Show what a call found, beside or below the routes. A page of routes is on show already."""
+    def present(self, answer: Answer, at: str = "below") -> None:
+        """Show what a call found. A cell's own answer goes above the routes, and that of a key moves none of them."""
         if isinstance(answer, Peeked):
             self._peeked = answer
         elif isinstance(answer, WalksCompared):
-            self._below = self._comparison(answer)
+            self._found, self._found_at = self._comparison(answer), at
         elif not isinstance(answer, RoutePage):
-            self._below = render("navigator.html", "result", answer, Page(answer).blocks())
+            self._found, self._found_at = render("navigator.html", "result", answer, Page(answer).blocks()), at
 
     def _act_on(self, walk: Perspective, action: str, message: Mapping[str, Any]) -> None:
         own = {"perspective_id": walk.perspective_id}
@@ -129,7 +123,7 @@ class Navigator:
     def _watch(self, perspective_id: str) -> None:
         if perspective_id != self.perspective_id:
             self._previous_id, self.perspective_id = self.perspective_id, perspective_id
-            self._peeked, self._below = None, Markup()
+            self._peeked, self._found = None, Markup()
 
     def _counterpart(self, walk: Perspective) -> str | None:
         """The walk that was on show before, or else its origin, or else the newest other."""
@@ -151,7 +145,7 @@ class Navigator:
     def _render(self) -> dict[str, Markup]:
         walk, parts = self._walk(), dict.fromkeys(_PLACES, Markup())
         tabs = [(other, _badge(other)) for other in self._engine.perspectives.all()]
-        parts["walks"], parts["below"] = render("navigator.html", "walks", tabs, walk), self._below
+        parts["walks"], parts[self._found_at] = render("navigator.html", "walks", tabs, walk), self._found
         if walk is None:
             parts["position"] = render("navigator.html", "nowhere", self.perspective_id, self._notice)
         else:
@@ -204,7 +198,7 @@ def navigator_for(engine: Engine, name: str, answer: Answer) -> Navigator | None
     if engine.perspectives.get(perspective_id) is None:
         return None
     navigator = Navigator(engine, name, perspective_id)
-    navigator.present(answer)
+    navigator.present(answer, "above")
     return navigator
 
 
@@ -219,4 +213,4 @@ def _route(walk: Perspective, route_id: str) -> Route | None:
 def _parts(walk: Perspective, route: Route) -> list[tuple[str, str, float, float]]:
     """Each known part of a score: its field, its name in plain words, its value and its weight."""
     shares = route.score_breakdown.shares(walk.lens.weights)
-    return [(part, _PART_NAMES[part], route.score_breakdown[part], share) for part, share in shares.items()]
+    return [(part, PART_NAMES[part], route.score_breakdown[part], share) for part, share in shares.items()]

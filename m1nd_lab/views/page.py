@@ -12,13 +12,28 @@ from m1nd_lab.graph.slice import Slice
 from m1nd_lab.refusal import Call, Refusal, as_python
 from m1nd_lab.source.notebooks import cell_and_line
 from m1nd_lab.text.answer import Answer
-from m1nd_lab.text.blocks import Block, Cell, Code, Diagram, Drawing, Facts, Listing, Picture, Row, Table
+from m1nd_lab.text.blocks import (
+    Block,
+    Cell,
+    Code,
+    Diagram,
+    Drawing,
+    Facts,
+    Listing,
+    Picture,
+    Prose,
+    Row,
+    Series,
+    Status,
+    Table,
+)
 from m1nd_lab.text.compact import cell_text
 from m1nd_lab.text.wording import place_of
 from m1nd_lab.views.assets import render, styles
 from m1nd_lab.views.folding import fold
 from m1nd_lab.views.highlighting import highlighted
 from m1nd_lab.views.layout import lay_out
+from m1nd_lab.views.people import with_plain_time
 
 FIRST_ROWS = 8
 _MOST_DECIMALS = 4
@@ -91,10 +106,12 @@ class Page:
             )
         if isinstance(block, Picture):
             return Markup(import_module(f"m1nd_lab.views.pictures.{block.name}").draw(self, number, block.data, state))
+        if not isinstance(block, Code) and not block.in_views:
+            return Markup()
         if isinstance(block, Facts):
             return render("blocks.html", "facts", {k: _shown(v) for k, v in block.values.items() if v is not None})
-        if not isinstance(block, Listing | Table | Code):
-            return render("blocks.html", "prose", block.text * block.in_views)
+        if isinstance(block, Prose):
+            return render("blocks.html", "prose", block.text)
         limit = state.shown * _ROWS_PER_STEP[type(block)]
         if isinstance(block, Code):
             size = matching = 0
@@ -108,16 +125,27 @@ class Page:
             size, matching, body = len(block.rows), len(rows), render("blocks.html", "rows", self, rows[:limit])
         else:
             lines = _arranged(block, state)
-            size, matching = len(block.rows), len(lines)
-            numeric = [any(isinstance(row[c], int | float) for row in block.rows) for c in range(len(block.columns))]
-            decimals = [_decimals(column) for column in zip(*block.rows, strict=True)]
-            cells = [(node_id, list(map(_shown, row, decimals))) for node_id, row in lines[:limit]]
-            body = render("blocks.html", "table", self, block.columns, numeric, cells, state.sort)
+            size, matching, body = len(block.rows), len(lines), self._table(block, lines[:limit], state)
         if not size and not (isinstance(block, Code) and block.title):
             return Markup()
         content = self.slot(number, render("blocks.html", "paged", self, body, matching - limit, not matching and size))
         can_filter = self.live and size > 3 * FIRST_ROWS and not isinstance(block, Code)
-        return render("blocks.html", "section", number, block.title, block.folded, can_filter, content)
+        title = (isinstance(block, Listing) and block.shown_title) or block.title
+        return render("blocks.html", "section", number, title, block.folded, can_filter, content)
+
+    def _table(self, table: Table, lines: Sequence[tuple[str | None, Any]], state: BlockState) -> Markup:
+        columns = list(zip(*table.rows, strict=True)) or [()] * len(table.columns)
+        numbers = [[cell for cell in column if isinstance(cell, int | float)] for column in columns]
+        decimals = list(map(_decimals, columns))
+        barred = table.columns.index(table.bars) if table.bars else None
+        longest = max(numbers[barred], default=0) if barred is not None else 0
+
+        def share(row: Sequence[Cell]) -> float:
+            value = None if barred is None else row[barred]
+            return max(0, value / longest) if isinstance(value, int | float) and longest > 0 else 0
+
+        cells = [(node_id, list(map(_shown, row, decimals)), share(row)) for node_id, row in lines]
+        return render("blocks.html", "table", self, table.columns, list(map(bool, numbers)), cells, state.sort, barred)
 
     def _drawing(self, number: int, graph: Slice, state: BlockState) -> Markup:
         picture = lay_out(fold(graph, state.opened))
@@ -146,13 +174,17 @@ def _decimals(column: Sequence[Cell]) -> int:
 
 
 def _shown(value: Cell, decimals: int = 0) -> str:
+    if isinstance(value, Status):
+        return render("blocks.html", "status", value)
+    if isinstance(value, Series):
+        return render("blocks.html", "series", value, max(value.counts, default=0) or 1)
     if decimals and isinstance(value, int | float):
         return f"{value:,.{decimals}f}"
-    return f"{value:,}" if isinstance(value, int) else cell_text(value)
+    return f"{value:,}" if isinstance(value, int) else with_plain_time(cell_text(value))
 
 
 def _words_of(row: Row) -> list[Any]:
-    return [row.title, row.path, row.note, row.quote, *row.tags]
+    return [row.title, row.path, row.status, row.note, row.shown_note, row.quote, *row.tags]
 
 
 def _passes(wanted: str, cells: Any) -> bool:

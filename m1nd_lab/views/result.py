@@ -132,11 +132,10 @@ class Result:
         return self._publisher.widget(pane)
 
     def _mermaid(self) -> str | None:
-        """The verb's own Mermaid source, if it made one."""
-        blocks = self._answer.blocks()
-        return next(
-            (b.source for b in blocks if isinstance(b, Diagram) and b.format == "mermaid" and b.slice.nodes), None
-        )
+        """The verb's own Mermaid source, but for a sequence's: Mermaid draws that over its own lifelines."""
+        diagrams = (block for block in self._answer.blocks() if isinstance(block, Diagram) and block.slice.nodes)
+        drawn = (block for block in diagrams if not (block.picture and block.picture.name == "sequence"))
+        return next((block.source for block in drawn if block.format == "mermaid"), None)
 
 
 class StillResult(Result):

@@ -8,11 +8,12 @@ from m1nd_lab.analysis.calibration import mean
 from m1nd_lab.investigation.authority import Need
 from m1nd_lab.refusal import call
 from m1nd_lab.retrieval.envelope import FEWEST_QUERIES, FEWEST_TESTED, holds, keep, labels, queries_in, split, threshold
-from m1nd_lab.text.blocks import Block, Facts, Table
+from m1nd_lab.text.blocks import Block, Facts, Picture, Table
+from m1nd_lab.text.charts import BarGroup, Bars
 from m1nd_lab.text.wording import counted
 from m1nd_lab.verbs.change.calibrated import Calibrated, chance_gaps
 from m1nd_lab.verbs.context import Context
-from m1nd_lab.verbs.declaration import Approval, verb
+from m1nd_lab.verbs.declaration import DECLARED, Approval, verb
 
 
 class EnvelopeCalibration(Calibrated, frozen=True, kw_only=True):
@@ -23,8 +24,17 @@ class EnvelopeCalibration(Calibrated, frozen=True, kw_only=True):
 
     def blocks(self) -> list[Block]:
         rows = [("from tau on", self.reaching_tau, self.measured_precision), ("all", self.n, self.baseline_precision)]
-        facts = Facts({"tau": self.tau, "coverage": self.coverage, "judged queries": self.labelled_queries})
-        return [Table(("hits", "count", "precision"), rows, "Held out"), facts] if self.n else []
+        groups = [
+            BarGroup("from the threshold on", [self.measured_precision]),
+            BarGroup("all hits", [self.baseline_precision]),
+            BarGroup("the target", [1 - self.target_alpha]),
+        ]
+        blocks: list[Block] = [
+            Picture("bars", Bars("Held-out hits that were right", ["right"], groups, "{:.0%}", 1)),
+            Table(("hits", "count", "precision"), rows, "Held out", in_views=False),
+            Facts({**self.threshold_facts("hits"), "judged queries": self.labelled_queries}),
+        ]
+        return blocks if self.n else []
 
 
 @verb(
@@ -85,7 +95,7 @@ def calibrate_envelope(
     gaps = [*gaps, *chance_gaps(right, len(acted), alpha)]
     summary = f"Calibrated: {result} ({right / len(acted):.0%}, for a target of {target})."
     return replace(answer, summary=summary, calibrated=True, what_is_missing=gaps).then(
-        call("seek", query=acted[-1].terms), "See a verdict", "proving"
+        context.example(DECLARED["seek"]), "See a verdict", "proving"
     )
 
 

@@ -16,7 +16,8 @@ from m1nd_lab.analysis.calibration import (
 from m1nd_lab.analysis.cochange import couplings
 from m1nd_lab.investigation.authority import Need
 from m1nd_lab.refusal import call
-from m1nd_lab.text.blocks import Block, Facts, Table
+from m1nd_lab.text.blocks import Block, Facts, Picture, Table
+from m1nd_lab.text.charts import BarGroup, Bars
 from m1nd_lab.text.wording import counted
 from m1nd_lab.verbs.change.calibrated import Calibrated, chance_gaps
 from m1nd_lab.verbs.change.threshold import Threshold, keep_threshold
@@ -42,9 +43,15 @@ class Calibration(Calibrated, frozen=True, kw_only=True):
             ("most changed files", self.baseline_precision, self.baseline_recall_at_5),
         ]
         split = f"{self.training_commits:,} to train, {self.fitting_commits:,} to fit, {self.test_commits:,} to test"
+        groups = [
+            BarGroup("right, from the threshold on", (self.measured_precision, self.baseline_precision)),
+            BarGroup("partners found in the first 5", (self.recall_at_5, self.baseline_recall_at_5)),
+        ]
+        series = "predict", "guessing the most changed files"
         return [
-            Table(("ranking", "precision from tau", "recall at 5"), rows, "On the test part"),
-            Facts({"tau": self.tau, "coverage": self.coverage, "predictions": self.n, "commits": split}),
+            Picture("bars", Bars("On the newest commits", series, groups, "{:.0%}", 1)),
+            Table(("ranking", "precision from tau", "recall at 5"), rows, "On the test part", in_views=False),
+            Facts({**self.threshold_facts("predictions"), "commits": split}),
         ]
 
 

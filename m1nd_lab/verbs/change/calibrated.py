@@ -2,6 +2,7 @@
 
 from m1nd_lab.analysis.cochange import at_least
 from m1nd_lab.text.answer import Answer
+from m1nd_lab.text.blocks import Cell
 
 
 class Calibrated(Answer, frozen=True, kw_only=True):
@@ -16,6 +17,10 @@ class Calibrated(Answer, frozen=True, kw_only=True):
     n: int = 0
     reaching_tau: int | None = None
     baseline_precision: float | None = None
+
+    def threshold_facts(self, rows: str) -> dict[str, Cell]:
+        reaching = self.n if self.coverage is None else f"{self.n:,}, {self.coverage:.0%} reach it"
+        return {"threshold (tau)": self.tau, rows: reaching}
 
 
 def chance_gaps(right: int, tested: int, alpha: float) -> list[str]:

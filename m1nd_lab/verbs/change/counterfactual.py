@@ -13,13 +13,13 @@ from m1nd_lab.graph.slice import Slice, SliceEdge
 from m1nd_lab.refusal import Refusal
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
-from m1nd_lab.text.blocks import Block, Code, Drawing, Facts, Listing, Row
+from m1nd_lab.text.blocks import Block, Drawing, Facts, Listing, Row
 from m1nd_lab.text.wording import clipped, counted, label_of, quoted
 from m1nd_lab.verbs.arguments import ONE_OR_MORE, NodeRef
 from m1nd_lab.verbs.change.unseen import BLIND_SPOTS, search_for
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
-from m1nd_lab.verbs.routes import DoubtfulSite, doubtful_site
+from m1nd_lab.verbs.routes import DoubtfulSite, doubtful_site, site_code
 from m1nd_lab.verbs.rows import LanguageCoverage, NodeRow, coverage_gaps, coverage_rows, node_fields
 
 _MOST_NODES = 50
@@ -41,7 +41,7 @@ class BrokenReference(NodeRow, frozen=True):
     def row(self) -> Row:
         note = f"{self.relation} {label_of(self.target)}"
         note += f", then {label_of(self.falls_back_to)}" if self.falls_back_to else ""
-        code = Code(self.file_path, self.line, [self.text]) if self.text else None
+        code = site_code(self.file_path, self.line, self.text, label_of(self.target))
         return Row(self.label, self.file_path, self.line, self.node_id, note, self.text, [self.certainty], code=code)
 
 
@@ -101,9 +101,11 @@ class Counterfactual(Answer, frozen=True, kw_only=True):
         ]
         joint, before, after = self.synergy, self.reachability_before, self.reachability_after
         facts = {
-            "removed, with contents": self.removed_count,
-            "symbols reached": None if before is None or after is None else f"{before:.1%}, then {after:.1%}",
-            "dependents by hop": ", ".join(map(str, self.cascade.affected_by_depth)) or None if self.cascade else None,
+            "nodes removed": self.removed_count,
+            "symbols still reached": None if before is None or after is None else f"{after:.1%}, from {before:.1%}",
+            "dependents at hop 1, 2, …": ", ".join(map(str, self.cascade.affected_by_depth)) or None
+            if self.cascade
+            else None,
             "affected": f"{joint.joint:,} together, {joint.sum_of_singles:,} summed one by one" if joint else None,
         }
         weakened = [Row(r.label, r.file_path, r.line, r.node_id) for r in self.weakened]

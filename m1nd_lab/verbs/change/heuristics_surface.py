@@ -2,6 +2,7 @@ from typing import Literal
 
 from m1nd_lab.analysis.possible import possible_uses
 from m1nd_lab.analysis.risk import level_of, reason
+from m1nd_lab.graph.model import file_id
 from m1nd_lab.refusal import Refusal, call
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Listing, Row
@@ -22,7 +23,8 @@ class Surface(Answer, frozen=True, kw_only=True):
     def blocks(self) -> list[Block]:
         found = self.heuristic_summary
         title = f"Nearest dependent files ({len(found.top_affected)} of {found.blast_radius_files or 0:,})"
-        return [term_table(found.terms), Listing([Row("", path) for path in found.top_affected], title)]
+        files = [Row("", path, node_id=file_id(path)) for path in found.top_affected]
+        return [term_table(found.terms), Listing(files, title)]
 
 
 @verb(example={"file_path": "{file}"}, stages=("review",), cues="risky risk score explain ranked hotspot")

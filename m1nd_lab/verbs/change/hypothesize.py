@@ -69,7 +69,7 @@ class Hypothesis(Answer, frozen=True, kw_only=True):
         ends = {*self.subject_nodes, *self.object_nodes}
         drawn = dict.fromkeys(node_id for step in steps for node_id in (step.source, step.target))
         nodes = tuple(known[node_id].drawn("focus" if node_id in ends else "neighbour") for node_id in drawn)
-        blocks: list[Block] = [Prose(f"Read as {self.claim_type}: {self.reading}.")]
+        blocks: list[Block] = [Prose(f"Read as: {self.reading}.")]
         blocks += [Drawing(Slice(nodes, tuple(dict.fromkeys(step.drawn() for step in steps))))] * bool(steps)
         for title, side in sides:
             for found in side:
@@ -284,20 +284,36 @@ def _reading(context: Context, read: Claim, parts: dict[str, Subject]) -> str:
 
     a, b, c = (spelled(parts[part]) if part in parts else "" for part in "abc")
     how = "directly" if read.is_direct else "directly or through other code"
+    origin, counting = f" from {c}" * bool(c), "counting imports in functions and those only for types"
     statements = {
-        "calls": f"{a} {'never ' * read.is_denied}calls {b}, {how}",
-        "depends": f"{a} {'does not depend' if read.is_denied else 'depends'} on {b}, {how}",
+        "calls": f"{a} calls {b}, {how}",
+        "depends": f"{a} depends on {b}, {how}",
         "before": f"on every call path to {b}, {a} is called first",
         "coupled": f"one of {a} and {b} depends on the other, or their files change together",
         "isolated": f"no other code of the project uses {a} or is used by it",
         "unused": f"no other code of the project uses {a}",
         "uncalled": f"no other code of the project calls {a}",
-        "gateway": f"calls{f' from {c}' * bool(c)} reach {b or 'some other code'} through {a}, and by no other way",
+        "gateway": f"calls{origin} reach {b or 'some other code'} through {a}, and by no other way",
         "cycle": f"{a} and {b} each depend on the other" if b else f"a dependency path leads from {a} back to it",
-        "imports": "some product files import each other, counting imports in functions and those only for types",
+        "imports": f"some product files import each other, {counting}",
         "recursion": f"{a} and {b} each call the other" if b else f"a call path leads from {a} back to it",
     }
-    return "it is false that " * (read.is_denied and read.test not in ("calls", "depends")) + statements[read.test]
+    denials = {
+        "calls": f"{a} never calls {b}, {how}",
+        "depends": f"{a} does not depend on {b}, {how}",
+        "before": f"on some call path to {b}, {a} is not called first",
+        "coupled": f"neither of {a} and {b} depends on the other, and their files do not change together",
+        "isolated": f"some other code of the project uses {a} or is used by it",
+        "unused": f"some other code of the project uses {a}",
+        "uncalled": f"some other code of the project calls {a}",
+        "gateway": f"{a} is not the only way by which calls{origin} reach {b or 'any other code'}",
+        "cycle": f"{a} and {b} do not each depend on the other"
+        if b
+        else f"no dependency path leads from {a} to itself",
+        "imports": f"no product files import each other, {counting}",
+        "recursion": f"{a} and {b} do not each call the other" if b else f"no call path leads from {a} back to it",
+    }
+    return (denials if read.is_denied else statements)[read.test]
 
 
 def _with_history(context: Context, found: Finding, a: Subject, b: Subject) -> tuple[Finding, str | None]:

@@ -11,7 +11,7 @@ from m1nd_lab.refusal import call
 from m1nd_lab.source.history import BULK_FILES, History
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
-from m1nd_lab.text.blocks import Block, Facts, Listing, Row
+from m1nd_lab.text.blocks import Block, Facts, Listing, Row, Status, Tone
 from m1nd_lab.text.wording import counted
 from m1nd_lab.verbs.arguments import NodeRef
 from m1nd_lab.verbs.change.threshold import Threshold, trusted_threshold
@@ -23,6 +23,7 @@ from m1nd_lab.verbs.rows import coverage_gaps
 Verdict = Literal["act", "reverify", "abstain"]
 
 _WORTH_A_LOOK = 0.1
+_TONES: dict[Verdict, Tone] = {"act": "good", "reverify": "warn", "abstain": "plain"}
 _LINKS: dict[Link, str] = {
     "dependent": "depends on it",
     "dependency": "is a dependency of it",
@@ -67,10 +68,11 @@ class Predictions(Answer, frozen=True, kw_only=True):
     def blocks(self) -> list[Block]:
         rows = [
             Row(
-                "", p.file_path, None, p.node_id, f"{p.verdict}: {p.reason}", tags=[p.source], score=p.coupling_strength
+                "", p.file_path, None, p.node_id, p.reason, tags=[p.source], score=p.coupling_strength,
+                status=Status(p.verdict, _TONES[p.verdict]),
             )
             for p in self.predictions
-        ]
+        ]  # fmt: skip
         if not (pace := self.velocity):
             return [Listing(rows)]
         counts = f"{pace.commits_last_30d} in the last 30 days, {pace.commits_previous_30d} in the 30 before"

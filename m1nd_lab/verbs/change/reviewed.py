@@ -1,16 +1,20 @@
 """What `review` answers."""
 
+import re
 from typing import ClassVar, Literal
 
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
-from m1nd_lab.text.blocks import Block, Code, Facts, Listing, Row
+from m1nd_lab.text.blocks import Block, Facts, Listing, Row
 from m1nd_lab.text.wording import clipped, counted, label_of
 from m1nd_lab.verbs.compared import ChangedNode, before_and_after, changed_listing
 from m1nd_lab.verbs.memory.remembered import StaleEvidence
+from m1nd_lab.verbs.routes import site_code
 from m1nd_lab.verbs.rows import LanguageCoverage, NodeRow
 
 RiskLevel = Literal["none", "low", "medium", "high"]
+
+_HOW = re.compile(r" \((signature|body)\)$")
 
 
 class Use(NodeRow, frozen=True):
@@ -22,10 +26,11 @@ class Use(NodeRow, frozen=True):
     text: str
 
     def row(self, *, shows_code: bool = False) -> Row:
-        code = Code(self.file_path, self.line, [self.text]) if shows_code else None
+        code = site_code(self.file_path, self.line, self.text, label_of(self.target)) if shows_code else None
         note = "possibly: " * (self.certainty == "possible" and shows_code) + self.reason
         quote = clipped(self.text, 80) if shows_code or self.certainty == "possible" else ""
-        return Row(self.label, self.file_path, self.line, self.node_id, note, quote, [self.certainty], code=code)
+        place, shown = (self.file_path, self.line, self.node_id), _HOW.sub(r", whose \1 changed", self.reason)
+        return Row(self.label, *place, note, quote, [self.certainty], code=code, shown_note=shown)
 
 
 class TestsToRun(Record, frozen=True):

@@ -13,7 +13,7 @@ from m1nd_lab.graph.snapshot import Snapshot
 from m1nd_lab.refusal import Call, Refusal, call
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
-from m1nd_lab.text.blocks import Block, Listing, Prose, Row
+from m1nd_lab.text.blocks import Block, Listing, Prose, Row, Status
 from m1nd_lab.text.wording import clipped, counted, quoted
 from m1nd_lab.verbs.arguments import ONE_OR_MORE, PathRef, closest
 from m1nd_lab.verbs.context import Context
@@ -104,7 +104,7 @@ class ValidatedPlan(Answer, frozen=True, kw_only=True):
     checks_made: list[str]
 
     def blocks(self) -> list[Block]:
-        gaps = [Row("", g.file_path, g.line, note=f"{g.severity}: {g.reason}") for g in self.gaps]
+        gaps = [Row("", g.file_path, g.line, note=g.reason, status=Status(g.severity)) for g in self.gaps]
         blocks: list[Block] = [Listing(gaps, "Gaps")]
         if tests := self.test_coverage:
             lists = {"No test found for": tests.untested_files, "Tests to run": tests.tests_to_run}

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import ClassVar
 
 import msgspec
@@ -71,14 +72,18 @@ class Effects(Record, frozen=True):
         callers = [
             u for u in self.callers if not u.reason.startswith("imports ") or (u.file_path, u.target) not in used
         ]
+        affected = listing("callers", "Callers affected", [use.row() for use in callers])
+        imports = len(self.callers) - len(callers)
         far = [tests.file_path for tests in self.tests[_DESCRIBED_TESTS:]]
         tests = [tests.row() for tests in self.tests[:_DESCRIBED_TESTS]] + [
-            Row("Further off", words=", ".join(far))
+            Row("Further off", words=", ".join(far) + ", …" * ((self.totals["tests"] or 0) > len(self.tests)))
         ] * bool(far)
         return [
             Listing([Row("", fault.file_path, note=fault.problem) for fault in self.syntax_errors], "Syntax errors"),
             listing("broken_references", "Broken references", [u.row(shows_code=True) for u in self.broken_references]),
-            listing("callers", "Callers affected", [use.row() for use in callers]),
+            replace(
+                affected, shown_title=affected.title + f", leaving out {counted(imports, 'import')}" * bool(imports)
+            ),
             listing("possible_callers", "Possible callers", [use.row() for use in self.possible_callers], folded=True),
             listing("tests", "Test files to run", tests),
             listing("missing_partners", "Usually changed too", [partner.row() for partner in self.missing_partners]),

@@ -27,7 +27,7 @@ from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import Approval, verb
 from m1nd_lab.verbs.reading.access import include, need_to_read, read_text
 from m1nd_lab.verbs.risks import Heuristics, assessor, heuristics_of
-from m1nd_lab.verbs.routes import DoubtfulSite
+from m1nd_lab.verbs.routes import DoubtfulSite, site_code
 from m1nd_lab.verbs.rows import LanguageCoverage, NodeRow, coverage_gaps, coverage_rows, node_fields
 
 Radius = Annotated[int, Field(ge=1, le=2)]
@@ -56,12 +56,15 @@ class Related(NodeRow, frozen=True):
     site_lines: list[int]
     text: str
 
-    def row(self) -> Row:
-        note = f"{self.relation} {label_of(self.via)}" if self.site_lines else f"from {label_of(self.via)}"
-        note += ", possibly" * (self.certainty == "possible") + ", hop 2" * (self.hop_distance > 1)
-        note += f", {len(self.site_lines)} sites" * (len(self.site_lines) > 1)
+    def row(self, focus: str | None) -> Row:
+        via = "it" if self.via == focus else label_of(self.via)
+        notes = [f"{self.relation} {via}" if self.site_lines else f"from {via}" * (self.via != focus)]
+        notes += ["possibly" * (self.certainty == "possible"), "hop 2" * (self.hop_distance > 1)]
+        note = ", ".join(filter(None, [*notes, f"{len(self.site_lines)} sites" * (len(self.site_lines) > 1)]))
         line = self.site_lines[0] if self.site_lines else self.line
-        return Row(self.label, self.file_path, line, self.node_id, note, clipped(self.text, 100), [self.certainty])
+        code = site_code(self.file_path, line, self.text, label_of(self.via)) if self.site_lines else None
+        quote = clipped(self.text, 100)
+        return Row(self.label, self.file_path, line, self.node_id, note, quote, [self.certainty], code=code)
 
 
 class ReachingTest(Record, frozen=True):
@@ -94,14 +97,16 @@ class SurgicalContext(Answer, frozen=True, kw_only=True):
     def blocks(self) -> list[Block]:
         outline = ", ".join(f"{s.name} {s.line_start}-{s.line_end}" for s in self.symbols if s != self.focused_symbol)
         tests = [Row(test.name, test.file_path, test.line, note=f"hop {test.hop_distance}") for test in self.tests]
+        overridden = [row for row in self.callees if (row.relation, row.hop_distance) == ("overrides", 1)]
         risk, signals = self.heuristic_summary, self.heuristic_summary.heuristic_signals
         return [
             *[Code(self.file_path, self.first_line, self._lines(), title=self.file_path)] * bool(self.lines_returned),
             *[Prose(f"Symbols: {outline}")] * bool(outline),
             *[Drawing(self._slice())] * bool(self.callers or self.callees),
-            Listing([row.row() for row in self.callers if not self._is_needless(row)], "Used by"),
+            Listing([row.row(self.node_id) for row in self.callers if not self._is_needless(row)], "Used by"),
             Listing([site.row() for site in self.possible_callers], "Possible callers, by name only"),
-            Listing([row.row() for row in self.callees], "It uses"),
+            Listing([row.row(self.node_id) for row in overridden], "It overrides"),
+            Listing([row.row(self.node_id) for row in self.callees if row not in overridden], "It uses"),
             Listing(tests, "Tests that reach it", folded=True),
             *([Prose(f"Risk: {risk.risk_level} ({risk.risk_score}); {signals.reason}.")] if signals else []),
         ]

@@ -1,13 +1,12 @@
 """Moving a function to another file: at once, or in two steps."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, ClassVar, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, TypeVar
 
 import msgspec
 from pydantic import Field
 
 from m1nd_lab.editing.moving import refusals
-from m1nd_lab.editing.moving.move import SharedDependency, Unresolved
 from m1nd_lab.editing.plans import FileDiff, Plan
 from m1nd_lab.editing.previews import PREVIEW_SECONDS
 from m1nd_lab.refusal import Refusal, call
@@ -20,8 +19,6 @@ from m1nd_lab.verbs.declaration import verb
 from m1nd_lab.verbs.editing.apply import Description, PreviewId
 from m1nd_lab.verbs.editing.effects import Effects, Foreseen, diff_blocks
 from m1nd_lab.verbs.editing.move_receipt import (
-    LeftBehind,
-    ProtectedZone,
     Receipt,
     receipt_blocks,
     receipt_of,
@@ -57,26 +54,15 @@ class _Written(Answer, frozen=True, kw_only=True):
 _Answer = TypeVar("_Answer", bound=_Written)
 
 
-class Transplanted(_Written, frozen=True, kw_only=True):
-    """The fields of a receipt, at the top level."""
+if TYPE_CHECKING:
+    _WithReceipt = _Written
+else:  # A struct cannot have two bases with fields.
+    _FIELDS = [(field.name, field.type) for field in msgspec.structs.fields(Receipt)]
+    _WithReceipt = msgspec.defstruct("_WithReceipt", _FIELDS, bases=(_Written,), frozen=True, kw_only=True)
 
-    moved_symbol: str
-    source_module: str
-    dest_module: str
-    files_changed: list[str]
-    deps_travelled: list[str]
-    deps_shared: list[SharedDependency]
-    imports_carried: list[str]
-    referencing_files: list[str]
-    refs_rewritten: int
-    refs_unresolved: list[Unresolved]
-    source_back_imported: bool
-    moved_visibility_bumped: bool
-    dependency_source: str
-    state_left_behind: list[LeftBehind]
-    blocks_touched: list[str] | None
-    rustfmt: str | None
-    protected_zone: ProtectedZone | None
+
+class Transplanted(_WithReceipt, frozen=True, kw_only=True):
+    """The fields of a receipt, at the top level."""
 
     def blocks(self) -> list[Block]:
         return self.around(msgspec.convert(self, Receipt, from_attributes=True))

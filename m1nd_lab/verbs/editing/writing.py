@@ -164,7 +164,8 @@ def after_writing(answer: _Answer, effects: Effects, path: str | None) -> _Answe
 
 
 def batch_block(batch_id: str | None) -> Listing:
-    return Listing([Row(f"batch {batch_id}", button=("Undo", call("undo", batch_id=batch_id)))] if batch_id else [])
+    undo = "Undo", call("undo", batch_id=batch_id)
+    return Listing([Row(f"batch {batch_id}", button=undo, shown_note="keeps the old text")] if batch_id else [])
 
 
 def _anew(preview: Preview) -> Call:

@@ -15,7 +15,7 @@ from m1nd_lab.source.globs import compile_glob, is_glob
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Facts, Listing, Row, Table
-from m1nd_lab.text.wording import clipped, counted, quoted
+from m1nd_lab.text.wording import clipped, counted, quoted, spaced
 from m1nd_lab.verbs.arguments import PathRef
 from m1nd_lab.verbs.baselines import LAST_SESSION, baseline_revision, blind_spots, compare, repository, version_at
 from m1nd_lab.verbs.compared import (
@@ -85,7 +85,7 @@ class Divergence(Answer, frozen=True, kw_only=True):
             Facts({"baseline": self.baseline_subject, "made": self.baseline_time, "symbols and edges shared": shared}),
             before_and_after(name, "work tree", self.removed_nodes, self.new_nodes),
             Listing(
-                [Row(row.type, row.file, None, file_id(row.file), row.detail) for row in self.anomalies],
+                [Row(spaced(row.type), row.file, None, file_id(row.file), row.detail) for row in self.anomalies],
                 f"Anomalies ({totals['anomalies']:,})",
             ),
             Table(

@@ -165,11 +165,12 @@ def _with_code(context: Context, answer: Drift, revision: Revision) -> Drift:
     gaps = [*then.gaps, *blind_spots(found), *context.history.gaps]
     if answer.since == LAST_SESSION and changes:
         gaps.append("Code is compared with the last session's commit, so edits that it left uncommitted show too.")
+    back = f"{counted(len(commits), 'commit')} back" if commits else "with no commit after it"
     if lacking := len(commits_since(repository(context), "HEAD", revision.id)):
         gaps.append(f"The baseline has {counted(lacking, 'commit')} that HEAD lacks, whose work shows as undone.")
     return replace(
         answer,
-        summary=f"Since {revision.id[:10]}, {counted(len(commits), 'commit')} back: {told or 'no node changed'}",
+        summary=f"Since {revision.id[:10]}, {back}: {told or 'no node changed'}",
         baseline_commit=revision.id,
         baseline_subject=clipped(revision.subject, 120),
         commits_since=len(commits),

@@ -16,7 +16,7 @@ from m1nd_lab.refusal import call
 from m1nd_lab.store.database import Store
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
-from m1nd_lab.text.blocks import Block, Listing, Row
+from m1nd_lab.text.blocks import Block, Cell, Listing, Row, Table
 from m1nd_lab.text.wording import counted, quoted
 from m1nd_lab.verbs.arguments import PathRef
 from m1nd_lab.verbs.context import Context
@@ -51,8 +51,11 @@ class GhostEdge(Record, frozen=True):
     def row(self) -> Row:
         shares = f"{self.confidence_forward:.0%} and {self.confidence_backward:.0%} of theirs"
         note = f"{self.support:,} commits ({shares}), lift {self.lift:.1f}, as in {self.sample_commits[0][:SHORT_ID]}"
-        note += ", links unknown" * (not self.links_known)
-        return Row(" + ".join(self.paths), node_id=self.source, note=note, score=self.strength)
+        return Row(" + ".join(self.paths), node_id=self.source, note=note + ", links unknown" * (not self.links_known))
+
+    def cells(self) -> tuple[Cell, ...]:
+        shares = f"{self.confidence_forward:.0%}, {self.confidence_backward:.0%}"
+        return *self.paths, self.support, shares, self.strength, "none" if self.links_known else "unknown"
 
 
 class GhostEdges(Answer, frozen=True, kw_only=True):
@@ -67,7 +70,11 @@ class GhostEdges(Answer, frozen=True, kw_only=True):
     statically_linked_pairs: int = 0
 
     def blocks(self) -> list[Block]:
-        return [Listing([edge.row() for edge in self.ghost_edges])]
+        edges, columns = self.ghost_edges, ("file", "changed with", "commits", "of theirs", "strength", "links")
+        return [
+            Listing([edge.row() for edge in edges], in_views=False),
+            Table(columns, [edge.cells() for edge in edges], node_ids=[edge.source for edge in edges], in_text=False),
+        ]
 
 
 def stored_ghost_edges(store: Store) -> list[GhostEdge]:

@@ -87,13 +87,19 @@ class Timeline(Answer, frozen=True, kw_only=True):
             )
             for row in self.changes
         ]
+        log = [
+            (row.date[:10], row.subject, clipped(row.author, 19), _lines(row)[2:], row.commit[:SHORT_ID])
+            for row in self.changes
+        ]
+        title = f"Commits ({self.commit_count_in_window or 0:,})"
         partners = [(row.file, row.times, row.coupling_degree) for row in self.co_changed_with]
         ids = [file_id(row.file) for row in self.co_changed_with]
         return [
             *([Picture("churn", self.periods)] if self.periods else []),
             *([Facts({"velocity": self.velocity, "stability": self.stability_score})] if self.velocity else []),
-            Listing(commits, f"Commits ({self.commit_count_in_window or 0:,})"),
-            Table(("file", "times", "share"), partners, "Changed with it", ids),
+            Listing(commits, title, in_views=False),
+            Table(("date", "subject", "author", "lines", "commit"), log, title, in_text=False),
+            Table(("file", "times", "share"), partners, "Changed with it", ids, bars="times"),
         ]
 
 

@@ -10,7 +10,7 @@ from m1nd_lab.refusal import call
 from m1nd_lab.source.history import BULK_FILES, History
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
-from m1nd_lab.text.blocks import Block, Table
+from m1nd_lab.text.blocks import Block, Series, Status, Table
 from m1nd_lab.text.wording import counted, quoted
 from m1nd_lab.verbs.arguments import PathRef
 from m1nd_lab.verbs.context import Context
@@ -55,10 +55,12 @@ class Tremors(Answer, frozen=True, kw_only=True):
 
     def blocks(self) -> list[Block]:
         rows = [
-            (row.file_path, row.direction, row.risk_level, row.magnitude, " ".join(map(str, row.commits_by_bucket)))
+            (row.file_path, row.direction, Status(row.risk_level), row.magnitude, Series(row.commits_by_bucket))
             for row in self.tremors
         ]
-        per_bucket = f"commits per {self.bucket_days or 0:g} days, oldest first"
+        days = self.bucket_days or 0
+        stretch = f"{days:.3g} days" if days >= 1 else f"{24 * days:.2g} hours"
+        per_bucket = f"commits per {stretch}, oldest first"
         columns = "file", "direction", "risk", "magnitude", per_bucket
         return [Table(columns, rows, node_ids=[row.node_id for row in self.tremors])]
 

@@ -10,8 +10,8 @@ from m1nd_lab.graph.model import TYPE_KINDS, Node
 from m1nd_lab.refusal import call
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
-from m1nd_lab.text.blocks import Block, Listing, Row
-from m1nd_lab.text.wording import counted, quoted
+from m1nd_lab.text.blocks import Block, Listing, Row, Status
+from m1nd_lab.text.wording import counted, quoted, spaced
 from m1nd_lab.verbs.arguments import PathRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
@@ -164,12 +164,14 @@ def _score(node: Node, found: Standing | None, now: float) -> TrustScore:
 
 
 def _row(score: TrustScore) -> Row:
-    note = "unknown: no events"
+    note = "no events"
     if score.trust_score is not None:
         counts = {"confirmed": score.defect_count, "partial": score.partial_count, "false": score.false_alarm_count}
         events = ", ".join(f"{count:,} {name}" for name, count in counts.items() if count)
-        note = f"{score.tier.replace('_', ' ')}, trust {score.trust_score:.2f}"
-        note += f" from {counted(score.event_count, 'event')} ({events})"
+        note = f"trust {score.trust_score:.2f} from {counted(score.event_count, 'event')} ({events})"
     line = None if score.kind == "file" else score.line
     quote = " ".join((score.last_defect or "").split())
-    return Row(score.label, score.file_path, line, score.node_id, note, quote, [score.kind], score.trust_score)
+    return Row(
+        score.label, score.file_path, line, score.node_id, note, quote, [score.kind] * bool(line), score.trust_score,
+        status=Status(spaced(score.tier)), shown_note=note + f"; the latest is {quoted(quote)}" * bool(quote),
+    )  # fmt: skip

@@ -237,7 +237,11 @@ def _walk_row(walk: OpenWalk, by: str) -> Row:
     name = f" {quoted(walk.branch_name)}" if walk.branch_name else ""
     note = f"{walk.perspective_id}{name}{by}, for {quoted(walk.query)}, {counted(walk.nav_event_count, 'move')}"
     button = "Routes", call("perspective_routes", perspective_id=walk.perspective_id)
-    focus, note = walk.focus, note + ", stale" * walk.stale
+    shown = f"{quoted(walk.query)}{by}" + f", branch{name}" * bool(name) + f", {counted(walk.nav_event_count, 'move')}"
+    focus, tags = walk.focus, [walk.perspective_id, *["stale"] * walk.stale]
+    note += ", stale" * walk.stale
     if focus is None:
-        return Row("no focus", note=note, button=button)
-    return Row(focus.label, focus.file_path, focus.line, focus.node_id, note, button=button)
+        return Row("no focus", note=note, tags=tags, button=button, shown_note=shown)
+    return Row(
+        focus.label, focus.file_path, focus.line, focus.node_id, note, tags=tags, button=button, shown_note=shown
+    )

@@ -40,6 +40,13 @@ FAMILY_EXPLANATIONS: Mapping[Family, str] = {
     "resonant": "No edge joins the two, but they have neighbours in common.",
 }
 _MOST_CANDIDATES, _INSPECTED_CANDIDATES = 8, 3
+PART_NAMES = {
+    "local_activation": "evidence",
+    "path_coherence": "fits the query",
+    "novelty": "unvisited",
+    "anchor_relevance": "near the anchor",
+    "continuity": "same way",
+}
 _MOST_ALTERNATIVES = 3
 _PREVIEWED_STOPS = 6
 
@@ -66,9 +73,11 @@ class RouteInspected(OfARoute, frozen=True, kw_only=True):
     def blocks(self) -> list[Block]:
         said = [" > ".join(self.path_preview), self.family_explanation, *(f"Also {a}" for a in self.provenance.also)]
         parts = [(part, self.score_breakdown[part], weight) for part, weight in self.score_weights.items()]
+        shown = [(PART_NAMES[part], value, weight, round((value or 0) * weight, 2)) for part, value, weight in parts]
         return [
             Prose("\n".join(said)),
-            Table(("part", "value", "weight"), parts),
+            Table(("part", "value", "weight"), parts, in_views=False),
+            Table(("part of the score", "value", "weight", "adds"), shown, in_text=False, bars="adds"),
             Listing(list(map(_candidate_row, self.affinity_candidates)), "Perhaps related to it, with no edge"),
         ]
 
@@ -266,7 +275,7 @@ def perspective_affinity(
         target_node=route.target_node,
         candidates=found,
         notice="These are guesses; read the code before you rely on one.",
-        what_is_missing=[f"No data for {', '.join(silent)}."] * bool(silent),
+        what_is_missing=[f"No data for {', '.join(silent).replace('_', '-')}."] * bool(silent),
     )
     if found and (best := context.snapshot.position(found[0].candidate_node)) is not None:
         return answer.then(context.read_call(best), f"Read {found[0].label}", "triaging")

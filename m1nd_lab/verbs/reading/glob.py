@@ -34,7 +34,8 @@ class Files(Answer, frozen=True, kw_only=True):
 
     def blocks(self) -> list[Block]:
         rows = [(file.file_path, file.line_count, file.connected_files) for file in self.files]
-        return [Table(("file", "lines", "connected files"), rows, node_ids=[file.node_id for file in self.files])]
+        ids = [file.node_id for file in self.files]
+        return [Table(("file", "lines", "connected files"), rows, node_ids=ids, bars="lines")]
 
 
 @verb(

@@ -61,7 +61,7 @@ class Metrics(Answer, frozen=True, kw_only=True):
             for e in self.entries
         ]  # fmt: skip
         columns = ("unit", "lines", "complexity", "functions", "types", "dependents", "dependencies")
-        return [Table(columns, rows, node_ids=[entry.node_id for entry in self.entries])]
+        return [Table(columns, rows, node_ids=[entry.node_id for entry in self.entries], bars="lines")]
 
 
 @verb(

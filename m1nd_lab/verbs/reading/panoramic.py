@@ -56,12 +56,12 @@ class Panorama(Answer, frozen=True, kw_only=True):
     scope_applied: str | None
 
     def blocks(self) -> list[Block]:
-        columns = ("file", "risk", "dependents", "dependencies", "centrality", "commits")
+        columns = ("file", "risk", "dependent files", "files needed", "centrality", "commits")
         rows = [
             (row.file_path, row.combined_risk, row.blast_backward, row.blast_forward, row.centrality, row.commits)
             for row in self.modules
         ]
-        table = Table(columns, rows, node_ids=[row.node_id for row in self.modules])
+        table = Table(columns, rows, node_ids=[row.node_id for row in self.modules], bars="risk")
         return [Picture("treemap", self.modules), table] if rows else []
 
 

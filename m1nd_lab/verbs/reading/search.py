@@ -1,6 +1,7 @@
 import os
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal
 
@@ -28,6 +29,7 @@ from m1nd_lab.verbs.session.ingest import ingest, need_for_folder, needs_ingest
 TIME_BUDGET_SECONDS = 30
 _LONGEST_LINE = 400
 _MOST_MATCHED_LINES = 20
+_MOST_JOINED_LINES = 10
 _USUAL_CONTEXT, _FEW_MATCHES = 2, 8
 
 
@@ -43,6 +45,11 @@ class Match(Record, frozen=True):
     label: str
     graph_linked: bool
     spans: list[tuple[int, int]]
+
+    @property
+    def line(self) -> int:
+        """`line_number`, by the name that other verbs' rows have for it."""
+        return self.line_number
 
 
 class Matches(Answer, frozen=True, kw_only=True):
@@ -60,7 +67,8 @@ class Matches(Answer, frozen=True, kw_only=True):
     def blocks(self) -> list[Block]:
         # Text spends characters on context only when there are few matches, or more than usual was asked for.
         wanted = self.context_lines > _USUAL_CONTEXT or (self.context_lines > 0 and self.total_matches <= _FEW_MATCHES)
-        return [Listing([_row(match, code_in_text=wanted or "\n" in match.matched_line) for match in self.results])]
+        rows = [_row(match, code_in_text=wanted or "\n" in match.matched_line) for match in self.results]
+        return [Listing(rows, in_views=False), Listing(_joined(rows), in_text=False)]
 
 
 def _need(context: Context, arguments: Mapping[str, Any]) -> Need | None:
@@ -251,6 +259,22 @@ def _row(match: Match, *, code_in_text: bool) -> Row:
     code = Code(match.file_path, match.line_number - len(match.context_before), lines, marked)
     place = match.file_path, match.line_number
     return Row(match.label, *place, match.node_id, quote=matched[0], code=code, code_in_text=code_in_text)
+
+
+def _joined(rows: Sequence[Row]) -> list[Row]:
+    """Matches in one symbol whose excerpts overlap become one row, so that a view shows no line twice."""
+    joined: list[Row] = []
+    for row in (replace(row, code_in_text=False) for row in rows):
+        held, code = joined[-1].code if joined and joined[-1].node_id == row.node_id else None, row.code
+        if held and code and 0 <= (start := code.first_line - held.first_line) <= len(held.lines) < _MOST_JOINED_LINES:
+            # A long line is clipped around its match, so each match keeps its own copy.
+            lines = dict(enumerate(code.lines, start)) | dict(enumerate(held.lines))
+            lines |= {number - held.first_line: code.lines[number - code.first_line] for number in code.marked}
+            whole = Code(held.path, held.first_line, [lines[n] for n in sorted(lines)], {**held.marked, **code.marked})
+            joined[-1] = replace(joined[-1], code=whole, quote=f"{joined[-1].quote} {row.quote}")
+        else:
+            joined.append(row)
+    return joined
 
 
 def _folders_named(snapshot: Snapshot, name: str) -> list[str]:

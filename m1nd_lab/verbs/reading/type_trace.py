@@ -13,11 +13,12 @@ from m1nd_lab.graph.slice import Slice, SliceEdge
 from m1nd_lab.refusal import call
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import LATER, Answer
-from m1nd_lab.text.blocks import Block, Code, Drawing, Listing, Row, Table
+from m1nd_lab.text.blocks import Block, Drawing, Listing, Row, Table
 from m1nd_lab.text.wording import clipped, counted, label_of, place_of
 from m1nd_lab.verbs.arguments import NodeRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
+from m1nd_lab.verbs.routes import site_code
 from m1nd_lab.verbs.rows import LanguageCoverage, NodeRow, coverage_gaps, coverage_rows, node_fields
 
 Direction = Literal["forward", "reverse"]
@@ -65,9 +66,8 @@ class TypeTraced(Answer, frozen=True, kw_only=True):
     def blocks(self) -> list[Block]:
         users, named = ([self._row(u) for u in self.usages if u.direction == way] for way in ("forward", "reverse"))
         files = [(group.file_path, group.usage_count) for group in self.by_file or ()]
-        by_file = (
-            [Table(("file", "listed"), files, "By file", in_text=False)] if 1 < len(files) < len(self.usages) else []
-        )
+        table = Table(("file", "users listed"), files, "By file", folded=True, in_text=False, bars="users listed")
+        by_file = [table] if 1 < len(files) < len(self.usages) else []
         drawing = [Drawing(self._slice())]
         return [*drawing, Listing(users, "Used by"), Listing(named, "Types that it names"), *by_file]
 
@@ -91,7 +91,7 @@ class TypeTraced(Answer, frozen=True, kw_only=True):
         via = self.target_label if usage.hops == 1 else label_of(usage.via)
         note = f"{relation} {via}" if is_forward else f"{via} {relation} it at {site}"
         note += f", hop {usage.hops}" * (usage.hops > 1) + f", {usage.site_count} sites" * (usage.site_count > 1)
-        code = Code(usage.site_path, usage.site_line, [usage.text]) if usage.text else None
+        code = site_code(usage.site_path, usage.site_line, usage.text, via if is_forward else usage.label)
         place = (usage.site_path, usage.site_line) if is_forward else (usage.file_path, usage.line)
         return Row(usage.label, *place, usage.node_id, note, usage.text, [usage.certainty], code=code)
 

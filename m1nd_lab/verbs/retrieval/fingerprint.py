@@ -50,8 +50,9 @@ class Equivalent(NodeRow, frozen=True):
     shared: Shared
 
     def row(self) -> Row:
-        note = f"{self.cosine_similarity:.2f}; {self.shared.note(directly_connected=self.directly_connected)}"
-        return Row(self.label, self.file_path, self.line, self.node_id, note)
+        shared, cosine = self.shared.note(directly_connected=self.directly_connected), self.cosine_similarity
+        note = f"{cosine:.2f}; {shared}"
+        return Row(self.label, self.file_path, self.line, self.node_id, note, score=cosine, shown_note=shared)
 
 
 class EquivalentPair(Record, frozen=True):
@@ -66,9 +67,16 @@ class EquivalentPair(Record, frozen=True):
     def row(self) -> Row:
         one, other = self.place_a, self.place_b
         place = f"line {other.line}" if one.file_path == other.file_path else place_of(other.file_path, other.line)
-        note = f"{self.cosine_similarity:.2f} like {place} {other.label}; "
-        note += self.shared.note(directly_connected=self.directly_connected)
+        shared = self.shared.note(directly_connected=self.directly_connected)
+        note = f"{self.cosine_similarity:.2f} like {place} {other.label}; {shared}"
         return Row(one.label, one.file_path, one.line, one.node_id, note)
+
+    def shown_row(self) -> Row:
+        one, other = self.place_a, self.place_b
+        place = other.line if one.file_path == other.file_path else place_of(other.file_path, other.line)
+        shared = self.shared.note(directly_connected=self.directly_connected)
+        note = f"{place_of(one.file_path, one.line)} and {place}: {shared}"
+        return Row(f"{one.label} ≈ {other.label}", node_id=one.node_id, note=note, score=self.cosine_similarity)
 
 
 class Fingerprint(Answer, frozen=True, kw_only=True):
@@ -88,7 +96,13 @@ class Fingerprint(Answer, frozen=True, kw_only=True):
 
     def blocks(self) -> list[Block]:
         drawing = [Drawing(self.first_pair)] if self.first_pair.edges else []
-        return [*drawing, Listing([found.row() for found in self.rows()])]
+        pairs = [] if self.equivalents else self.equivalent_pairs
+        return [
+            *drawing,
+            Listing([found.row() for found in self.equivalents]),
+            Listing([pair.row() for pair in pairs], in_views=False),
+            Listing([pair.shown_row() for pair in pairs], in_text=False),
+        ]
 
 
 @verb(example={}, stages=("find", "review"), cues="same role equivalent counterpart interchangeable siblings parallel")
@@ -136,7 +150,7 @@ def fingerprint(
         what_is_missing=gaps,
     ).capped((len(alike), total, "pairs" if target is None else "equivalents"))
     if alike:
-        return answer.then(context.read_call(alike[0].other), "Read the likest", "triaging")
+        return answer.then(context.read_call(alike[0].other), "Read the most alike", "triaging")
     if nearest and nearest.cosine > 0:
         return answer.then(context.retry(similarity_threshold=nearest.cosine), "See the nearest", "triaging")
     if probe_queries:

@@ -95,7 +95,9 @@ class Resonance(Answer, frozen=True, kw_only=True):
     coverage: list[LanguageCoverage] = []
 
     def blocks(self) -> list[Block]:
-        harmonics = [_row(row, f"amplitude {row.amplitude:.3f}") for row in self.harmonics]
+        harmonics = [
+            _row(row, f"amplitude {row.amplitude:.3f}", f"{row.amplitude:.1%} of the walk") for row in self.harmonics
+        ]
         pairs = [
             _row(pair.source, f"with {pair.target.label} in {pair.target.file_path}, reach {pair.mutual_reach:.3f}")
             for pair in self.sympathetic_pairs
@@ -105,7 +107,7 @@ class Resonance(Answer, frozen=True, kw_only=True):
         return [
             *(Drawing(_slice(group.start, members, edges)) for group in self.harmonic_groups[:1] if members),
             Listing([_row(group.start, _group_note(group)) for group in self.harmonic_groups], "Clusters"),
-            Listing(harmonics, "Most visited"),
+            Listing(harmonics, "Most visited", shown_title="Where a random walk from there spends its time"),
             Listing(pairs, "Apart, but reaching each other"),
         ]
 
@@ -168,8 +170,8 @@ def resonate(
     if any(len(group.members) == LARGEST_CLUSTER for group in groups):
         gaps.append(f"A cluster is cut off at {LARGEST_CLUSTER} nodes, so it may be part of a larger one.")
     answer = Resonance(
-        summary=f"{counted(len(groups), 'cluster')} around {subject}; the first has {len(groups[0].members)} nodes, "
-        f"and keeps {groups[0].cohesion:.0%} of its edge weight inside."
+        summary=f"{counted(len(groups), 'cluster')} around {subject}; {'the first' if groups[1:] else 'it'} has "
+        f"{len(groups[0].members)} nodes, and keeps {groups[0].cohesion:.0%} of its edge weight inside."
         if groups
         else f"No cluster was found around {subject} that is tighter than its surroundings.",
         seeds=seed_rows(snapshot, seeds),
@@ -226,6 +228,6 @@ def _group_note(group: HarmonicGroup) -> str:
     return f"cohesion {group.cohesion:.2f} over {counted(group.files, 'file')}, with {names}"
 
 
-def _row(node: NodeRow, note: str) -> Row:
+def _row(node: NodeRow, note: str, shown_note: str | None = None) -> Row:
     line = None if node.kind == "file" else node.line
-    return Row(node.label, node.file_path, line, node.node_id, note, tags=[node.kind])
+    return Row(node.label, node.file_path, line, node.node_id, note, tags=[node.kind], shown_note=shown_note)

@@ -4,7 +4,7 @@ from m1nd_lab.analysis.scanning.findings import FAMILIES, Family
 from m1nd_lab.refusal import call
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Listing, Prose
-from m1nd_lab.text.wording import counted
+from m1nd_lab.text.wording import counted, spaced
 from m1nd_lab.verbs.arguments import ONE_OR_MORE, PathRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
@@ -28,9 +28,13 @@ class Scans(Answer, frozen=True, kw_only=True):
             rows = [finding.row() for finding in result.findings[:_ROWS_SHOWN]]
             counts = ", ".join(f"{count} {rule}" for rule, count in result.by_rule.items()) or "none confirmed"
             more = f"; the first {len(rows)}" * (result.total_matches_validated > len(rows))
-            blocks += [Listing(rows, f"{result.pattern} ({counts}{more})")] * bool(rows)
+            is_surface = result.pattern == "api_surface"
+            name = "Entry points" if is_surface else spaced(result.pattern).capitalize()
+            shown = f"{name} ({result.total_matches_validated or 'none confirmed'}{more})"
+            is_folded = is_surface and bool(blocks)
+            blocks += [Listing(rows, f"{result.pattern} ({counts}{more})", is_folded, shown)] * bool(rows)
         clean = [result.pattern for result in self.by_pattern if not result.findings and result.rules_run]
-        return [*blocks, *[Prose(f"Nothing found: {', '.join(clean)}.")] * bool(clean)]
+        return [*blocks, *[Prose(f"Nothing found: {', '.join(map(spaced, clean))}.")] * bool(clean)]
 
 
 @verb(example={}, stages=("review", "orient"), cues="scan everything all smells problems lint quality sweep")

@@ -36,10 +36,11 @@ class WarmedUp(Answer, frozen=True, kw_only=True):
             Row(
                 row.label, row.file_path, None if row.kind == "file" else row.line, row.node_id,
                 f"{row.priming_strength:+.2f}" + ", seed" * (row.node_id in seeds), tags=[row.kind],
+                score=row.priming_strength, shown_note="matches the task" if row.node_id in seeds else "lies near it",
             )
             for row in self.priming_nodes
         ]  # fmt: skip
-        return [Listing(rows)]
+        return [Listing(rows, shown_title="What each gains in a ranking")]
 
 
 @verb(

@@ -1,3 +1,4 @@
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -37,6 +38,7 @@ _LISTED = 5
 _CANDIDATES = 40
 _MOST_SETTINGS = 30
 _PROSE_SHARE = 0.1  # With a smaller share of code among its files, a repository is taken to hold plans and documents.
+_ROLE = re.compile(r":[\w:]+:`(?:~[\w.]*\.)?([^`]+)`")  # Such as :class:`~shop.Cart`, which reads as Cart.
 _SCANS: Mapping[str, Sequence[Family]] = {
     "quick": (),
     "coordination": (),
@@ -151,13 +153,18 @@ def _patterns_named(context: Context, written: str) -> Sequence[Family]:
 def _scanned(context: Context, scope: str | None, patterns: Sequence[Family]) -> parts.ScanResults:
     """The gravest leads, and at most two of a family, so that one habit does not fill the list."""
     scans = scan_all(context, scope=scope, patterns=list(patterns), limit_per_pattern=2).by_pattern
+    # Without any test, that none reaches a function singles nothing out.
+    has_tests = any(
+        role == "test" and context.snapshot.files[p].parsed for p, role in file_roles(context.snapshot).items()
+    )
+    no_leads = ("api_surface",) if has_tests else ("api_surface", "test_coverage")
     leads = [
         parts.ScanLead(
             scan.pattern, found.severity, found.node_id, found.label, found.file_path, found.line, found.message
         )
         for scan in scans
         for found in scan.findings
-        if found.status == "confirmed" and scan.pattern != "api_surface"
+        if found.status == "confirmed" and scan.pattern not in no_leads
     ]
     counts = {scan.pattern: scan.total_matches_validated for scan in scans if scan.rules_run}
     return parts.ScanResults(counts, sorted(leads, key=lambda lead: -lead.severity)[:_LISTED])
@@ -223,7 +230,7 @@ def _weightiest(context: Context, paths: Sequence[str]) -> list[tuple[int, str]]
     for node in sorted(weights, key=lambda node: -weights[node])[:_CANDIDATES]:
         symbol = snapshot.nodes[node]
         if len(best) < _LISTED and symbol.file_path not in best:
-            said = clipped(symbol.doc.partition(". ")[0].rstrip("."), 100)
+            said = clipped(_ROLE.sub(r"\1", symbol.doc).partition(". ")[0].rstrip("."), 100)
             users = f"{counted(connections_of(snapshot, node).dependents, 'user')}"
             best[symbol.file_path] = node, f"{users}; {said}" if said else users
     return list(best.values())

@@ -62,7 +62,7 @@ def _findings(audit: Audit) -> Grade:
         return _ungraded("Findings", f"there are under {_FEWEST_LINES:,} lines of product code")
     found = sum(counts[name] for name in FAULTS)
     density = 1000 * found / lines
-    inputs = f"{counted(found, 'lead')} to faults, or {density:.1f} in 1,000 lines"
+    inputs = f"{counted(found, 'possible fault')}, or {density:.1f} in 1,000 lines"
     grade = _LETTERS[sum(density > step for step in (0.5, 1.5, 4))]
     return Grade("Findings", grade, round(density, 2), inputs, "A up to 0.5, B up to 1.5, C up to 4")
 

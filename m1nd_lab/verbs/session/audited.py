@@ -6,7 +6,7 @@ from typing import ClassVar, Literal
 from m1nd_lab.refusal import Call
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
-from m1nd_lab.text.blocks import Block, Listing, Picture, Prose, Row
+from m1nd_lab.text.blocks import Block, Listing, Picture, Prose, Row, Status
 from m1nd_lab.text.compact import call_text
 from m1nd_lab.text.wording import as_markdown_text, counted, place_of
 from m1nd_lab.verbs.architecture.layers import Layers
@@ -150,8 +150,9 @@ class Audit(Answer, frozen=True, kw_only=True):
         first, *others = (Listing(rows, title) for title, rows in self._listings().items())
         steps = [
             Row(
-                step.priority,
+                "",
                 note=step.text,
+                status=Status(step.priority, "plain" if step.priority == "low" else None),
                 quote=call_text(step.next_call),
                 button=(step.next_call["tool"], step.next_call),
             )

@@ -19,6 +19,7 @@ from m1nd_lab.verbs.declaration import DECLARED, verb
 _MOST_FOLDERS = 12
 _MOST_NODES = 200
 _MOST_UNUSED = 20  # More unread files than this without a dependent are counted by folder.
+_MOST_IN_TEXT = 25  # Text counts the further ones by folder, too.
 _MOST_SPANS_IN_TEXT = 4
 
 
@@ -62,6 +63,7 @@ class Coverage(Answer, frozen=True, kw_only=True):
     def blocks(self) -> list[Block]:
         used = sum(bool(row.dependents) for row in self.unvisited)
         listed = len(self.unvisited) if len(self.unvisited) <= used + _MOST_UNUSED else used
+        paths, title = [row.file_path for row in self.unvisited], "Not read, most used first"
         unread = [
             Row("", row.file_path, None, row.node_id, counted(row.dependents, "dependent") if row.dependents else "")
             for row in self.unvisited[:listed]
@@ -70,8 +72,10 @@ class Coverage(Answer, frozen=True, kw_only=True):
         return [
             Picture("coverage", self),
             Prose(read, in_views=False),
-            Listing(unread, "Not read, most used first"),
-            Prose(_by_folder([row.file_path for row in self.unvisited[listed:]])),
+            Listing(unread, title, in_text=False),
+            Listing(unread[:_MOST_IN_TEXT], title, in_views=False),
+            Prose(_by_folder("Also not read", paths[_MOST_IN_TEXT:listed]), in_views=False),
+            Prose(_by_folder("Not read, with no known dependent", paths[listed:])),
         ]
 
 
@@ -178,11 +182,11 @@ def _split(paths: Sequence[str]) -> dict[str, list[str]]:
     return dict(groups)
 
 
-def _by_folder(paths: Sequence[str]) -> str:
+def _by_folder(title: str, paths: Sequence[str]) -> str:
     counts = Counter({name or "./": len(inside) for name, inside in _split(paths).items()})
     tally = ", ".join(f"{name} {count:,}" for name, count in counts.most_common(_MOST_FOLDERS))
     tally += ", …" * (len(counts) > _MOST_FOLDERS)
-    return one_line(f"Not read, with no known dependent: {counted(len(paths), 'file')} ({tally})") if paths else ""
+    return one_line(f"{title}: {counted(len(paths), 'file')} ({tally})") if paths else ""
 
 
 def _line(row: VisitedFile) -> str:

@@ -23,6 +23,12 @@ Check = Literal["existence", "loc", "hash", "evidence_freshness"]
 
 _DISK_CHECKS: tuple[Check, ...] = ("existence", "loc", "hash")
 _MOST_ROWS = 5000
+_CHECKS: dict[Check, str] = {
+    "existence": "existence",
+    "loc": "lines",
+    "hash": "content",
+    "evidence_freshness": "evidence",
+}
 _CHANGES: dict[Change, str] = {
     "changed": "changed",
     "new": "not in the graph",
@@ -64,10 +70,10 @@ class CrossVerified(Answer, frozen=True, kw_only=True):
     stale_evidence_count: int | None = None
 
     def blocks(self) -> list[Block]:
-        facts = Facts({"checks": ", ".join(self.checks_run) or "none", "files checked": self.files_checked})
+        checked = ", ".join(_CHECKS[check] for check in self.checks_run) or "none"
         return [
-            facts,
-            Listing([Row(row.file_path, note=_note(row)) for row in self.differences], "Differences"),
+            Facts({"checks": checked, "files checked": self.files_checked}),
+            Listing([_row(row) for row in self.differences], "Differences"),
             Listing([row.row() for row in self.stale_evidence], "Evidence to check"),
         ]
 
@@ -203,6 +209,7 @@ def _of_files(found: Sequence[Difference], checked: int, checks: Sequence[Check]
     return f"The graph matches the disk in {files}" + ("." if len(checks) == 3 else f", by {' and '.join(checks)}.")
 
 
-def _note(row: FileDrift) -> str:
+def _row(row: FileDrift) -> Row:
     resized = row.change == "changed" and row.graph_loc != row.disk_loc
-    return _CHANGES[row.change] + f", from {row.graph_loc} to {counted(row.disk_loc or 0, 'line')}" * resized
+    note = _CHANGES[row.change] + f", from {row.graph_loc} to {counted(row.disk_loc or 0, 'line')}" * resized
+    return Row("", row.file_path, note=note)

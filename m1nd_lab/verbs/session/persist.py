@@ -1,3 +1,4 @@
+import math
 import os
 import time
 from collections.abc import Iterator, Mapping
@@ -50,7 +51,7 @@ class Persisted(Answer, frozen=True, kw_only=True):
             "file": self.snapshot_path,
             "format": self.format and f"{self.format}, version {self.format_version}",
             "saved": self.saved_at,
-            "bytes": self.size_bytes,
+            "size": self.size_bytes and f"{math.ceil(self.size_bytes / 1000):,} kB",
             "learned weights": self.learned_weights or None,
             "live graph": "pinned" if self.pinned else "follows the disk",
         }

@@ -14,7 +14,7 @@ from m1nd_lab.investigation.visits import nodes_found, nodes_read
 from m1nd_lab.refusal import call
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
-from m1nd_lab.text.blocks import Block, Listing, Picture, Prose, Row
+from m1nd_lab.text.blocks import Block, Listing, Picture, Prose, Row, Status
 from m1nd_lab.text.wording import as_markdown_text, clipped, counted, one_line
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
@@ -69,10 +69,11 @@ class Report(Answer, frozen=True, kw_only=True):
     def blocks(self) -> list[Block]:
         hotspots = [
             Row(
-                row.label, row.file_path, row.line, row.node_id, _note(row), tags=[row.risk_level], score=row.risk_score
+                row.label, row.file_path, None if row.kind == "file" else row.line, row.node_id, _note(row),
+                score=row.risk_score, status=Status(row.risk_level),
             )
             for row in self.heuristic_hotspots
-        ]
+        ]  # fmt: skip
         lines = [f"{name}: {tally}" for name, tally in _tallies(self.uses).items() if tally]
         lines += [_line(row) for row in self.recent_queries]
         text = Prose("\n".join(map(one_line, lines)), in_views=False)
@@ -165,7 +166,7 @@ def _tallies(uses: Sequence[Use]) -> dict[str, str]:
 
 
 def _note(row: Hotspot) -> str:
-    return f"in {counted(row.calls, 'call')}; {row.risk_level} risk: {row.reason}"
+    return f"{row.reason}; in {counted(row.calls, 'call')}"
 
 
 def _line(row: StepRow) -> str:
@@ -178,7 +179,10 @@ def _markdown(answer: Report) -> str:
     sections = {
         "Calls": [f"{name}: {tally}" for name, tally in _tallies(answer.uses).items() if tally],
         "Latest": [_line(row) for row in answer.recent_queries],
-        "Hotspots": [f"{row.label} ({row.file_path}:{row.line}), {_note(row)}" for row in answer.heuristic_hotspots],
+        "Hotspots": [
+            f"{row.label} ({row.file_path}:{row.line}), {row.risk_level} risk: {_note(row)}"
+            for row in answer.heuristic_hotspots
+        ],
     }
     parts = ["# Session report", as_markdown_text(answer.summary)]
     for title, lines in sections.items():

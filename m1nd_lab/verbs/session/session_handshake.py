@@ -9,8 +9,8 @@ from m1nd_lab.investigation.memories import Memories
 from m1nd_lab.refusal import Call, call
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
-from m1nd_lab.text.blocks import Block, Facts
-from m1nd_lab.text.wording import counted
+from m1nd_lab.text.blocks import Block, Cell, Facts, Status, Table, Tone
+from m1nd_lab.text.wording import counted, spaced
 from m1nd_lab.verbs.arguments import ONE_OR_MORE, PathRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import public_verbs, verb
@@ -22,6 +22,9 @@ TrustMode = Literal[
 ToolName = Annotated[str, Field(max_length=200)]
 ToolNames = Annotated[list[ToolName], Field(max_length=2000), ONE_OR_MORE]
 ToolCount = Annotated[int, Field(ge=0)]
+
+_FRESHNESS = {"watcher": "watched for changes", "sweep": "checked before each call", "pinned": "pinned"}
+_SURFACE_TONES: dict[str, Tone] = {"complete": "good", "degraded": "warn", "unreported": "plain"}
 
 
 class ToolSurface(Record, frozen=True):
@@ -105,7 +108,26 @@ class Handshake(Answer, frozen=True, kw_only=True):
             "process": str(self.binding_fingerprint.process_id),
             "to do": None if self.trust_mode == "full_trust" else self.next_action,
         }
-        return [Facts(facts)]
+        return [Facts(facts, in_views=False), Table(("part", "state", "detail"), self._parts(able), in_text=False)]
+
+    def _parts(self, able: list[str]) -> list[tuple[str, Cell, str]]:
+        graph, tools, mode, memory = self.graph_state, self.tool_surface, self.trust_mode, self.agent_memory
+        trust = Status("full", "good") if mode == "full_trust" else Status(spaced(mode), "bad")
+        can = f"this connection can {', '.join(able)}" if able else "this connection can do nothing yet"
+        bound = Status("bound", "good") if graph.roots else Status("none")
+        loaded = Status("loaded", "good") if graph.node_count else Status("empty", "warn")
+        client = Status(tools.status, _SURFACE_TONES[tools.status])
+        return [
+            ("trust", trust, can if mode == "full_trust" else f"{can}. {self.next_action}."),
+            (
+                "project",
+                Status("another", "bad") if mode == "wrong_workspace_binding" else bound,
+                f"{', '.join(graph.roots) or 'no folder'}, in process {self.binding_fingerprint.process_id}",
+            ),
+            ("graph", loaded, f"{counted(graph.file_count, 'file')}, {_FRESHNESS[graph.freshness]}"),
+            ("tools", client, tools.described()),
+            *([("memory", Status("stored" if memory.file_count else "empty"), memory.described())] if memory else []),
+        ]
 
 
 @verb(

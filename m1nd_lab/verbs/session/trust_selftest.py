@@ -6,7 +6,7 @@ from m1nd_lab.indexing.drift import Drift, drift_of
 from m1nd_lab.refusal import Call, call
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
-from m1nd_lab.text.blocks import Block, Listing, Row, Table
+from m1nd_lab.text.blocks import Block, Listing, Row, Status, Table
 from m1nd_lab.text.compact import call_text
 from m1nd_lab.text.wording import clipped, counted, quoted
 from m1nd_lab.verbs.arguments import PathRef
@@ -56,7 +56,7 @@ class SelfTested(Answer, frozen=True, kw_only=True):
     recovery_playbook: list[RecoveryStep] | None
 
     def blocks(self) -> list[Block]:
-        outcomes = {True: "passed", False: "FAILED", None: "not checked"}
+        outcomes = {True: Status("passed", "good"), False: Status("FAILED", "bad"), None: Status("not checked")}
         checks = [(check.name, outcomes[check.passed], check.detail) for check in self.checks]
         steps = [
             Row(f"{number}. {call_text(call(step.tool, **step.arguments))}", note=step.why)

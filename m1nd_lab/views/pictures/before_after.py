@@ -8,6 +8,7 @@ from markupsafe import Markup
 from m1nd_lab.text.blocks import Code
 from m1nd_lab.views.assets import render
 from m1nd_lab.views.highlighting import differing_words, highlighted
+from m1nd_lab.views.people import with_plain_time
 
 if TYPE_CHECKING:
     from m1nd_lab.views.page import BlockState, Page
@@ -23,7 +24,9 @@ def draw(page: "Page", number: int, data: Any, state: "BlockState") -> Markup:
     by_file: dict[str, list[tuple[Any, Markup, Markup]]] = {}
     for row in shown:
         by_file.setdefault(row["path"], []).append((row, *_sides(row["path"], row["before"], row["after"])))
-    table = render("before_after.html", "table", data["before"], data["after"], by_file)
+    table = render(
+        "before_after.html", "table", with_plain_time(data["before"]), with_plain_time(data["after"]), by_file
+    )
     content = page.slot(number, render("blocks.html", "paged", page, table, len(rows) - len(shown), False))
     return render("blocks.html", "section", number, "", False, False, content)
 
