@@ -173,6 +173,24 @@ def test_setup_leaves_a_broken_file_alone(root, content):
     assert ".mcp.json cannot be read" in refused.stderr
 
 
+@pytest.mark.parametrize(
+    ("host", "file", "before"),
+    [
+        ("claude-code", "my shop/.mcp.json", '{"mcpServers": {"m1nd-lab": {"env": {"MINE": "1"}}}}'),
+        ("codex", "codex/config.toml", '[mcp_servers.m1nd-lab]\nenv = {MINE = "1"}\n'),
+    ],
+)
+def test_setup_writes_down_what_a_host_would_not_pass_on(root, tmp_path, monkeypatch, host, file, before):
+    monkeypatch.delenv("M1ND_STATE_DIR")
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
+    write(tmp_path, {file: before})
+    run(root, "setup", host)
+    [servers] = (tomllib if host == "codex" else json).loads((tmp_path / file).read_text()).values()
+    assert servers["m1nd-lab"]["args"][-2:] == ["--state-dir", str(tmp_path / "data/m1nd-lab")]
+    assert servers["m1nd-lab"]["env"] == {"MINE": "1", "M1ND_MODEL": "off"}
+    assert "already" in run(root, "setup", host).stdout
+
+
 def test_setup_passes_allow_on_to_the_bridge(root):
     run(root, "setup", "claude-code", "--allow", "learn, view", "--allow", "ingest")
     entry = json.loads((root / ".mcp.json").read_text())["mcpServers"]["m1nd-lab"]

@@ -7,8 +7,10 @@ import shlex
 import shutil
 import stat
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import reduce
+from operator import getitem
 from pathlib import Path
 from typing import Any
 
@@ -77,7 +79,9 @@ def plan_setup(name: str, root: Path, state: StateFolder, allowed: Sequence[str]
     # A file for all projects names none: the bridge then takes the folder that the host starts it in.
     command = [*_program(), "mcp", *_options(root if host.is_per_project else None, state)]
     command += ["--allow", ",".join(allowed)] if allowed else []
-    entry = {"command": command[0], "args": command[1:]}
+    entry: dict[str, Any] = {"command": command[0], "args": command[1:]}
+    if model := os.environ.get("M1ND_MODEL", "").strip():
+        entry["env"] = {"M1ND_MODEL": os.path.abspath(model) if os.path.isdir(model) else model}
     try:
         before, encode = _read(file)
         edit = _edit_toml if file.suffix == ".toml" else _edit_json
@@ -101,7 +105,9 @@ def _program() -> list[str]:
 
 def _options(root: Path | None, state: StateFolder) -> list[str]:
     options = ["--repo", str(root)] if root else []
-    return options if state.path == default_state_path() else [*options, "--state-dir", str(state.path)]
+    # A host may not pass XDG_DATA_HOME on, and its agent would then work in another journal.
+    is_found_anywhere = state.path == default_state_path() and not os.environ.get("XDG_DATA_HOME")
+    return options if is_found_anywhere else [*options, "--state-dir", str(state.path)]
 
 
 def _read(file: Path) -> tuple[str, Callable[[str], bytes]]:
@@ -116,9 +122,8 @@ def _read(file: Path) -> tuple[str, Callable[[str], bytes]]:
 
 def _edit_json(text: str, section: str, entry: dict[str, Any]) -> str:
     known = _known_entry(jsonc.parse(text), section)
-    for key, value in ({"type": "stdio"} | entry).items():
-        if known.get(key) != value:
-            text = jsonc.with_value(text, [section, SERVER_NAME, key], value)
+    for path, value in _differences(known, {"type": "stdio"} | entry):
+        text = jsonc.with_value(text, [section, SERVER_NAME, *path], value)
     return text
 
 
@@ -129,8 +134,18 @@ def _edit_toml(text: str, section: str, entry: dict[str, Any]) -> str:
     if SERVER_NAME not in servers:
         servers[SERVER_NAME] = entry
     else:
-        servers[SERVER_NAME].update({key: value for key, value in entry.items() if known.get(key) != value})
+        for (*tables, key), value in list(_differences(known, entry)):
+            reduce(getitem, tables, servers[SERVER_NAME])[key] = value
     return tomlkit.dumps(document)
+
+
+def _differences(known: Mapping[str, Any], wanted: Mapping[str, Any]) -> Iterator[tuple[list[str], Any]]:
+    """The values to set, each with its keys. The user's own variables in `env` stay."""
+    for key, value in wanted.items():
+        if isinstance(value, Mapping) and isinstance(known.get(key), Mapping):
+            yield from (([key, *path], inner) for path, inner in _differences(known[key], value))
+        elif known.get(key) != value:
+            yield [key], value
 
 
 def _known_entry(configuration: Any, section: str) -> Mapping[str, Any]:
