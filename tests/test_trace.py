@@ -241,6 +241,23 @@ def test_a_namesake_from_outside_is_not_mapped(open_lab, path):
     assert places(open_lab(APP).trace(text)) == [("Cart.total", 6)]
 
 
+def test_generated_code_is_no_library(open_lab):
+    frames = [("<frozen runpy>", 1, "run"), ("/srv/app/cart.py", 6, "total"), ("<template>", 1, "top-level")]
+    found = open_lab(APP).trace("".join('  File "{}", line {}, in {}\n'.format(*f) for f in frames) + "KeyError: 1")
+    assert [(row.path, row.reason.split()[0]) for row in found.unmapped_frames] == [
+        ("<template>", "generated"),
+        ("<frozen runpy>", "library"),
+    ]
+    assert found.library_frames == 1 and "began deeper" in found.what_is_missing[0]
+
+
+def test_what_holds_for_every_suspect_is_not_said_of_each(open_lab):
+    lab = open_lab(APP, git=True)
+    inner = '  File "/srv/app/tax.py", line 5, in rate\nKeyError: 1'
+    assert "committed lately" in str(lab.trace(inner))
+    assert "committed lately" not in str(lab.trace(f'  File "/srv/app/cart.py", line 6, in total\n{inner}'))
+
+
 def test_an_installed_copy_of_the_project_is_mapped(open_lab):
     lab = open_lab(APP | {"pyproject.toml": '[project]\nname = "App"\n'})
     assert places(lab.trace('File "/v/site-packages/app/tax.py", line 5, in rate')) == [("rate", 5)]

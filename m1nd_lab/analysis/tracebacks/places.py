@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from m1nd_lab.analysis.tracebacks.files import LIBRARY, Candidate, Files, Lines
+from m1nd_lab.analysis.tracebacks.files import GENERATED, LIBRARY, Candidate, Files, Lines
 from m1nd_lab.analysis.tracebacks.model import TOP_LEVEL, Frame
 from m1nd_lab.graph.model import TYPE_KINDS
 from m1nd_lab.graph.snapshot import Snapshot
@@ -39,8 +39,8 @@ def place_frames(
     """For each frame, its place or why it has none. git is asked for renames only if today's paths leave one over."""
     finder = _Finder(snapshot, lines)
     placed = _placed(Files(snapshot, lines, roots, {}), finder, frames, language)
-    # A Java package that has moved looks like a library.
-    left = {f for f, place in placed.items() if isinstance(place, str) and (place != LIBRARY or language == "java")}
+    settled = () if language == "java" else (LIBRARY, GENERATED)  # A Java package that has moved looks like a library.
+    left = {frame for frame, place in placed.items() if isinstance(place, str) and place not in settled}
     if left and (former := former_paths()):
         again = _placed(Files(snapshot, lines, roots, former), finder, frames, language)
         placed |= {frame: again[frame] for frame in left if isinstance(again[frame], Place)}

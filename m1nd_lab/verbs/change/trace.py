@@ -127,8 +127,10 @@ class Trace(Answer, frozen=True, kw_only=True):
         facts = {"calls": " > ".join(row.label for row in self.causal_chain)} if len(self.causal_chain) > 1 else {}
         if (scope := self.fix_scope) and scope.dependents:
             facts["a fix reaches"] = f"{counted(scope.dependents, 'dependent')}, {counted(scope.tests or 0, 'test')}"
+        # As after a project's first commit. What holds for every suspect singles out none.
+        all_recent = len(self.suspects) > 1 and all(row.signals.recency for row in self.suspects)
         return [
-            Listing([_suspect_row(row, self.error_type) for row in self.suspects], "Suspects"),
+            Listing([_suspect_row(row, self.error_type, all_recent=all_recent) for row in self.suspects], "Suspects"),
             Listing(called, "Called on the test's failing line"),
             *([Facts(facts)] if facts else []),
             Listing(errors, "Errors in the text"),
@@ -258,7 +260,7 @@ def _suspect(context: Context, found: Ranked) -> Suspect:
     )  # fmt: skip
 
 
-def _suspect_row(row: Suspect, error_type: str | None) -> Row:
+def _suspect_row(row: Suspect, error_type: str | None, *, all_recent: bool) -> Row:
     notes = {
         f"in {(row.error_type or '').rpartition('.')[2]}": bool(row.error_type) and row.error_type != error_type,
         f"reported at line {row.reported_line}": row.match == "moved" and bool(row.reported_line),
@@ -267,7 +269,7 @@ def _suspect_row(row: Suspect, error_type: str | None) -> Row:
         "or another of its overloads": row.match == "overload",
         "failing line unknown": not row.line_is_known,
         "by its line alone": row.match == "unchecked",
-        "committed lately": bool(row.signals.recency),
+        "committed lately": bool(row.signals.recency) and not all_recent,
     }
     code = Code(row.file_path, row.code_first_line, row.code, {row.line: []} if row.line_is_known else {})
     quote = "".join(row.code[row.line - row.code_first_line :][:1]) if row.line_is_known else ""
