@@ -106,3 +106,22 @@ def test_a_static_constructor_is_no_overload_and_a_primary_one_is(open_lab):
     assert {2, 3} <= {row.line for row in lab.impact("Use.Run", direction="forward")}
     second = lab.impact("m.cs:6", direction="reverse")
     assert second.total_dependents == 0 and "Use.Run" in [row.label for row in second.possible_callers]
+
+
+def test_a_guess_by_usage_hides_no_caller_of_another_override(open_lab):
+    source = """
+        class Field:
+            def bind_to(self): ...
+
+        class Nested(Field):
+            def narrow_down(self): ...
+
+        class Date(Field):
+            def bind_to(self): ...
+
+        def prepare(inner):
+            inner.bind_to()
+            if isinstance(inner, Nested):
+                inner.narrow_down()
+    """
+    assert "prepare" in str(open_lab({"fields.py": source}).impact("Date.bind_to"))

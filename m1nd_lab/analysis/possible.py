@@ -11,7 +11,7 @@ from m1nd_lab.analysis.naming import naming
 from m1nd_lab.analysis.steps import Implied, constructed_by, dispatched_uses, is_overloaded, member_named, steps_from
 from m1nd_lab.analysis.testing import LineAt
 from m1nd_lab.analysis.written_arguments import takes
-from m1nd_lab.graph.model import ASSIGNED, Doubt, Node, Relation, Trait
+from m1nd_lab.graph.model import ASSIGNED, Doubt, Evidence, Node, Relation, Trait
 from m1nd_lab.graph.roles import role_ranks
 from m1nd_lab.graph.snapshot import Snapshot
 from m1nd_lab.source.spelling import shared_parts
@@ -42,7 +42,7 @@ def possible_uses(snapshot: Snapshot, node: int, line_at: LineAt) -> list[Possib
     uses = {
         (use.source, use.line): use
         for target in targets
-        for find in (_through_outside_types, through_mixins, _by_name, of_twins, constructions)
+        for find in (_through_outside_types, through_mixins, _past_a_guess, _by_name, of_twins, constructions)
         for use in find(snapshot, target)
         if use.source not in inside or snapshot.nodes[node].kind == "function"
     }
@@ -144,6 +144,19 @@ def through_mixins(snapshot: Snapshot, method: int) -> Iterator[PossibleUse]:
                 reason = f"a subclass combines {snapshot.nodes[receiver].name} with {snapshot.nodes[owner].name}"
                 relation = Relation(edges.relation[row]).label
                 yield PossibleUse(int(edges.source[row]), int(edges.line[row]), method, relation, reason, 16)
+
+
+def _past_a_guess(snapshot: Snapshot, method: int) -> Iterator[PossibleUse]:
+    """Uses of a method that this one overrides, on an object whose usage suggested a class of another branch."""
+    owner, edges = snapshot.owner(method), snapshot.edges
+    if owner is None or not (bases := snapshot.related(method, Relation.OVERRIDES)):
+        return
+    lineage = {-1, owner, *snapshot.related(owner, Relation.INHERITS)}
+    for row, receiver in (use for base in bases for use in dispatched_uses(snapshot, base)):
+        if edges.evidence[row] == Evidence.USAGE and receiver not in lineage:
+            reason = f"receiver is only guessed to be a {snapshot.nodes[receiver].name}"
+            relation = Relation(edges.relation[row]).label
+            yield PossibleUse(int(edges.source[row]), int(edges.line[row]), method, relation, reason, 9)
 
 
 def _through_outside_types(snapshot: Snapshot, method: int) -> Iterator[PossibleUse]:
