@@ -90,6 +90,12 @@ def test_a_write_tells_what_it_broke_and_is_in_the_next_answer(shop):
     assert shop.impact("tax_rate").summary.startswith("tax_rate")
 
 
+def test_a_write_leads_to_the_lines_that_it_changed(open_lab):
+    lab = open_lab({"a.py": "\n" * 300 + "def far():\n    return 1\n"})
+    written = lab.apply_batch([{"file_path": "a.py", "old_text": "return 1", "new_content": "return 2"}])
+    assert "return 2" in str(lab.call(written.next_call["tool"], written.next_call["arguments"]))
+
+
 def test_identical_content_is_a_no_op_that_needs_no_approval(shop):
     result = shop.as_agent("a").apply("shop/tax.py", taxed(shop, "", ""))
     assert (result.batch_id, result.bytes_written) == (None, 0)

@@ -29,6 +29,7 @@ from m1nd_lab.verbs.editing.writing import (
     approval_of,
     batch_block,
     planned,
+    result_call,
     take_in,
     write_files,
 )
@@ -296,7 +297,7 @@ def _with_next_step(context: Context, answer: BatchApplied, plan: Plan, refused:
     path = next((edit.path for edit in plan.edits), next(iter(plan.unchanged), None))
     answer = after_writing(answer, effects, path)
     if verification and verification.verdict == "SAFE":
-        return answer.then(call("view", file_path=path, limit=120), "Read the result", "ready_to_edit")
+        return answer.then(result_call(effects, path), "Read the result", "ready_to_edit")
     if verification and verification.verdict == "BROKEN" and not effects.is_broken:
         for name in verification.after.failing if verification.after else ():
             if (file := name.partition("::")[0]) in context.snapshot.files:

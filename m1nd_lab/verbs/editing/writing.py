@@ -160,7 +160,16 @@ def after_writing(answer: _Answer, effects: Effects, path: str | None) -> _Answe
         return answer.then(step, hint, "blocked" if effects.is_broken else "proving")
     if path is None:
         return answer.then(call("health"), "Check the graph")
-    return answer.then(call("view", file_path=path, limit=120), "Read the result", "proving")
+    return answer.then(result_call(effects, path), "Read the result", "proving")
+
+
+def result_call(effects: Effects, path: str | None) -> Call:
+    """Shows a file that was written, from its first changed symbol on."""
+    lines = (row.line for row in effects.changed_symbols if row.file_path == path and row.change != "removed")
+    line = min(lines, default=1)
+    return (
+        call("view", file_path=path, offset=line - 1, limit=40) if line > 1 else call("view", file_path=path, limit=120)
+    )
 
 
 def batch_block(batch_id: str | None) -> Listing:
