@@ -10,6 +10,7 @@ import pytest
 
 from m1nd_lab import Lab, Refusal
 from m1nd_lab.verbs.catalog import PUBLIC_VERBS, VERBS
+from m1nd_lab.verbs.session.help_methods import OWNERS_METHODS
 from m1nd_lab.verbs.stored import stored_answer
 
 NAMES = [verb.name for verb in PUBLIC_VERBS]
@@ -164,7 +165,10 @@ def test_too_many_positional_arguments_are_refused_like_any_other(shop):
     ("arguments", "expected"),
     [
         ({"intent": "who calls this function"}, "impact"),
-        ({"intent": "draw the architecture"}, "diagram"),
+        ({"intent": "draw the architecture"}, "layers"),
+        ({"tool_name": "draw the architecture"}, "layers"),
+        ({"intent": "draw a sequence of calls"}, "diagram"),
+        ({"intent": "draw the classes"}, "diagram"),
         ({"intent": "what has the user selected"}, "attention"),
         ({"error_text": "refused (unknown_node): ..."}, "seek"),
         ({"error_text": "KeyError: 'country'"}, "search"),
@@ -180,6 +184,35 @@ def test_help_leads_to_the_right_verb(shop, arguments, expected):
 
 def test_help_knows_when_another_tool_is_better(shop):
     assert "compiler" in shop.help(intent="fix a type error").guidance.rejected_alternatives[0]
+
+
+@pytest.mark.parametrize(
+    ("asked", "expected"),
+    [
+        ("export", "lab.export("),
+        ("lab.export()", "lab.export("),
+        ("export a report of the investigation", "lab.export("),
+        ("write this up for a pull request", "lab.export("),
+        ("import a trail from a colleague", "lab.import_trail("),
+        ("undo the last edit", "lab.undo("),
+        ("console", "lab.console("),
+    ],
+)
+def test_help_leads_to_what_only_the_owner_s_python_does(shop, asked, expected):
+    assert expected in shop.help(asked).summary
+
+
+def test_help_names_every_method_of_a_lab(shop):
+    methods = {name for name in vars(Lab) if not name.startswith("_")} - {"call", "close"}
+    assert methods == set(OWNERS_METHODS) and methods <= set(
+        str(shop.help()).replace(",", " ").replace(".", " ").split()
+    )
+    assert "lab." not in shop.help("who uses this exported function").summary
+
+
+def test_python_audits_the_project_unless_told_otherwise(shop):
+    assert shop.audit(depth="quick").identity.name == shop.root.name
+    assert "path" in VERBS["audit"].required
 
 
 def test_a_closed_lab_says_so(shop):

@@ -12,6 +12,9 @@ from m1nd_lab.verbs.declaration import Verb, without_constraints
 from m1nd_lab.verbs.reference import general_example
 from m1nd_lab.views.result import Result
 
+# Arguments that MCP requires, and for which a lab has one plain meaning.
+_DEFAULTS = {"audit": {"path": "."}}
+
 
 class VerbMethods:
     """Gives a class that has `call` a method for every verb."""
@@ -29,15 +32,17 @@ def _last_exception(handle: VerbMethods) -> BaseException | Absent:
     return error if isinstance(error, BaseException) else Absent("no exception has gone uncaught here yet")
 
 
-def _as_shown(parameter: inspect.Parameter) -> inspect.Parameter:
+def _as_shown(parameter: inspect.Parameter, defaults: Mapping[str, str]) -> inspect.Parameter:
     if parameter.annotation is ErrorText:
         return parameter.replace(annotation=str | BaseException | None, default=None)
-    return parameter.replace(annotation=without_constraints(parameter.annotation))
+    default = defaults.get(parameter.name, parameter.default)
+    return parameter.replace(annotation=without_constraints(parameter.annotation), default=default)
 
 
 def _method(verb: Verb) -> Callable[..., Result]:
     positional = [p.name for p in verb.parameters if p.kind is p.POSITIONAL_OR_KEYWORD]
     errors = [p.name for p in verb.parameters if p.annotation is ErrorText]
+    defaults = _DEFAULTS.get(verb.name, {})
 
     def method(self: VerbMethods, /, *values: Any, **named: Any) -> Result:
         # What does not fit the signature goes on to dispatch, which explains it and mends the call.
@@ -45,11 +50,11 @@ def _method(verb: Verb) -> Callable[..., Result]:
             fits = number < len(positional) and positional[number] not in named
             named[positional[number] if fits else f"{POSITIONAL}{number + 1}"] = value
         named |= {name: _last_exception(self) for name in errors if named.get(name) is None}
-        return self.call(verb.name, named)
+        return self.call(verb.name, defaults | named)
 
     parameters = [
         inspect.Parameter("self", inspect.Parameter.POSITIONAL_OR_KEYWORD),
-        *map(_as_shown, verb.parameters),
+        *(_as_shown(parameter, defaults) for parameter in verb.parameters),
         *(
             inspect.Parameter(
                 name, inspect.Parameter.KEYWORD_ONLY, default=f.default, annotation=without_constraints(f.annotation)

@@ -134,7 +134,8 @@ class Layers(Answer, frozen=True, kw_only=True):
 @verb(
     example={},
     stages=("orient", "review"),
-    cues="layers layering map packages modules structure cycles circular imports dependency matrix violations",
+    cues="layers layering map packages modules structure cycles circular imports dependency matrix violations "
+    "architecture draw",
 )
 def layers(
     context: Context,

@@ -32,7 +32,7 @@ _Wanted = Callable[[int], bool]
 @verb(
     example={"center": "{node}", "max_nodes": 12},
     stages=("orient", "handoff"),
-    cues="draw picture visualise visualize mermaid dot chart map overview architecture neighbours uml sequence",
+    cues="draw picture visualise visualize mermaid dot chart map overview neighbours uml sequence",
 )
 def diagram(
     context: Context,

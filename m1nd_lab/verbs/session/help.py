@@ -20,6 +20,7 @@ from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import DECLARED, Family, Stage, Verb, by_family, public_verbs, verb
 from m1nd_lab.verbs.missions.access import held_missions, mission_call
 from m1nd_lab.verbs.reference import argument_rows
+from m1nd_lab.verbs.session.help_methods import OWNERS_METHODS, method_for
 
 Mode = Literal["overview", "tool", "route", "recovery", "workflow"]
 
@@ -134,7 +135,7 @@ def help(
     With no arguments it lists every verb, by family.
 
     Args:
-        tool_name: A verb to explain, or a family to list with the question of each verb.
+        tool_name: A verb to explain, or a family to list with the question of each verb. Several words are an intent.
         mode: What kind of help; inferred from the other arguments when absent.
         intent: What you want to do, in plain words.
         stage: The stage of your work, for a sequence of verbs.
@@ -144,11 +145,13 @@ def help(
         max_suggestions: How many verbs to suggest for an intent.
         render: `compact` leaves out the explanations, and `none` also leaves `formatted` empty.
     """
+    if tool_name and len(tool_name.split()) > 1 and not (intent or mode):
+        tool_name, intent = None, tool_name
     given: dict[Mode, object] = {"tool": tool_name, "recovery": error_text, "route": intent, "workflow": stage}
     mode = mode or next((kind for kind, value in given.items() if value), "overview")
     guide = _Guide(context, path)
     if mode == "tool" and tool_name:
-        answer = guide.tool(tool_name.strip(), max_suggestions)
+        answer = guide.tool(tool_name.strip().removeprefix("lab.").removesuffix("()"), max_suggestions)
     elif mode == "recovery" and error_text:
         answer = guide.recovery(error_text)
     elif mode == "route" and intent:
@@ -174,7 +177,8 @@ class _Guide:
         return Help(
             summary=f"{len(verbs)} verbs. tool_name explains a verb or a family, and intent finds the verb for a need.",
             mode="overview",
-            details="Name a node by id, path, path:line, name or Class.method.",
+            details="Name a node by id, path, path:line, name or Class.method.\n"
+            f"In Python, the owner also has {', '.join(OWNERS_METHODS)}.",
             families=[FamilyOfVerbs(f.name, f.purpose, [known.name for known in f.verbs]) for f in by_family(verbs)],
             suggestions=[self._suggest(known) for known in verbs if known.is_core],
             guidance=Guidance(recommended_sequence=list(_WORKFLOWS[None]), missing_context=missing),
@@ -190,9 +194,23 @@ class _Guide:
             guidance=Guidance(recommended_tools=names),
         ).then(call("help", tool_name=names[0]), f"Look up {names[0]}")
 
+    def method(self, mode: Mode, name: str) -> Help:
+        method = OWNERS_METHODS[name]
+        answer = Help(
+            summary=f"lab.{name}({method.arguments}) {method.purpose}.",
+            mode=mode,
+            tool=name,
+            details=f"It is no verb: only the owner can call it, in Python, where help(lab.{name}) says more.",
+        )
+        if name == "export":
+            return answer.then(call("note"), "See the board, which a report's conclusions come from")
+        return answer.then(call("help"), "List the verbs")
+
     def tool(self, name: str, count: int) -> Help:
         verbs = {known.name: known for known in public_verbs()}
         if name not in verbs:
+            if name in OWNERS_METHODS:
+                return self.method("tool", name)
             for family in by_family(verbs.values()):
                 if family.name == name:
                     return self.family(family)
@@ -211,6 +229,8 @@ class _Guide:
         ).then(*self._first_step(known, example))
 
     def route(self, intent: str, stage: Stage | None, recent: list[str], count: int) -> Help:
+        if method := method_for(intent):
+            return self.method("route", method)
         named = self._context.nodes_mentioned(intent)
         self._node = self._context.shortest_reference(named[0]) if named else None
         wanted = _stems(intent.replace(self._context.snapshot.nodes[named[0]].name, "") if named else intent)
