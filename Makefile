@@ -4,7 +4,7 @@ BIN := .venv/bin
 
 .PHONY: lab test lint generate bench
 
-lab: .venv/installed
+lab: .venv/runnable
 	$(BIN)/m1nd-lab "$(REPO)" $(OPTIONS)
 
 # Tests start many interpreters, which would each compile the package where bytecode is not written by itself.
@@ -25,8 +25,17 @@ generate: .venv/installed
 bench: .venv/installed
 	@$(BIN)/python tools/bench.py "$(REPO)" $(OPTIONS)
 
+define install
+@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "m1nd Lab needs Python 3.11 or later; try make PYTHON=python3.12")'
+@echo "Installing into .venv. The first time, this takes a few minutes."
+$(PYTHON) -m venv .venv
+$(BIN)/python -m pip install --quiet --editable '$(1)'
+@touch $@ .venv/runnable
+endef
+
+# Opening a lab needs none of the development tools.
+.venv/runnable: pyproject.toml
+	$(call install,.[documents])
+
 .venv/installed: pyproject.toml
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "m1nd Lab needs Python 3.11 or later; try make PYTHON=python3.12")'
-	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --editable '.[dev]'
-	touch $@
+	$(call install,.[dev])

@@ -30,7 +30,7 @@ def starter_notebook(root: Path, state: StateFolder) -> Path:
     name = "".join(f"&#{ord(c)};" if c.isascii() and not (c.isalnum() or c in " .-") else c for c in root.name)
     cells = [
         text(f"# Investigating {name}\n\nChoose **Run > Run All Cells**, then ask your own questions."),
-        code(f'from m1nd_lab import Lab\n\nlab = Lab({str(root)!r})\nlab.audit(".")'),
+        code(f"from m1nd_lab import Lab\n\nlab = Lab({str(root)!r})\nlab.audit()"),
         text("## Ask\n\nDescribe what the code does. `lab.help()` lists every verb."),
         code('hits = lab.seek("where are errors handled", top_k=5)\nhits'),
         text(
@@ -38,9 +38,17 @@ def starter_notebook(root: Path, state: StateFolder) -> Path:
             '`"path:line"`. Click a node for its source and call sites.'
         ),
         code("lab.impact(hits[0]) if hits else lab.metrics()"),
-        text("## Work with an agent\n\nIts calls appear in the console, and it can see what you select."),
+        text(
+            "## Work with an agent\n\nIts calls appear in the console, its edits wait there for you, and it can see "
+            "what you select. To let it try an edit on your tests, give `Lab` their command, as in "
+            '`check_command="pytest -q"`.'
+        ),
         code("lab.serve()"),
         code("lab.console()"),
+        text(
+            '## Hand it on\n\n`lab.trail_save("A label")` keeps the investigation for another day. '
+            '`lab.export("findings.html")` writes a report beside this notebook: the notes, the edits and who did what.'
+        ),
     ]
     kernel = {"name": "python3", "display_name": "Python 3 (m1nd Lab)", "language": "python"}
     write_atomically(file, writes(v4.new_notebook(cells=cells, metadata={"kernelspec": kernel})).encode(), 0o644)
