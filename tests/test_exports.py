@@ -64,14 +64,51 @@ def test_a_page_reads_from_conclusions_to_who_did_what(done, tmp_path):
     page = exported(done, tmp_path / "all.html")
     text = words_of(page.partition("</nav>")[2])
     in_order = [
-        "The rate is fixed at 0.2", "Its code has changed since, in a file that this investigation edited.",
-        "Totals are right.", "Tax is added once.", "Evidence", "From impact", "shop/tax.py:1", "Edits",
-        "approved by the owner", "Open questions", "still in use?", "Ruled out", "Gift carts", "Who did what",
+        "The rate is fixed at 0.2", "written before the edit", "Totals are right.", "Tax is added once.", "Edits",
+        "approved by the owner", "Evidence", "From impact", "shop/tax.py:1", "after the edit",
+        "Open questions", "still in use?", "Ruled out", "Gift carts", "Who did what",
     ]  # fmt: skip
     assert re.search(".*".join(map(re.escape, in_order)), text)
-    assert "3 conclusions, 1 of them on code that has changed since." in page
-    assert text.count("Its code has changed") == 1
+    assert "3 conclusions, 1 of them on code that this investigation then changed." in page
+    assert "Its code has changed" not in text
     assert not re.search(r"<script|<img|url\(|@import", page)
+
+
+def test_a_fix_is_told_apart_from_other_changes(open_lab, tmp_path):
+    lab = open_lab(SHOP | {"other.py": "def one():\n    two()\n\n\ndef two(): ...\n"}, git=True)
+    lab.impact("two")
+    lab.note("The rate is wrong.", node_ids=["rate"])
+    lab.note("Is it rounded?", kind="question")
+    lab.note("No.", note_id="note_2", state="answered")
+    assert "uncommitted" not in exported(lab, tmp_path / "before.md")
+    for old, new in (("0.2", "0.3"), ("0.3", "0.25")):
+        edit = {"file_path": "shop/tax.py", "old_text": old, "new_content": new, "description": f"Make it {new}"}
+        lab.apply_batch([edit], verify=True)
+    in_order = [
+        "with uncommitted changes", "1 conclusion, on code that this investigation then changed.", "Make it 0.25",
+        "RISKY.", "No test or compiler ran", "Answered", "made 2 edits",
+    ]  # fmt: skip
+    for ending, subject in (("html", {}), ("ipynb", {}), ("md", {"trail": lab.trail_save("Tax")})):
+        text = exported(lab, tmp_path / f"out.{ending}", **subject)
+        assert re.search(".*".join(map(re.escape, in_order)), text, re.DOTALL | re.IGNORECASE)
+        assert not re.search("From impact|Its code has changed|Open questions", text)
+    tax = lab.root / "shop/tax.py"
+    tax.write_text(tax.read_text().replace("def rate(country)", "def rate(country, day=None)"))
+    assert "Its code has changed since, in a file that this" in exported(lab, tmp_path / "later.md")
+
+
+def test_a_folder_that_its_clone_ignores_has_no_commit(open_lab, tmp_path):
+    clone = commit_all(
+        write(tmp_path / "clone", {".gitignore": ".venv\n", ".venv/lib/a.py": "x = 1\n", "b/c.py": "y = 1"})
+    )
+    for folder, has_commit in ((".venv/lib", False), ("b", True)):
+        text = exported(open_lab(clone / folder), tmp_path / "out.md")
+        assert bool(re.search(r" at [0-9a-f]{8}", text)) == has_commit
+
+
+def test_the_board_shows_backticks_as_a_report_does(shop, tmp_path):
+    page = shop.note("`<b>` is <i>").save(tmp_path / "board.html").read_text(encoding="utf-8")
+    assert "<code>&lt;b&gt;</code> is &lt;i&gt;" in page
 
 
 def test_a_mission_has_only_its_own_work(done, tmp_path):
@@ -124,8 +161,9 @@ def test_with_no_conclusion_it_shows_what_was_read(open_lab, tmp_path):
 def test_the_notebook_repeats_only_reads_in_another_clone(done, tmp_path):
     clone = write(tmp_path / "elsewhere", SHOP | {"docs/a.md": "# A\n"})
     (clone / "shop/cart.py").write_text((clone / "shop/cart.py").read_text().replace("(1 + ", "(2 + "))
+    notebook = nbformat.read(done.export(clone / "docs" / "again [1].ipynb"), 4)
     before = {file: file.read_bytes() for file in clone.rglob("*.*")}
-    notebook = nbformat.read(done.export(tmp_path / "again.ipynb"), 4)
+    notebook.cells.append(nbformat.v4.new_code_cell("assert not lab.glob('**/*.ipynb')"))
     nbformat.validate(notebook)
     calls = re.findall(r"lambda: lab\.(\w+)", "".join(cell.source for cell in notebook.cells))
     assert calls == ["audit", "impact", "view", "view"]
@@ -133,7 +171,9 @@ def test_the_notebook_repeats_only_reads_in_another_clone(done, tmp_path):
     printed = "".join(output.get("text", "") for cell in notebook.cells for output in cell.get("outputs", ()))
     assert "Conclusion 1 rests on code that is as it was." in printed  # This clone lacks the edit.
     assert "CHANGED: conclusion 3 rests on code that has changed" in printed
-    assert re.search(r"CHANGED: it showed code that has changed since: .*Cart.total", printed)
+    assert re.search(
+        r"CHANGED: what it showed may differ, since this has changed: .*Cart.total in shop/cart.py", printed
+    )
     assert {file: file.read_bytes() for file in clone.rglob("*.*")} == before
     assert not (tmp_path / "state").exists()
 

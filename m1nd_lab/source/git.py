@@ -35,10 +35,15 @@ def git_bytes(folder: Path, *arguments: str, given: bytes = b"") -> bytes | None
 
 def ignored_entries(folder: Path) -> frozenset[str] | None:
     """The untracked files and folders that git ignores below `folder`, or None if git has no say there."""
-    if run_git(folder, "check-ignore", "--quiet", ".") is not None and not (folder / ".git").exists():
-        return None  # An enclosing repository ignores the very folder that the user chose.
+    if _is_disowned(folder):
+        return None
     listing = run_git(folder, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
     return None if listing is None else frozenset(entry.rstrip("/") for entry in listing.split("\0") if entry)
+
+
+def _is_disowned(folder: Path) -> bool:
+    """Whether an enclosing repository ignores the very folder that the user chose, such as a package in `.venv`."""
+    return not (folder / ".git").exists() and run_git(folder, "check-ignore", "--quiet", ".") is not None
 
 
 def personal_excludes(folder: Path) -> Path:
@@ -76,8 +81,8 @@ def _shared_folder(folder: Path) -> str | None:
 
 
 def head_of(folder: Path) -> tuple[str | None, str | None] | None:
-    """The branch and commit that are checked out, or None outside a repository."""
-    if run_git(folder, "rev-parse", "--git-dir") is None:
+    """The branch and commit that are checked out, or None if the folder is no part of a repository."""
+    if run_git(folder, "rev-parse", "--git-dir") is None or _is_disowned(folder):
         return None
     branch = run_git(folder, "symbolic-ref", "--quiet", "--short", "HEAD")
     commit = run_git(folder, "rev-parse", "--quiet", "--verify", "HEAD")

@@ -24,6 +24,12 @@ def as_markdown_text(text: str) -> str:
     return re.sub(r"[\\`*_\[\]<>#|~&$!]", r"\\\g<0>", one_line(text))
 
 
+def code_spans(text: str) -> list[tuple[str, bool]]:
+    """A text in pieces, each with whether its author put it in backticks."""
+    pieces = re.split(r"(?<!`)`([^`\n]+)`(?!`)", text)
+    return [(piece, bool(number % 2)) for number, piece in enumerate(pieces) if piece]
+
+
 def quoted(text: str, length: int = 60) -> str:
     return f'"{clipped(" ".join(text.split()), length)}"'
 

@@ -8,6 +8,8 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
+from m1nd_lab.text.wording import code_spans
+
 _PACKAGE = Path(__file__).parents[1]
 FOLDER = _PACKAGE / "_widgets" if (_PACKAGE / "_widgets").is_dir() else _PACKAGE.parent / "widgets"
 
@@ -36,10 +38,17 @@ def script() -> str:
 
 @cache
 def _environment() -> jinja2.Environment:
-    return jinja2.Environment(
+    environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(FOLDER / "templates"),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    environment.filters["with_code"] = _with_code
+    return environment
+
+
+def _with_code(text: str) -> Markup:
+    """Text as text, but for what its author put in backticks."""
+    return Markup().join(Markup("<code>{}</code>").format(p) if is_code else p for p, is_code in code_spans(text))

@@ -15,18 +15,16 @@ from m1nd_lab.views.layout import lay_out
 from m1nd_lab.views.page import BlockState, Page
 from m1nd_lab.views.people import badge
 from m1nd_lab.views.pictures import diff
-from m1nd_lab.views.reports.contents import Reply, Report
-from m1nd_lab.views.reports.wording import asked_by, code_spans, moment_of
+from m1nd_lab.views.reports.contents import MOST_EDITS, Reply, Report
+from m1nd_lab.views.reports.wording import asked_by, moment_of
 
 _MOST_STEPS = 300
-_MOST_EDITS = 20
 _STYLES = ("theme", "card", "code", "slice", "console", "diff", "exported/report")
 
 
 class _Parts:
     """What the template calls to draw the things that it shares with the views."""
 
-    spans = staticmethod(code_spans)
     asked_by = staticmethod(asked_by)
     moment_of = staticmethod(moment_of)
 
@@ -47,5 +45,5 @@ class _Parts:
 
 
 def as_html(report: Report) -> str:
-    steps, edits = report.steps[-_MOST_STEPS:], report.changes[-_MOST_EDITS:]
+    steps, edits = report.steps[-_MOST_STEPS:], report.changes[-MOST_EDITS:]
     return str(render("report.html", "document", report, _Parts(), steps, edits, styles(*_STYLES)))

@@ -7,9 +7,8 @@ from posixpath import splitext
 
 from m1nd_lab.investigation.callers import signed
 from m1nd_lab.text.diagrams import to_mermaid
-from m1nd_lab.text.wording import as_markdown_text, clipped, counted, one_line
-from m1nd_lab.views.reports.contents import Change, Exhibit, Part, Report, Source, Statement
-from m1nd_lab.views.reports.wording import code_spans
+from m1nd_lab.text.wording import as_markdown_text, clipped, code_spans, counted, one_line
+from m1nd_lab.views.reports.contents import MOST_EDITS, Change, Exhibit, Part, Report, Source, Statement
 
 MOST_CHARACTERS = 60_000  # GitHub takes 65,536 in a description or a comment.
 _ROOMS = (30, 15, 8, 4, 2, 1)  # The most items of each kind, tried in turn until the whole fits.
@@ -20,8 +19,11 @@ _MOST_REPLIES = 3
 
 
 def as_markdown(report: Report) -> str:
-    texts = ("\n\n".join(_blocks(report, room)) + "\n" for room in _ROOMS)
-    return next((text for text in texts if len(text) <= MOST_CHARACTERS), None) or "\n\n".join(opening(report, 1))
+    for room in _ROOMS:
+        text = "\n\n".join([*opening(report, room), *_evidence(report, room), *closing(report, room)]) + "\n"
+        if len(text) <= MOST_CHARACTERS:
+            return text
+    return "\n\n".join(_conclusions(report, 1))
 
 
 def words(text: str) -> str:
@@ -39,40 +41,21 @@ def code(text: str) -> str:
 
 
 def opening(report: Report, room: int) -> Iterator[str]:
-    """The title, where the investigation stands, and its conclusions."""
-    yield f"# {words(report.title)}"
-    yield words(" · ".join(filter(None, [report.scope, report.project, report.revision, report.date])))
-    yield from [words(report.summary)] * bool(report.summary)
-    yield f"**{report.lead}**"
-    yield from statements(report, "conclusion", "## Conclusions", room)
-
-
-def statements(report: Report, part: Part, heading: str, room: int) -> Iterator[str]:
-    if said := report.said(part):
-        yield heading
-        marks = (f"{number}." if part == "conclusion" else "-" for number in range(1, room + 1))
-        yield "\n".join(_statement(report, statement, mark) for statement, mark in zip(said, marks, strict=False))
-        yield from _rest(said, room)
-
-
-def _blocks(report: Report, room: int) -> Iterator[str]:
-    yield from opening(report, room)
-    if report.exhibits or report.figures:
-        yield "## Evidence" if report.said("conclusion") else "## What was looked at"
-    for figure in report.figures[:room]:
-        yield f"{words(figure.title)} *{words(figure.caption)}*"
-        yield _fenced(to_mermaid(figure.slice), "mermaid")
-    for exhibit in report.exhibits[:room]:
-        yield from _exhibit(exhibit)
-    yield from _rest(report.exhibits, room)
-    yield from ["## Edits"] * bool(report.changes)
-    for change in report.changes[:room]:
+    """The title, where the investigation stands, its conclusions and its edits."""
+    yield from _conclusions(report, room)
+    changes = report.changes[-min(room, MOST_EDITS) :]
+    yield from ["## Edits"] * bool(changes)
+    for change in changes:
         yield from _change(change, room)
-    yield from _rest(report.changes, room)
-    yield from statements(report, "question", "## Open questions", room)
-    yield from statements(report, "hypothesis", "## Not yet settled", room)
-    yield from statements(report, "answered", "## Answered", room)
-    yield from statements(report, "ruled_out", "## Ruled out", room)
+    yield from _rest(report.changes, len(changes))
+
+
+def closing(report: Report, room: int) -> Iterator[str]:
+    """The questions, the limits, and who did what."""
+    yield from _statements(report, "question", "## Open questions", room)
+    yield from _statements(report, "hypothesis", "## Not yet settled", room)
+    yield from _statements(report, "answered", "## Answered", room)
+    yield from _statements(report, "ruled_out", "## Ruled out", room)
     if limits := [*report.limits[:room], *report.omissions]:
         yield from ("## Limits", "\n".join(f"- {words(limit)}" for limit in limits))
     if report.participants:
@@ -84,11 +67,42 @@ def _blocks(report: Report, room: int) -> Iterator[str]:
         yield from _rest(report.participants, room)
 
 
+def _conclusions(report: Report, room: int) -> Iterator[str]:
+    yield f"# {words(report.title)}"
+    yield words(f"{report.scope} · {report.dateline}")
+    yield from [words(report.summary)] * bool(report.summary)
+    yield f"**{report.lead}**"
+    yield from _statements(report, "conclusion", "## Conclusions", room)
+
+
+def _evidence(report: Report, room: int) -> Iterator[str]:
+    if report.exhibits or report.figures:
+        yield "## Evidence" if report.said("conclusion") else "## What was looked at"
+    for figure in report.figures[:room]:
+        yield f"{words(figure.title)} *{words(figure.caption)}*"
+        yield _fenced(to_mermaid(figure.slice), "mermaid")
+    for exhibit in report.exhibits[:room]:
+        yield from _exhibit(exhibit)
+    yield from _rest(report.exhibits, room)
+
+
+def _statements(report: Report, part: Part, heading: str, room: int) -> Iterator[str]:
+    if said := report.said(part):
+        yield heading
+        marks = (f"{number}." if part == "conclusion" else "-" for number in range(1, room + 1))
+        yield "\n".join(_statement(report, statement, mark) for statement, mark in zip(said, marks, strict=False))
+        yield from _rest(said, room)
+
+
 def _statement(report: Report, statement: Statement, mark: str) -> str:
     warning = report.warning_for(statement)
     details = [
         *[f"⚠️ **{warning}**"] * bool(warning),
-        words(", ".join(filter(None, [f"By {signed(statement)}", statement.status])))
+        words(
+            ", ".join(
+                filter(None, [f"By {signed(statement)}", statement.status, "before the edit" * statement.precedes_edit])
+            )
+        )
         + f". See {', '.join(map(_source, statement.sources[:_MOST_SOURCES]))}" * bool(statement.sources)
         + " and more" * (len(statement.sources) > _MOST_SOURCES)
         + ".",
@@ -112,13 +126,14 @@ def _exhibit(exhibit: Exhibit) -> Iterator[str]:
 
 def _change(change: Change, room: int) -> Iterator[str]:
     approved = ", approved by the owner" * change.was_approved
-    yield f"**{words(clipped(change.title, 300))}** (by {words(signed(change.step))}{approved})"
+    yield f"**{words(change.title)}** (by {words(signed(change.step))}{approved})"
     for file in change.files[:room]:
         lines = [clipped(line, _LONGEST_LINE) for line in file.diff.rstrip("\n").split("\n")]
         rest = [f"… and {counted(len(lines) - _MOST_DIFF_LINES, 'more line')}"] * (len(lines) > _MOST_DIFF_LINES)
         hidden = f"{code(file.file_path)} is ignored or excluded, so its diff is not shown."
         yield _fenced("\n".join([*lines[:_MOST_DIFF_LINES], *rest]), "diff") if file.diff else hidden
     yield from _rest(change.files, room)
+    yield from [words(change.outcome)] * bool(change.outcome)
 
 
 def _rest(items: Sequence[object], room: int) -> list[str]:

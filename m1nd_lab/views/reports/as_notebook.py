@@ -13,7 +13,7 @@ from m1nd_lab.text.wording import counted
 from m1nd_lab.verbs.catalog import VERBS
 from m1nd_lab.views.assets import FOLDER
 from m1nd_lab.views.repeating import only_reads
-from m1nd_lab.views.reports.as_markdown import opening, statements, words
+from m1nd_lab.views.reports.as_markdown import closing, opening, words
 from m1nd_lab.views.reports.contents import Report, Source
 from m1nd_lab.views.reports.wording import moment_of
 
@@ -49,13 +49,8 @@ def as_notebook(report: Report) -> str:
         arguments = [f"lambda: {python}", f"was={step.summary!r}", *[f"about={about!r}"] * bool(about)]
         cells.append(text(f"**{words(signed(step))}**, {moment_of(step)}: {words(step.summary)}"))
         cells.append(code("repeat(\n" + "".join(f"    {argument},\n" for argument in arguments) + ")"))
-    closing = [
-        *statements(report, "question", "## Open questions", _MOST_STATEMENTS),
-        *statements(report, "hypothesis", "## Not yet settled", _MOST_STATEMENTS),
-        *statements(report, "ruled_out", "## Ruled out", _MOST_STATEMENTS),
-        *map(words, [*report.limits, *report.omissions]),
-    ]
-    cells += [text("\n\n".join(closing))] * bool(closing)
+    ending = "\n\n".join(closing(report, _MOST_STATEMENTS))
+    cells += [text(ending)] * bool(ending)
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
     return f"{writes(v4.new_notebook(cells=cells, metadata={'kernelspec': kernel}))}\n"
 

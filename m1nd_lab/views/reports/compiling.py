@@ -19,7 +19,8 @@ from m1nd_lab.text.wording import clipped, counted
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.views.repeating import only_reads
 from m1nd_lab.views.reports.contents import Change, Participant, Reply, Report, Source, Statement
-from m1nd_lab.views.reports.evidence import MOST_EXHIBITS, changes_of, exhibits_of, figures_of, writes_source
+from m1nd_lab.views.reports.edits import BeforeEdits, any_uncommitted, changes_of
+from m1nd_lab.views.reports.evidence import MOST_EXHIBITS, exhibits_of, figures_of, writes_source
 from m1nd_lab.views.reports.subjects import Subject
 
 _MOST_READ_SHOWN = 5  # As the evidence, where nothing is cited.
@@ -72,7 +73,10 @@ def _whole_arguments(step: Step, journal: Journal) -> dict[str, Any] | None:
 def compiled(context: Context, subject: Subject) -> Report:
     project, sharing = context.engine.project, sharing_for(context, subject.steps)
     steps = shared_steps(subject.steps[-MOST_STEPS:], context.engine.journal, sharing)
-    statements = [_shared(statement, sharing) for statement in _distinct(subject.statements)]
+    writes = [step for step in subject.steps if writes_source(step)]
+    changes = changes_of(context, shared_steps(writes, context.engine.journal, sharing), sharing)
+    before = BeforeEdits(context.anchors, changes)
+    statements = [_shared(statement, before, sharing) for statement in _distinct(subject.statements)]
     visits: dict[str, Visit] = {}
     for visit in sorted(subject.visits, key=lambda visit: visit.relevance < READ):
         visits.setdefault(visit.anchor.node_id, visit)
@@ -84,26 +88,25 @@ def compiled(context: Context, subject: Subject) -> Report:
     cited = [source for statement in statements for source in statement.sources]
     shown = cited or read[:_MOST_READ_SHOWN]
     exhibits, found = exhibits_of(context, shown, sharing)
-    writes = [step for step in subject.steps if writes_source(step)]
-    changes = changes_of(context, shared_steps(writes, context.engine.journal, sharing), sharing)
     private = sorted({path for step in subject.steps for path in paths_in(step.arguments) if sharing.is_private(path)})
     omissions = [
         f"Nothing is shown of these ignored or excluded files: {clipped(', '.join(private), 300)}." * bool(private),
         f"Only the first {MOST_EXHIBITS} of {found:,} pieces of cited code are shown." * (found > MOST_EXHIBITS),
     ]
-    branch, commit = (head_of(project) if project else None) or (None, None)
+    paths = [exhibit.source.anchor.file_path for exhibit in exhibits if exhibit.code]
+    paths += [file.file_path for change in changes for file in change.files if file.diff]
     today = datetime.now().astimezone()
     return Report(
         title=sharing.text(subject.title),
         scope=sharing.text(subject.scope),
         project=project.name if project else "",
-        revision=" at ".join(filter(None, [branch, commit and commit[:8]])),
+        revision=_revision(context, paths),
         date=f"{today.day} {today:%B %Y}",
         summary=sharing.text(subject.summary),
         statements=statements,
         exhibits=exhibits,
         read=read,
-        figures=figures_of(context, steps, shown, sharing),
+        figures=figures_of(context, steps, shown, sharing, only_cited=bool(cited)),
         changes=changes,
         participants=_participants(subject.steps, statements, changes),
         steps=steps,
@@ -112,6 +115,17 @@ def compiled(context: Context, subject: Subject) -> Report:
         omissions=[sharing.text(omission) for omission in omissions if omission],
         exclude=context.engine.exclude,
     )
+
+
+def _revision(context: Context, shown: Iterable[str]) -> str:
+    """The commit, and whether the files that are shown go beyond it."""
+    project = context.engine.project
+    branch, commit = (head_of(project) if project else None) or (None, None)
+    revision = " at ".join(filter(None, [branch, commit and commit[:8]]))
+    if project and commit:
+        files = map(context.roots.resolve, dict.fromkeys(shown))
+        revision += ", with uncommitted changes" * any_uncommitted(f for f in files if f.is_relative_to(project))
+    return revision
 
 
 def _distinct(statements: Iterable[Statement]) -> list[Statement]:
@@ -127,13 +141,15 @@ def _distinct(statements: Iterable[Statement]) -> list[Statement]:
     return sorted(found.values(), key=lambda s: (_PART_ORDER.index(s.part), not s.status.startswith("confirmed")))
 
 
-def _shared(statement: Statement, sharing: Sharing) -> Statement:
+def _shared(statement: Statement, before: BeforeEdits, sharing: Sharing) -> Statement:
     def source(cited: Source) -> Source:
         anchor, text = cited.anchor, sharing.name
         path = text(anchor.file_path)
         label = path if path and sharing.is_private(anchor.file_path) else text(anchor.label)
         return dataclasses.replace(
-            cited, anchor=replace(anchor, node_id=text(anchor.node_id), label=label, file_path=path)
+            cited,
+            anchor=replace(anchor, node_id=text(anchor.node_id), label=label, file_path=path),
+            was_edited=cited.is_stale and before.had(anchor),
         )
 
     return dataclasses.replace(

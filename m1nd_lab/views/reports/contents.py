@@ -12,6 +12,7 @@ from m1nd_lab.text.blocks import Code
 from m1nd_lab.text.wording import counted
 
 Part = Literal["conclusion", "hypothesis", "question", "answered", "ruled_out"]
+MOST_EDITS = 20
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,7 @@ class Source:
     standing: Standing | None
     lines: tuple[int, int] | None = None  # Those that were cited, if not the whole node.
     supports: bool = True
+    was_edited: bool = False  # The report's own edits are all that has changed in it.
 
     @property
     def key(self) -> tuple[str, tuple[int, int] | None]:
@@ -29,11 +31,17 @@ class Source:
 
     @property
     def flag(self) -> str:
+        if self.was_edited:
+            return "edited"
         return {"fresh": "", "changed": "changed since", "missing": "gone", None: "not checked"}[self.standing]
 
     @property
     def is_stale(self) -> bool:
         return self.standing in ("changed", "missing")
+
+    @property
+    def is_in_doubt(self) -> bool:
+        return self.is_stale and not self.was_edited
 
 
 @dataclass(frozen=True)
@@ -57,8 +65,12 @@ class Statement:
     has_stale_premise: bool = False
 
     @property
-    def is_stale(self) -> bool:
-        return self.has_stale_premise or any(source.is_stale for source in self.sources)
+    def is_in_doubt(self) -> bool:
+        return self.has_stale_premise or any(source.is_in_doubt for source in self.sources)
+
+    @property
+    def precedes_edit(self) -> bool:
+        return not self.is_in_doubt and any(source.was_edited for source in self.sources)
 
 
 @dataclass(frozen=True)
@@ -74,7 +86,7 @@ class Exhibit:
     @property
     def source(self) -> Source:
         """A stale one, if there is any."""
-        return max(self.sources, key=lambda source: source.is_stale)
+        return max(self.sources, key=lambda source: (source.is_in_doubt, source.is_stale))
 
 
 @dataclass(frozen=True)
@@ -86,8 +98,11 @@ class Figure:
 
 @dataclass(frozen=True)
 class Change:
+    """`outcome` is what the title leaves unsaid, such as the reasons for a verdict."""
+
     step: Step
     title: str
+    outcome: str
     was_approved: bool
     files: list[FileDiff]
 
@@ -130,7 +145,7 @@ class Report:
 
     def warning_for(self, statement: Statement) -> str:
         """Why a statement may no longer hold, or nothing."""
-        stale = [source for source in statement.sources if source.is_stale]
+        stale = [source for source in statement.sources if source.is_in_doubt]
         if not stale:
             return "Code behind a hypothesis that it rests on has changed since." * statement.has_stale_premise
         edited = {file.file_path for change in self.changes for file in change.files}
@@ -138,16 +153,21 @@ class Report:
         return f"Its code has changed since{', in a file that this investigation edited' * is_ours}."
 
     @property
+    def dateline(self) -> str:
+        return " · ".join(filter(None, [self.project, self.revision, self.date]))
+
+    @property
     def lead(self) -> str:
         """Where the investigation stands."""
         conclusions, still_open = self.said("conclusion"), len(self.said("question")) + len(self.said("hypothesis"))
         if not self.statements and not self.steps:
             return "Nothing has been investigated here yet."
-        stale = sum(conclusion.is_stale for conclusion in conclusions)
+        stale, edited = sum(one.is_in_doubt for one in conclusions), sum(one.precedes_edit for one in conclusions)
         files = {file.file_path for change in self.changes for file in change.files}
         concluded = counted(len(conclusions), "conclusion")
-        if stale:
-            concluded += f",{f' {stale:,} of them' * (len(conclusions) > 1)} on code that has changed since"
+        if stale or edited:
+            share = f" {stale or edited:,} of them" * (len(conclusions) > 1)
+            concluded += f",{share} on code that {'has changed since' if stale else 'this investigation then changed'}"
         elif all({source.standing for source in one.sources} == {"fresh"} for one in conclusions):
             concluded += ", on code that has not changed since"
         sentences = [

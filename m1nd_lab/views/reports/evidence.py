@@ -1,4 +1,4 @@
-"""A report's evidence: the cited code as it is today, the drawings that calls gave, and the edits."""
+"""A report's evidence: the cited code as it is today, and the drawings that calls gave."""
 
 from collections.abc import Iterator, Sequence
 
@@ -6,20 +6,19 @@ from msgspec.structs import replace
 
 from m1nd_lab.analysis.neighbourhood import edges_among
 from m1nd_lab.documents.secrets import without_secrets
-from m1nd_lab.editing.plans import FileDiff
 from m1nd_lab.graph.model import TYPE_KINDS
 from m1nd_lab.graph.slice import Slice
 from m1nd_lab.investigation.callers import signed
 from m1nd_lab.investigation.sharing import Sharing
 from m1nd_lab.investigation.trails import Step, is_in
 from m1nd_lab.text.answer import Answer
-from m1nd_lab.text.blocks import Code, Picture
+from m1nd_lab.text.blocks import Code
 from m1nd_lab.text.wording import counted, place_of
 from m1nd_lab.verbs.catalog import VERBS
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.rows import NodeRow, edge_row, node_fields
 from m1nd_lab.verbs.stored import stored_answer
-from m1nd_lab.views.reports.contents import Change, Exhibit, Figure, Source
+from m1nd_lab.views.reports.contents import Exhibit, Figure, Source
 
 MOST_EXHIBITS = 60
 _MOST_LINES = 36
@@ -60,21 +59,26 @@ def _excerpt(context: Context, sources: Sequence[Source], sharing: Sharing) -> t
     # From the file's start, since an excerpt may begin in the middle of a key.
     shown = without_secrets("\n".join(lines[:last]), is_code=True).split("\n")[first - 1 :]
     marked = [line for line in range(first, last + 1) if any(start <= line <= stop for start, stop in spans)]
+    when = "as it is now" if any(source.is_in_doubt for source in sources) else "after the edit"
     remarks = [
-        "This is the code as it is now, not as it was cited." * ("changed" in standings),
+        f"This is the code {when}, not as it was cited." * ("changed" in standings),
         f"{counted(end - last, 'more line follows', 'more lines follow')}." * (end > last),
     ]
     code = Code(path, first, shown, dict.fromkeys(marked if len(marked) < len(shown) else (), ()))
     return place_of(path, marked[0] if marked and is_long else node.line), code, " ".join(filter(None, remarks))
 
 
-def figures_of(context: Context, steps: Sequence[Step], cited: Sequence[Source], sharing: Sharing) -> list[Figure]:
-    """How the cited code connects, then the latest drawings of calls: first those that show cited code."""
+def figures_of(
+    context: Context, steps: Sequence[Step], cited: Sequence[Source], sharing: Sharing, *, only_cited: bool
+) -> list[Figure]:
+    """How the cited code connects, then the latest drawings of calls: first, or only, those that show cited code."""
     wanted, drawn = {source.anchor.node_id for source in cited}, list[Figure]()
     reading = [step for step in steps if not writes_source(step)]
-    for step, answer in _answers(context, reading[::-1][:_CALLS_SEARCHED]):
+    for step, answer in answers_of(context, reading[::-1][:_CALLS_SEARCHED]):
         whole = answer.slice() or Slice()
         graph = _readable(whole, wanted, sharing)
+        if only_cited and wanted.isdisjoint(_ids(graph)):
+            continue
         if graph.edges and not any(_ids(graph) <= _ids(figure.slice) for figure in drawn):
             part = f" Shows {len(graph.nodes)} of its {len(whole.nodes):,} nodes." * (
                 len(graph.nodes) < len(whole.nodes)
@@ -130,36 +134,7 @@ def writes_source(step: Step) -> bool:
     return step.verb in VERBS and VERBS[step.verb].writes == "source"
 
 
-def changes_of(context: Context, writes: Sequence[Step], sharing: Sharing) -> list[Change]:
-    """The edits that were written, oldest first. That of an ignored file has no diff."""
-    engine, changes = context.engine, []
-    for step, answer in _answers(context, writes):
-        pictures = [block.data for block in answer.blocks() if isinstance(block, Picture) and block.name == "diff"]
-        files = [
-            FileDiff(
-                file.file_path, file.base_hash, file.lines_added, file.lines_removed,
-                "" if sharing.is_private(file.file_path) else _shared_diff(file.diff),
-            )
-            for data in pictures if isinstance(data, Sequence)
-            for file in data if file.diff
-        ]  # fmt: skip
-        if files and getattr(answer, "batch_id", None):
-            before = engine.journal.events(since=max(0, step.seq - _CALLS_SEARCHED), limit=_CALLS_SEARCHED)
-            asked = (str(event.arguments.get("request_id")) for event in before if event.verb == "approve")
-            requests = (found[0] for found in map(engine.authority.find, asked) if found)
-            is_approved = any(request.result_seq == step.seq for request in requests)
-            changes.append(Change(step, str(step.arguments.get("description") or step.summary), is_approved, files))
-    return changes
-
-
-def _shared_diff(diff: str) -> str:
-    """Each line keeps its sign, whatever is withheld."""
-    lines = diff.split("\n")
-    bodies = without_secrets("\n".join(line[1:] for line in lines), is_code=True).split("\n")
-    return "\n".join(line[:1] + body for line, body in zip(lines, bodies, strict=True))
-
-
-def _answers(context: Context, steps: Sequence[Step]) -> Iterator[tuple[Step, Answer]]:
+def answers_of(context: Context, steps: Sequence[Step]) -> Iterator[tuple[Step, Answer]]:
     journal = context.engine.journal
     for step in (step for step in steps if step.outcome == "ok" and is_in(journal, step)):
         if isinstance(answer := stored_answer(journal, step.seq), Answer):

@@ -121,12 +121,13 @@ def _of_notes(notes: Iterable[Note], anchors: Anchors) -> list[Statement]:
 def _of_trail(trail: Trail, claims: Sequence[Claim], anchors: Anchors) -> list[Statement]:
     notes, standings = {claim_of(note).identity: note for note in trail.notes}, standings_of(trail, anchors)
     return [
-        _statement(claim, notes.get(claim.identity), anchors, is_stale=is_stale(claim, trail, standings))
+        _statement(claim, notes.get(claim.identity), anchors, has_stale_premise=is_stale(bare, trail, standings))
         for claim in claims
+        for bare in [replace(claim, supporting=[], contradicting=[])]  # Its own code is checked as its sources.
     ]
 
 
-def _statement(claim: Claim, note: Note | None, anchors: Anchors, *, is_stale: bool = False) -> Statement:
+def _statement(claim: Claim, note: Note | None, anchors: Anchors, *, has_stale_premise: bool = False) -> Statement:
     history = note.history if note else []
     verdicts = [now for was, now in pairwise(history) if now.state != was.state]
     status: str = claim.state
@@ -138,7 +139,8 @@ def _statement(claim: Claim, note: Note | None, anchors: Anchors, *, is_stale: b
     sources += [Source(anchor, anchors.standing(anchor), supports=note is not None) for anchor in claim.contradicting]
     replies = [Reply(remark.author, remark.client, remark.text) for remark in history if remark.text]
     status = status or "dead end" * (claim.kind == "dead_end")
-    return Statement(_part_of(claim), claim.statement, claim.author, claim.client, status, sources, replies, is_stale)
+    part = _part_of(claim)
+    return Statement(part, claim.statement, claim.author, claim.client, status, sources, replies, has_stale_premise)
 
 
 def _part_of(claim: Claim) -> Part:

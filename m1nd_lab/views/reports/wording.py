@@ -1,6 +1,5 @@
 """Words that every form of a report shares."""
 
-import re
 from datetime import datetime
 
 from m1nd_lab.investigation.trails import Step
@@ -8,12 +7,6 @@ from m1nd_lab.text.wording import clipped
 
 _LONGEST_ASKED = 70
 _NOT_THE_POINT = ("mission_id", "repo", "kind", "text", "message", "description")  # Or the summary repeats them.
-
-
-def code_spans(text: str) -> list[tuple[str, bool]]:
-    """A text in pieces, each with whether its author put it in backticks."""
-    pieces = re.split(r"(?<!`)`([^`\n]+)`(?!`)", text)
-    return [(piece, bool(number % 2)) for number, piece in enumerate(pieces) if piece]
 
 
 def asked_by(step: Step) -> str:
