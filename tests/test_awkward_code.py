@@ -4,6 +4,8 @@ import pytest
 from reports import problems
 from repos import SHOP, edges, write
 
+from m1nd_lab.languages import trees
+
 BUNDLED = 'function t(e){return e.replace(/["\']/g,"")}var n=function(e,r){if(!e)throw Error("sales tax");return t(r)};'
 # Before and after the awkward part, which stands in `f`.
 FRAMES = {
@@ -103,3 +105,11 @@ def test_generated_source_and_embedded_data_are_parsed(open_lab):
     }
     lab = open_lab(files)
     assert edges(lab) == {"main > New", "buy > Order", "draw > logo"} and not problems(lab)
+
+
+def test_a_file_that_defeats_error_recovery_is_kept_as_text(open_lab, monkeypatch):
+    monkeypatch.setattr(trees, "_PATIENCE_SECONDS", 0.5)
+    endless = "const P" + ": &" * 2000 + 'str = "/a";\n#[get("/b")]\nfn lost() { format!("{}/c", P); }\n'
+    lab = open_lab({"odd.rs": endless, "fine.rs": "fn a() { b() }\nfn b() {}"})
+    assert calls(lab) == {"a > b"} and problems(lab)["odd.rs"].startswith("not parsed: the grammar took over")
+    assert [match.file_path for match in lab.search("fn lost")] == ["odd.rs"]

@@ -51,6 +51,8 @@ def extract(language: str, data: bytes, *, refusing: str | None = None) -> Extra
             facts, parsed = LANGUAGES[name].extract(parseable(text, LANGUAGES[name])), True
         except RecursionError:
             facts.problem = "not parsed: nested too deeply"
+        except TimeoutError as error:
+            facts.problem = f"not parsed: {error}"
         except Exception as error:
             facts.problem = f"not parsed: {type(error).__name__}: {error}"
     if text.doubt and not refusing:

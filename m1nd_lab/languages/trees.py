@@ -1,19 +1,25 @@
 """Parsing with tree-sitter, and the few questions that every extractor asks of a tree."""
 
+import time
 from functools import cache
 from typing import Any, cast
 
 from tree_sitter import Language, Node, Parser, Query, Range
 
+_PATIENCE_SECONDS = 10  # Of this thread's own time, so that a busy machine changes nothing.
+_PATIENT_BYTES = 1024**2  # A longer file gets more in proportion.
+_CHUNK_BYTES = 4096
+
 
 def parse(grammar: str, source: bytes) -> Node:
-    return Parser(_grammar(grammar)).parse(source).root_node
+    """Raises `TimeoutError`, since a few kilobytes can keep a grammar's error recovery busy for minutes."""
+    return _parsed(Parser(_grammar(grammar)), source)
 
 
 def parse_fragment(grammar: str, source: bytes, row: int) -> Node:
     """Parse a piece of a file, so that its nodes have the lines that they have there."""
     place = Range((row, 1), (row + source.count(b"\n") + 1, 0), 1, len(source) + 1)
-    return Parser(_grammar(grammar), included_ranges=[place]).parse(b" " + source).root_node
+    return _parsed(Parser(_grammar(grammar), included_ranges=[place]), b" " + source)
 
 
 def compile_query(grammar: str, source: str) -> Query:
@@ -64,3 +70,17 @@ def _grammar(name: str) -> Language:
     from tree_sitter_language_pack import get_language
 
     return get_language(cast(Any, name))
+
+
+def _parsed(parser: Parser, source: bytes) -> Node:
+    seconds = _PATIENCE_SECONDS * max(1, len(source) / _PATIENT_BYTES)
+    deadline = time.thread_time() + seconds
+
+    def check_time(offset: int, has_error: bool) -> bool:
+        if time.thread_time() > deadline:
+            raise TimeoutError(f"the grammar took over {seconds:.0f} seconds")
+        return False
+
+    # Only a parse in chunks can be stopped, but its tree is slow to give text. One without errors is reused whole.
+    tried = parser.parse(lambda start, _: source[start : start + _CHUNK_BYTES], progress_callback=check_time)
+    return (parser.parse(source) if tried.root_node.has_error else parser.parse(source, tried)).root_node
