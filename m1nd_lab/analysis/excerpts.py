@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple, get_args
 
 from m1nd_lab.analysis.impact import Reached
 from m1nd_lab.graph.model import Relation
-from m1nd_lab.graph.roles import file_roles
+from m1nd_lab.graph.roles import file_roles, in_tests
 from m1nd_lab.graph.snapshot import Snapshot
 
 Tie = Literal["caller", "callee", "test"]
@@ -41,7 +41,7 @@ def connected_files(snapshot: Snapshot, own: str, neighbours: Sequence[Neighbour
     for path, found in by_path.items():
         # A file that only imports a name shows less than one that uses it.
         found.sort(key=lambda n: (n.reached.hops, snapshot.edges.relation[n.reached.row] == Relation.IMPORTS))
-        tie: Tie = "callee" if not found[0].lines else "test" if roles[path] == "test" else "caller"
+        tie: Tie = "callee" if not found[0].lines else "test" if in_tests(snapshot)[found[0].reached.node] else "caller"
         weight = max(neighbour.reached.strength for neighbour in found)
         files.append(Connected(path, tie, weight, found[0].reached.hops, found))
 
