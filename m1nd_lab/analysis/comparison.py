@@ -153,10 +153,7 @@ class Comparison:
     def overlap(self, wanted: Callable[[str], bool]) -> tuple[int, int]:
         """Of the symbols in these files and the edges that touch them: how many both sides have, and either has."""
         old, new = self.before.snapshot, self.after.snapshot
-        inside = [
-            np.repeat([wanted(path) for path in s.files], [len(p.nodes) for p in s.files.values()] or 0).astype(bool)
-            for s in (old, new)
-        ]
+        inside = [s.for_nodes([wanted(path) for path in s.files], bool) for s in (old, new)]
         was, now = (
             chosen & (s.file_of != np.arange(len(s.nodes))) for s, chosen in zip((old, new), inside, strict=True)
         )

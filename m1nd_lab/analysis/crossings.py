@@ -22,7 +22,7 @@ class Crossing(NamedTuple):
 def root_numbers(snapshot: Snapshot, roots: Roots) -> Indices:
     """For each node, the position of its root."""
     by_file = [roots.loaded.index(roots.owner_of(path)) for path in snapshot.files]
-    return np.repeat(np.array(by_file, dtype=np.int32), [len(part.nodes) for part in snapshot.files.values()])
+    return snapshot.for_nodes(by_file, np.int32)
 
 
 def crossings(snapshot: Snapshot, roots: Roots) -> Iterator[Crossing]:

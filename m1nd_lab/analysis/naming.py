@@ -39,4 +39,4 @@ def _families(snapshot: Snapshot) -> np.ndarray:
     numbers = {family: number for number, family in enumerate(sorted(set(names.values())), _ANY + 1)}
     parts = snapshot.files.values()
     by_file = [numbers.get(names.get(part.language, ""), _ANY) if resolves_calls(part.path) else _ANY for part in parts]
-    return np.repeat(np.array(by_file, dtype=np.int64), [len(part.nodes) for part in parts] or 0)
+    return snapshot.for_nodes(by_file, np.int64)

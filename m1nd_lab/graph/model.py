@@ -143,6 +143,11 @@ class FileGraph(Struct, array_like=True, frozen=True, gc=False):
         return self.nodes[0].language
 
 
+def syntax_error_in(problem: str | None) -> str:
+    """A file's `problem` if that is a syntax error, or else nothing."""
+    return problem if problem and problem.startswith("syntax error") else ""
+
+
 def key_of(text: str) -> int:
     """A 64-bit stand-in for a string that is the same in every process."""
     return int.from_bytes(hashlib.blake2b(text.encode(errors="replace"), digest_size=8).digest(), "little")

@@ -32,8 +32,7 @@ def file_roles(snapshot: Snapshot) -> Mapping[str, FileRole]:
 @per_snapshot
 def role_ranks(snapshot: Snapshot) -> np.ndarray:
     """For each node, the place of its file's role in `FILE_ROLES`."""
-    ranks = np.array([FILE_ROLES.index(role) for role in file_roles(snapshot).values()], dtype=np.int8)
-    return np.repeat(ranks, [len(part.nodes) for part in snapshot.files.values()] or 0)
+    return snapshot.for_nodes([FILE_ROLES.index(role) for role in file_roles(snapshot).values()], np.int8)
 
 
 @per_snapshot

@@ -10,7 +10,7 @@ from typing import Any, Literal, TypeVar
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from m1nd_lab.graph.model import EDGE, OPEN_SITE, Doubt, Evidence, FileGraph, Node, Relation, Trait, key_of
 from m1nd_lab.graph.stated import StatedEdge, StatedGraph, is_stated
@@ -249,6 +249,10 @@ class Snapshot:
     def open_names(self) -> Mapping[int, str]:
         names = set(chain.from_iterable(part.links.open_names for part in self.files.values()))
         return {key_of(name): name for name in names}
+
+    def for_nodes(self, by_file: ArrayLike, dtype: DTypeLike | None = None) -> NDArray[Any]:
+        """Given a value for each of `files`, each node's file's value."""
+        return np.repeat(np.array(by_file, dtype=dtype), np.diff(self._firsts, append=len(self.nodes)))
 
     def count_by_file(self, nodes: Indices) -> Indices:
         """How many of these nodes lie in each of `files`."""

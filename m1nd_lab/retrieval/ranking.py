@@ -134,7 +134,7 @@ def _parse_weights(snapshot: Snapshot) -> np.ndarray:
     for number, part in enumerate(parts):
         if len(part.nodes) > 1 and all(node.traits & Trait.VARIANT for node in part.nodes[1:]):
             weights[number] *= _VARIANT_WEIGHT
-    return np.repeat(weights, [len(part.nodes) for part in parts])
+    return snapshot.for_nodes(weights)
 
 
 @per_snapshot

@@ -68,9 +68,7 @@ class Reach:
     def _tests(self) -> np.ndarray:
         snapshot, roles = self._snapshot, file_roles(self._snapshot)
         by_file = [roles[path] != "example" and part.parsed for path, part in snapshot.files.items()]
-        sizes = [len(part.nodes) for part in snapshot.files.values()]
-        tests: np.ndarray = outside_product(snapshot) & np.repeat(np.array(by_file, dtype=bool), sizes)
-        return tests
+        return outside_product(snapshot) & snapshot.for_nodes(by_file, bool)
 
     @cached_property
     def _symbols(self) -> list[int]:

@@ -124,8 +124,7 @@ def _names(groups: Sequence[Group], project: str) -> list[str]:
 def _most_used(snapshot: Snapshot, groups: Sequence[Group]) -> list[list[str]]:
     """Of each group, the top-level names that most product files of other groups use."""
     number_of: Mapping[str, int] = {path: number for number, group in enumerate(groups) for path in group.paths}
-    sizes = [len(part.nodes) for part in snapshot.files.values()]
-    group_of = np.repeat([number_of.get(path, -1) for path in snapshot.files], sizes)
+    group_of = snapshot.for_nodes([number_of.get(path, -1) for path in snapshot.files])
     edges, outside, size = snapshot.edges, outside_product(snapshot), len(snapshot.nodes)
     rows = (group_of[edges.source] != group_of[edges.target]) & ~outside[edges.source] & ~outside[edges.target]
     uses = np.unique(snapshot.file_of[edges.source[rows]].astype(np.int64) * size + edges.target[rows])

@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from m1nd_lab.graph.model import FileGraph
+from m1nd_lab.graph.model import FileGraph, syntax_error_in
 from m1nd_lab.indexing.update import Progress
 from m1nd_lab.indexing.versions import Version
 from m1nd_lab.source.decoding import digest
@@ -36,7 +36,7 @@ class StillChanging(Exception):
 
 
 def has_syntax_error(part: FileGraph) -> bool:
-    return (part.problem or "").startswith("syntax error")
+    return bool(syntax_error_in(part.problem))
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ from m1nd_lab.editing.plans import (
     writable_place,
 )
 from m1nd_lab.editing.writer import require_writable
-from m1nd_lab.graph.model import FileGraph
+from m1nd_lab.graph.model import FileGraph, syntax_error_in
 from m1nd_lab.graph.snapshot import in_scope
 from m1nd_lab.indexing.extraction import extract
 from m1nd_lab.investigation.authority import Need
@@ -189,7 +189,7 @@ def _new_fault(edit: FileEdit, language: str | None) -> str | None:
     if rejection := new_rejection(edit.path, edit.old, edit.new):
         return f"{rejection.message} at line {rejection.line}"
     problem = extract(language, edit.new or b"").facts.problem if language else None
-    return problem if problem and problem.startswith("syntax error") else None
+    return syntax_error_in(problem) or None
 
 
 def _need(context: Context, arguments: Mapping[str, Any]) -> Need | None:

@@ -11,6 +11,7 @@ from m1nd_lab.analysis.dangling import MOST_FILES, checked_files, dangling_uses
 from m1nd_lab.analysis.impact import MAX_HOPS, Spread, spread
 from m1nd_lab.analysis.lost_variables import MOST_FOLLOWED, lost_variables, uses_of_lost
 from m1nd_lab.analysis.testing import tests_reached, tests_through
+from m1nd_lab.graph.model import syntax_error_in
 from m1nd_lab.graph.roles import outside_product
 from m1nd_lab.indexing.versions import Version
 from m1nd_lab.refusal import Refusal, call
@@ -239,7 +240,7 @@ def _newly_faulty(found: Comparison) -> int:
     """Files that were read in full and now are not. In a new file the parser may be at fault."""
     old, new = found.before.snapshot.files, found.after.snapshot.files
     both = (path for path in found.edited if path in old and path in new and old[path].parsed)
-    return sum((new[path].problem or "").startswith("syntax error") and not old[path].problem for path in both)
+    return sum(1 for path in both if syntax_error_in(new[path].problem) and not old[path].problem)
 
 
 def _summary(

@@ -9,6 +9,7 @@ import msgspec
 
 from m1nd_lab.analysis.strict_syntax import has_strict_parser, new_rejection, rejection
 from m1nd_lab.editing.plans import FileDiff, FileEdit, Plan, diff_of
+from m1nd_lab.graph.model import syntax_error_in
 from m1nd_lab.indexing.versions import Version
 from m1nd_lab.investigation.authority import Authority
 from m1nd_lab.store.record import Record
@@ -169,8 +170,7 @@ def _effects(review: Review, faults: list[SyntaxFault]) -> Effects:
 
 def _new_faults(before: Version, after: Version, paths: Sequence[str]) -> list[SyntaxFault]:
     def fault(version: Version, path: str) -> str:
-        problem = version.snapshot.files[path].problem if path in version.snapshot.files else None
-        return problem if problem and problem.startswith("syntax error") else ""
+        return syntax_error_in(version.snapshot.files[path].problem) if path in version.snapshot.files else ""
 
     return [SyntaxFault(path, fault(after, path)) for path in paths if fault(after, path) and not fault(before, path)]
 

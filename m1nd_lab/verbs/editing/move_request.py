@@ -13,7 +13,7 @@ from m1nd_lab.editing.moving.movers import MOVERS
 from m1nd_lab.editing.moving.zones import ZONES_FILE, Zone, zones_entered
 from m1nd_lab.editing.plans import Plan, edit_of, plan_of, writable_place
 from m1nd_lab.editing.writer import require_writable
-from m1nd_lab.graph.model import Node, Trait
+from m1nd_lab.graph.model import Node, Trait, syntax_error_in
 from m1nd_lab.graph.snapshot import Snapshot
 from m1nd_lab.refusal import Call, Refusal, call
 from m1nd_lab.source.decoding import is_notebook
@@ -65,7 +65,7 @@ def _plan(context: Context, asked: Mapping[str, Any]) -> PlannedMove:
         reason = f"{dest} is not a {language.title()} module of the same root as {source}."
         raise refusals.unsuitable_file(move, reason, "Choose one that is.")
     for path in (source, dest):
-        if (problem := snapshot.files[path].problem or "").startswith("syntax error"):
+        if problem := syntax_error_in(snapshot.files[path].problem):
             line = problem.partition(";")[0].rpartition(" ")[2]
             raise refusals.unparsed(path, int(line) if line.isdigit() else 1)
     _require_function(move, asked)
