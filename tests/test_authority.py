@@ -38,6 +38,16 @@ def test_a_request_waits_is_approved_and_yields_its_result(shop, agent):
     assert ("owner", "approve") in [(event.author, event.verb) for event in shop.journal()]
 
 
+def test_an_agent_learns_that_its_approved_edit_was_undone(shop, agent):
+    request_id = refusal_of(lambda: agent.apply("shop/new.py", "x = 1\n")).request_id
+    undoing = shop.undo(shop.approve(request_id).batch_id)
+    status = agent.request_status(request_id)
+    assert (status.state, status.undone) == ("approved", True)
+    assert "then undone" in status.summary and "Wrote" not in str(status)
+    shop.undo(undoing.batch_id)
+    assert not agent.request_status(request_id).undone
+
+
 def test_a_denial_carries_its_reason(shop, agent):
     request_id = refusal_of(agent.view, "secrets.env").request_id
     shop.deny(request_id, "Not that one.")

@@ -155,8 +155,12 @@ def test_a_line_is_added_once_to_all_files_or_to_none(open_lab):
     assert "class A:\n    # seen\n    @traced\n    @property\n" in (lab.root / "b.py").read_text()
     assert [annotate("#[must_use]", "rs") for _ in range(2)] == [1, 0]
     assert (lab.root / "a.rs").read_text() == rust.replace("#[cfg", "#[must_use]\n#[cfg")
-    lab.undo(lab.xray_ledger(verb="xray_apply").entries[0].batch_id)
+    batch_id = lab.xray_ledger(verb="xray_apply").entries[0].batch_id
+    undoing = lab.undo(batch_id)
     assert (lab.root / "a.rs").read_text() == rust
+    assert lab.xray_ledger().undone_batch_ids == [batch_id] and str(lab.xray_ledger()).count(" - undone: ") == 1
+    lab.undo(undoing.batch_id)
+    assert lab.xray_ledger().undone_batch_ids == []
 
 
 @pytest.mark.parametrize("head", ["", "<?php\n", "#!/bin/php\n<?php\n", "---\ntitle: A\ndate: B\n---\n"])

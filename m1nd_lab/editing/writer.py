@@ -22,6 +22,7 @@ from m1nd_lab.store.shelves import Shelf
 
 KEPT_BATCHES = 200
 _STATE = "writing"  # The setting that says what must be recovered, if its writer is gone.
+_UNDOING = "Undoing "
 _REMEDIES: dict[int | None, str] = {
     errno.ENAMETOOLONG: "Choose a shorter name",
     **dict.fromkeys((errno.EINVAL, errno.EILSEQ), "Choose a name that this file system allows"),
@@ -41,7 +42,7 @@ class Batch(Record, frozen=True):
 
     def reversed(self) -> Plan:
         edits = [replace(edit, old=edit.new, new=edit.old) for edit in self.plan.edits]
-        return Plan(f"Undoing {self.batch_id}", edits)
+        return Plan(_UNDOING + self.batch_id, edits)
 
     def remove_empty_folders(self) -> None:
         for folder in sorted(self.folders, reverse=True):
@@ -70,6 +71,14 @@ class Writer:
         title = batch.reversed().title
         undoings = (one for one in self._batches.all() if one.plan.title == title)
         return max(undoings, key=lambda one: one.time, default=None)
+
+    def undone_ids(self) -> set[str]:
+        """The batches that were taken back, by one that is still kept and was not taken back itself."""
+        undone: set[str] = set()
+        for batch in reversed(self._batches.all()):
+            if batch.plan.title.startswith(_UNDOING) and batch.batch_id not in undone:
+                undone.add(batch.plan.title.removeprefix(_UNDOING))
+        return undone
 
     def last_wrote(self, caller: Caller, edit: FileEdit) -> bool:
         """Whether the bytes that an edit starts from come from one of the caller's own recent batches."""

@@ -27,9 +27,12 @@ class RequestStatus(Answer, frozen=True, kw_only=True):
     reason: str | None
     result: dict[str, Any] | None
     unwritten: list[FileDiff] = []  # The edit of a request that went stale or expired, so that it is not lost.
+    undone: bool = False  # The owner has taken back what the call wrote.
 
     def blocks(self) -> list[Block]:
         outcome = self._outcome()
+        if self.undone:
+            return [Prose("Its files were put back as they were before it.")]
         if isinstance(outcome, Answer):
             return [Prose(outcome.summary), *outcome.blocks()]
         return [Prose(refusal_text(outcome))] if outcome else diff_blocks(self.unwritten, in_text=True)
@@ -39,7 +42,7 @@ class RequestStatus(Answer, frozen=True, kw_only=True):
 
     def row_count(self) -> int:
         outcome = self._outcome()
-        return outcome.row_count() if isinstance(outcome, Answer) else 0
+        return outcome.row_count() if isinstance(outcome, Answer) and not self.undone else 0
 
     def page(self, start: int, stop: int) -> Self:
         outcome = self._outcome()
@@ -65,7 +68,7 @@ def request_status(
     """What became of a call that needed approval?
 
     Once the owner has approved, this holds the call's own result. A request expires after an hour, and goes stale
-    if a file that it touches changes first.
+    if a file that it touches changes first. `undone` says that the owner has since taken its edit back.
 
     Args:
         request_id: The id from the refusal.
@@ -104,7 +107,9 @@ def request_status(
         return answer.then(step, "Redo the edit on the file as it is now", "blocked")
     if request.state in ("expired", "stale"):
         return answer.then(call(request.verb, **request.arguments), "Ask again", "blocked")
-    if outcome and outcome.next_call:
+    if (batch_id := (answer.result or {}).get("batch_id")) and batch_id in context.engine.writer.undone_ids():
+        answer = replace(answer, summary=f"{request.effect}: approved, then undone by the owner.", undone=True)
+    elif outcome and outcome.next_call:
         return answer.then(outcome.next_call, "Go on from its result")
     return answer.then(call("attention"), "See what the person is looking at", "blocked")
 
