@@ -121,7 +121,7 @@ class Page:
                     body += self.code(run, limit - size)
                 size = matching = size + len(run.lines)
         elif isinstance(block, Listing):
-            rows = [row for row in block.rows if _passes(state.filter, _words_of(row))] if state.filter else block.rows
+            rows = [row for row in block.rows if passes(state.filter, _words_of(row))] if state.filter else block.rows
             size, matching, body = len(block.rows), len(rows), render("blocks.html", "rows", self, rows[:limit])
         else:
             lines = _arranged(block, state)
@@ -187,7 +187,7 @@ def _words_of(row: Row) -> list[Any]:
     return [row.title, row.path, row.status, row.note, row.shown_note, row.quote, *row.tags]
 
 
-def _passes(wanted: str, cells: Any) -> bool:
+def passes(wanted: str, cells: Any) -> bool:
     text = " ".join(str(cell) for cell in cells if cell is not None).casefold()
     return all(word in text for word in wanted.casefold().split())
 
@@ -195,7 +195,7 @@ def _passes(wanted: str, cells: Any) -> bool:
 def _arranged(table: Table, state: BlockState) -> list[tuple[str | None, Any]]:
     node_ids: Sequence[str | None] = table.node_ids or [None] * len(table.rows)
     lines: list[tuple[str | None, Any]] = list(zip(node_ids, table.rows, strict=True))
-    lines = [line for line in lines if not state.filter or _passes(state.filter, line[1])]
+    lines = [line for line in lines if not state.filter or passes(state.filter, line[1])]
     if state.sort is None:
         return lines
     column, descending = state.sort

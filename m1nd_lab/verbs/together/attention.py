@@ -20,7 +20,7 @@ from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import DECLARED, verb
 from m1nd_lab.verbs.perspectives.keeping import OpenWalk, open_walk
 from m1nd_lab.verbs.rows import NodeRow, node_fields
-from m1nd_lab.verbs.together.journal import event_table
+from m1nd_lab.verbs.together.journal import event_blocks
 
 _RECENT_RESULTS = 3
 _MOST_NOTES = 20
@@ -53,7 +53,7 @@ class Attending(Answer, frozen=True, kw_only=True):
         if (walk := self.perspective) and (stop := walk.focus):
             note = f"where their walk for {quoted(walk.query)} stands: {' > '.join(walk.trail)}"
             rows.append(Row(stop.label, stop.file_path, stop.line, stop.node_id, note))
-        return [Prose("\n".join(said)), Listing(rows), event_table(self.last_results, "Their last results")]
+        return [Prose("\n".join(said)), Listing(rows), *event_blocks(self.last_results, "Their last results")]
 
 
 @verb(example={}, stages=("orient",), cues="person user selected selection clicked pointing this", needs_graph=False)

@@ -5,7 +5,7 @@ from pydantic import Field
 from m1nd_lab.investigation.callers import signed
 from m1nd_lab.investigation.journal import Event
 from m1nd_lab.text.answer import Answer
-from m1nd_lab.text.blocks import Block, Table
+from m1nd_lab.text.blocks import Block, Picture, Table
 from m1nd_lab.text.wording import clipped, counted
 from m1nd_lab.verbs.arguments import Seq
 from m1nd_lab.verbs.context import Context
@@ -20,7 +20,7 @@ class Events(Answer, frozen=True, kw_only=True):
     last_seq: int
 
     def blocks(self) -> list[Block]:
-        return [event_table(self.events)]
+        return event_blocks(self.events)
 
 
 @verb(
@@ -56,7 +56,7 @@ def journal(
     return answer.capped((len(events), total, "events")).then(step, "See what came after")
 
 
-def event_table(events: list[Event], title: str = "") -> Table:
+def event_blocks(events: list[Event], title: str = "") -> list[Block]:
     rows = [
         (
             event.seq,
@@ -67,4 +67,5 @@ def event_table(events: list[Event], title: str = "") -> Table:
         )
         for event in events
     ]
-    return Table(("seq", "time (UTC)", "author", "verb", "summary"), rows, title)
+    table = Table(("seq", "time (UTC)", "author", "verb", "summary"), rows, title, in_views=False)
+    return [Picture("journal", (events, title)), table]
