@@ -74,6 +74,13 @@ def test_layers_their_violations_and_one_layer_up_close(open_lab):
     assert lab.layers(scope="app/text").next_call["arguments"] == {"scope": "app"}
     assert "holds a struct" in lab.layers(node_types=["struct"]).summary
     assert lab.layers(scope="nowhere").next_call == {"tool": "layers", "arguments": {}}
+    for scoped in (lab.layers, lab.twins, lab.refactor_plan, lab.external_references):
+        for given in ("app/wbe", "web"):
+            lost = scoped(scope=given)
+            assert lost.summary == f'There is no folder or file "{given}".'
+            assert lost.next_call["arguments"] == {"scope": "app/web"}
+    with pytest.raises(Refusal, match="no folder or file"):
+        lab.layer_inspect(0, scope="app/wbe")
 
     resaved = open_lab({path: text.replace("\n", "\r\n").encode("utf-8-sig") for path, text in APP.items()})
     assert resaved.layers().links == found.links

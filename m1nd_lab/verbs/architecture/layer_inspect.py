@@ -16,6 +16,7 @@ from m1nd_lab.verbs.architecture.layers import Violation, violation_of
 from m1nd_lab.verbs.arguments import PathRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
+from m1nd_lab.verbs.scopes import empty_scope
 
 
 class Member(Unit, frozen=True):
@@ -34,6 +35,10 @@ class LayerHealth(Record, frozen=True):
     coupling_up: float | None
     coupling_down: float | None
     violation_density: float | None
+
+    def blocks(self) -> list[Block]:
+        shares = zip(("uses within it", "upward", "downward", "violating"), astuple(self), strict=True)
+        return [] if self.cohesion is None else [Facts({words: f"{share:.0%}" for words, share in shares})]
 
 
 class InspectedLayer(Answer, frozen=True, kw_only=True):
@@ -78,7 +83,7 @@ class InspectedLayer(Answer, frozen=True, kw_only=True):
         ]
         inner = [self._row(link) for link in self.intra_layer_edges if not link.is_violation]
         return [
-            Facts({name.replace("_", " "): value for name, value in self.layer_health.to_dict().items()}),
+            *self.layer_health.blocks(),
             *([ArchitectureMap(rows, links, with_matrix=False).picture()] if links else []),
             Table(("unit", "files", "up", "down", "sideways", "used"), cells, "Lines that link each unit"),
             Listing([violation.row(self.root) for violation in self.violations], "Violations"),
@@ -112,6 +117,9 @@ def layer_inspect(
         include_edges: Whether to return the layer's links.
         top_k: The most units, violations and inner links to return.
     """
+    if empty := empty_scope(context, scope):
+        step = call("layers", scope=empty.meant)
+        raise Refusal("invalid_params", empty.reason, f"{empty.hint}.", step, levels=[])
     found = layered(context, scope)
     layering = found.layering
     levels = [units for units in (*layering.layers, layering.utilities) if units]
@@ -132,9 +140,10 @@ def layer_inspect(
     others = dict.fromkeys(unit for link in outer for unit in (link.source, link.target) if unit not in own)
     against = [link for link in layering.violations if link.source in own]
     name, files = found.layer_name(level), sum(found.units[unit].file_count for unit in units)
+    held = f"{counted(len(units), 'unit')} with " * (files > len(units)) + counted(files, "file")
     answer = InspectedLayer(
-        summary=f"Level {level} ({name}) of {found.root or 'the project'} holds {counted(len(units), 'unit')} with "
-        f"{counted(files, 'file')}, and starts {counted(len(against), 'violation')}.",
+        summary=f"Level {level} ({name}) of {found.root or 'the project'} holds {held}, "
+        f"and starts {counted(len(against), 'violation') if against else 'no violation'}.",
         root=found.root,
         level=level,
         name=name,

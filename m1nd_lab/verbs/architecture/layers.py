@@ -8,13 +8,22 @@ from m1nd_lab.analysis.packages import Link
 from m1nd_lab.refusal import Call, call
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
-from m1nd_lab.text.blocks import Block, Listing, Prose, Row
+from m1nd_lab.text.blocks import Block, Listing, Prose, Row, Status
 from m1nd_lab.text.maps import ArchitectureMap, MapLink, MapRow
 from m1nd_lab.text.wording import counted
-from m1nd_lab.verbs.architecture.layered import FEWEST_NODES, MOST_LAYERS, MOST_LINKS, Layered, Unit, layered, weakness
+from m1nd_lab.verbs.architecture.layered import (
+    FEWEST_NODES,
+    MOST_LAYERS,
+    MOST_LINKS,
+    Layered,
+    Unit,
+    layered,
+    weakness,
+)
 from m1nd_lab.verbs.arguments import NodeTypes, PathRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
+from m1nd_lab.verbs.scopes import empty_scope
 
 Naming = Literal["auto", "path_prefix", "pagerank"]
 Severity = Literal["high", "medium", "low"]
@@ -52,8 +61,9 @@ class Violation(Record, frozen=True):
 
     def row(self, root: str) -> Row:
         title = f"{self.source.removeprefix(root)} uses {self.target.removeprefix(root)}"
-        note = f"{self.severity}, {self.violation_type}; {self.explanation.removeprefix(title + ' on ')}"
-        return Row(title, self.file_path, self.line, f"file::{self.file_path}", note, self.text)
+        note = f"{self.violation_type}; {self.explanation.removeprefix(title + ' on ')}"
+        status = Status(self.severity, "plain" if self.severity == "low" else None)
+        return Row(title, self.file_path, self.line, f"file::{self.file_path}", note, self.text, status=status)
 
 
 class LayerTotals(Record, frozen=True):
@@ -121,7 +131,7 @@ class Layers(Answer, frozen=True, kw_only=True):
         if level is None:
             return MapRow(name, boxes, apart=apart)
         inspect = None if self.settings else call("layer_inspect", level=level, scope=self.scope)
-        return MapRow(name, boxes, f"level {level}", apart, inspect)
+        return MapRow(name, boxes, "set apart" if apart else f"level {level}", apart, inspect)
 
     def _opening(self, scope: str) -> Call:
         return call("layers", scope=scope, **self.settings)
@@ -176,6 +186,8 @@ def layers(
     defaults = {parameter.name: parameter.default for parameter in context.verb.parameters}
     settings = {name: context.arguments[name] for name in _SHAPING if context.arguments[name] != defaults[name]}
     answer = layers_answer(found, naming_strategy, violation_limit * include_violations, settings)
+    if empty := empty_scope(context, scope):
+        return empty.explained(context, answer)
     if not found.layering.links:
         if node_types:
             return answer.then(context.retry(node_types=None), "Count every kind", "blocked")
@@ -288,12 +300,13 @@ def _summary(found: Layered, totals: LayerTotals, kinds: Sequence[str] | None) -
         counted(count, noun) for noun, count in (("package", packages), ("file", totals.units - packages)) if count
     ]
     shape = f"{where} has {' and '.join(parts)} in {counted(totals.layers, 'layer')}"
+    shape += " plus utilities" * bool(found.layering.utilities)
     if not totals.has_cycles:
         return f"{shape}, and no cycle."
     downward = min(0.99, totals.layer_separation_score or 0)  # With a cycle, it must not round to all.
     firm = sum(bool(link.firm) for link in found.layering.violations)
     return (
         f"{shape}. {downward:.0%} of the dependency weight leads down; "
-        f"cycles among {totals.units_on_cycles:,} of them come from {counted(totals.violations, 'link')}"
+        f"cycles among {totals.units_on_cycles:,} parts come from {counted(totals.violations, 'link')}"
         f"{weakness(firm, totals.violations)}."
     )

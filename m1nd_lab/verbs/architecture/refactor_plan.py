@@ -21,6 +21,7 @@ from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
 from m1nd_lab.verbs.editing.transplant import rehearse
 from m1nd_lab.verbs.rows import LanguageCoverage, NodeRow, coverage_rows, node_fields
+from m1nd_lab.verbs.scopes import empty_scope
 
 _MOST_REHEARSALS = 6
 _NODES_REHEARSED = 30_000  # A rehearsal relinks the graph, so a large project gets fewer, down to one.
@@ -127,7 +128,7 @@ def refactor_plan(
         proposals
     )
     answer = RefactorPlan(
-        summary=_summary(found, f" under {prefix}" if prefix else ""),
+        summary=_summary(found, f" in {prefix.rstrip('/')}" if prefix else ""),
         candidates=candidates,
         graph_modularity=found.modularity,
         present_modularity=found.present_modularity,
@@ -135,6 +136,8 @@ def refactor_plan(
         coverage=[row for row in coverage if row.level != "text"],
         what_is_missing=[*gaps, *context.history.gaps],
     ).capped((len(candidates), len(found.proposals), "proposals"))
+    if empty := empty_scope(context, scope):
+        return empty.explained(context, answer)
     if step := next((step for candidate in candidates for step in candidate.transplant_calls), None):
         return answer.then(step, "Preview the first move", "triaging")
     if proposals:
@@ -149,8 +152,8 @@ def _summary(found: Regrouping, where: str) -> str:
     if found.modularity is None:
         return f"Nothing to regroup: of {among}, none uses another in its folder."
     if not found.proposals:
-        return f"No split beats the present files of {among}."
-    return f"{counted(len(found.proposals), 'regrouping')} would beat the present files of {among}."
+        return f"Among {among}, no split beats the present files."
+    return f"Among {among}, {counted(len(found.proposals), 'regrouping')} would beat the present files."
 
 
 def _with_calls(context: Context, units: Units, proposals: list[Proposal]) -> list[Candidate]:

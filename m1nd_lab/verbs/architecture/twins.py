@@ -15,6 +15,7 @@ from m1nd_lab.text.wording import clipped, counted, label_of
 from m1nd_lab.verbs.arguments import NodeTypes, PathRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
+from m1nd_lab.verbs.scopes import empty_scope
 
 _SHAPES = Derivation("Reading syntax trees", shape_of, Shape)
 _PAIRS_WITH_SOURCE = 12
@@ -109,7 +110,7 @@ def twins(
     ]
     noun = "function" if kinds == ["function"] else "node"
     answer = Twins(
-        summary=_summary(context, found, noun, f" under {prefix}" if prefix else "", similarity_threshold),
+        summary=_summary(context, found, noun, f" in {prefix.rstrip('/')}" if prefix else "", similarity_threshold),
         pairs=pairs,
         total_pairs=found.pairs,
         total_groups=found.groups,
@@ -118,6 +119,8 @@ def twins(
         best_below_threshold=found.nearest.similarity if found.nearest else None,
         what_is_missing=_gaps(context, paths, shapes, found),
     ).capped((len(pairs), found.pairs, f"pairs, at most {PAIRS_PER_GROUP} of a group"))
+    if empty := empty_scope(context, scope):
+        return empty.explained(context, answer)
     if pairs:
         step = call("impact", node_id=pairs[0].node_b_id)
         return answer.then(step, "See what uses the first copy, before merging it", "triaging")

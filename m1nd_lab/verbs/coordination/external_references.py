@@ -14,6 +14,7 @@ from m1nd_lab.text.wording import clipped, counted
 from m1nd_lab.verbs.arguments import PathRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
+from m1nd_lab.verbs.scopes import empty_scope
 
 Confidence = Literal["high", "medium", "low"]
 
@@ -38,7 +39,7 @@ class ExternalReference(Record, frozen=True):
     def row(self) -> Row:
         state = {True: "exists", False: "is absent here", None: "is of another system"}[self.exists]
         tags, code = (
-            [self.evidence_type.replace("_", " "), self.confidence],
+            [self.evidence_type.replace("_", " "), f"{self.confidence} confidence"],
             Code(self.file_path, self.line, [self.text]),
         )
         return Row(
@@ -74,7 +75,7 @@ def external_references(context: Context, *, scope: PathRef | None = None) -> Ex
     found, paths = references_under(context, context.scope(scope))
     absent, scanned = sum(one.exists is False for one in found), counted(len(paths), "file")
     answer = ExternalReferences(
-        summary=f"{counted(len(found), 'reference')} to paths outside the roots in {scanned}; {absent:,} absent here."
+        summary=f"{counted(len(found), 'reference')} outside the roots, {absent:,} absent here; {scanned} read."
         if found
         else f"None of {scanned} points outside the roots.",
         results=found[:_MOST_RESULTS],
@@ -82,6 +83,8 @@ def external_references(context: Context, *, scope: PathRef | None = None) -> Ex
         files_scanned=len(paths),
         what_is_missing=["A relative path in code is taken from its file's folder, and computed paths are not seen."],
     ).capped((min(len(found), _MOST_RESULTS), len(found), "references"))
+    if empty := empty_scope(context, scope):
+        return empty.explained(context, answer)
     if not found:
         return answer.then(call("health"), "See the loaded roots")
     step = call("view", file_path=found[0].file_path, offset=max(0, found[0].line - 6), limit=15)
