@@ -224,6 +224,26 @@ def test_receipts_go_stale_with_their_block(shop):
     assert "boundary_version 1, which is now 2" in standing()[2]
 
 
+def test_free_fields_are_kept_shown_and_never_taken_as_checked(shop, tmp_path):
+    given = json.loads(seed(shop=["shop/**"], tests=["tests/**"]))
+    first, second = given["blocks"]
+    first |= {"state": "candidate", "sockets": {"inputs": ["orders"]}, "layout": {"x": 1}}
+    second |= {"state": "candidate", "sockets": {"inputs": ["orders", {"name": "<carts>", "port": 1}]}}
+    first["receipt_contract"] = {"required": [{"type": "review", "stales_on": ["new_dependency"]}, "test"]}
+    shop.system_blocks_seed_import(seed_json=json.dumps(given))
+    merged = shop.candidate_edit(1, [{"op": "merge", "into": "shop", "block_ids": ["tests"]}])
+    assert merged.store.blocks[0].layout == {"x": 1}
+    assert "Takes orders, &lt;carts&gt;." in merged.save(tmp_path / "map.html").read_text()
+
+    receipt = {"type": "review", "emitter": {"kind": "ci", "id": "ci"}, "validity": {"stales_on": ["release"]}}
+    receipt |= {"scope": shop.receipt_recompute().proofs[0].scope}
+    shop.receipt_import(2, "shop", receipt | {"evidence": {"artifact_hash": "a", "evidence_refs": ["log"]}})
+    judged = shop.receipt_recompute()
+    assert "(new_dependency, release)" in judged.what_is_missing[-1]
+    page = judged.save(tmp_path / "proof.html").read_text()
+    assert "boundary_version" in str(judged) and "boundary_version" not in page and "still needs" in page
+
+
 def test_the_owner_names_and_ratifies_by_clicks_and_other_verbs_heed_the_map(shop):
     pane = Pane(shop._engine, "p", "skeleton_candidate", shop.skeleton_candidate()._answer)
 

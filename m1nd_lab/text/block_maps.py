@@ -21,6 +21,7 @@ class BlockRow(Record, frozen=True):
     member_count: int
     graph_cohesion: float | None
     largest_files: list[str] = []
+    sockets: str = ""
 
 
 class Tier(Record, frozen=True):

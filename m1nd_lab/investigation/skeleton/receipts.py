@@ -46,6 +46,14 @@ def why_stale(receipt: Receipt, scope: Scope, content_hash: str, now: datetime) 
     return None if receipt.content_hash == content_hash else "a file of the block has been edited"
 
 
+def own_conditions(block: SystemBlock) -> set[str]:
+    """The free words of `stales_on`, in the block's contract and in its receipts."""
+    contract = block.receipt_contract
+    entries = [entry for entry in (*contract.required, *contract.optional) if isinstance(entry, Requirement)]
+    lists = [entry.stales_on for entry in entries] + [receipt.validity.stales_on for receipt in block.receipts]
+    return {condition for conditions in lists for condition in conditions}
+
+
 def ended(receipt: Receipt) -> datetime:
     """A receipt without a time counts as older than any with one."""
     return _time(receipt.evidence.ended_at, "evidence.ended_at") or datetime.min.replace(tzinfo=UTC)

@@ -3,6 +3,7 @@
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta
+from msgspec.structs import astuple
 
 from m1nd_lab.store.record import Record
 
@@ -36,6 +37,10 @@ class Sockets(Strict, frozen=True):
     inputs: list[Any] = []
     outputs: list[Any] = []
     external: list[Any] = []
+
+    def joined(self, other: "Sockets") -> "Sockets":
+        sides = zip(astuple(self), astuple(other), strict=True)
+        return Sockets(*([*own, *(socket for socket in more if socket not in own)] for own, more in sides))
 
 
 class Requirement(Strict, frozen=True):

@@ -1,6 +1,7 @@
 """The operations on a candidate map. Each raises ValueError with the reason if it cannot be done."""
 
 from collections.abc import Mapping, Set
+from functools import reduce
 from typing import Annotated, Any
 
 import msgspec
@@ -17,6 +18,7 @@ from m1nd_lab.investigation.skeleton.records import (
     MemberRole,
     Pattern,
     Purpose,
+    Sockets,
     Strict,
     SystemBlock,
 )
@@ -141,7 +143,9 @@ class Draft:
             raise ValueError("block_ids names no other block")
         members = {member.path: member for block in (into, *others) for member in block.membership}
         receipts = [receipt for block in (into, *others) for receipt in block.receipts]
-        self._blocks[into.block_id] = replace(into, membership=list(members.values()), receipts=receipts)
+        sockets = reduce(Sockets.joined, (other.sockets for other in others), into.sockets)
+        membership = list(members.values())
+        self._blocks[into.block_id] = replace(into, membership=membership, receipts=receipts, sockets=sockets)
         for other in others:
             del self._blocks[other.block_id]
 

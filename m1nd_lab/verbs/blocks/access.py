@@ -3,15 +3,17 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from dataclasses import replace as with_fields
+from datetime import UTC, datetime
 from typing import Annotated, Any
 
 import msgspec
 from pydantic import Field
 
 from m1nd_lab.investigation.authority import Floor, Need
+from m1nd_lab.investigation.callers import signed
 from m1nd_lab.investigation.skeleton.keeping import Baselines
 from m1nd_lab.investigation.skeleton.membership import hash_of
-from m1nd_lab.investigation.skeleton.records import MOST_BLOCKS, BlockStore, SystemBlock
+from m1nd_lab.investigation.skeleton.records import MOST_BLOCKS, BlockStore, Lease, SystemBlock
 from m1nd_lab.refusal import Call, Refusal, call
 from m1nd_lab.source.file_sets import FileSet
 from m1nd_lab.source.listing import list_files
@@ -102,3 +104,7 @@ def blocks_named(store: BlockStore, block_ids: Sequence[str]) -> list[SystemBloc
 
 def names_of(blocks: Sequence[SystemBlock]) -> str:
     return clipped(", ".join(block.name for block in blocks), 400)
+
+
+def curation(lease: Lease) -> str:
+    return f"{signed(lease)} curates the map until {datetime.fromtimestamp(lease.until, UTC):%d %b, %H:%M} UTC."

@@ -8,8 +8,9 @@ from m1nd_lab.analysis.clustering import product_lines
 from m1nd_lab.analysis.layering import layering_of
 from m1nd_lab.analysis.packages import links_between
 from m1nd_lab.investigation.skeleton.membership import files_of
-from m1nd_lab.investigation.skeleton.records import SystemBlock
+from m1nd_lab.investigation.skeleton.records import Sockets, SystemBlock
 from m1nd_lab.text.block_maps import BlockRow, Chart, Tier
+from m1nd_lab.text.wording import clipped
 from m1nd_lab.verbs.architecture.layered import MOST_LAYERS, MOST_LINKS, dependencies_in, map_link
 from m1nd_lab.verbs.blocks.access import repository_files
 from m1nd_lab.verbs.context import Context
@@ -49,9 +50,22 @@ def chart_of(context: Context, blocks: Sequence[SystemBlock], version: int, *, i
     against = {(link.source, link.target) for link in layering.violations}
     drawn = [map_link(link, _AGAINST * ((link.source, link.target) in against)) for link in links[:MOST_LINKS]]
 
-    def shown(row: BlockRow) -> BlockRow:
+    def shown(row: BlockRow, block: SystemBlock) -> BlockRow:
         largest = sorted(held.get(row.block_id, ()), key=lambda path: (-lines.get(path, 0), -graph[path].line_count))
-        return replace(row, largest_files=largest[:_FILES_SHOWN], is_editable=row.is_editable and is_stored)
+        row = replace(row, largest_files=largest[:_FILES_SHOWN], sockets=_in_words(block.sockets))
+        return replace(row, is_editable=row.is_editable and is_stored)
 
-    rows = list(map(shown, rows_of(context, blocks)))
+    rows = list(map(shown, rows_of(context, blocks), blocks))
     return Chart(version, rows, tiers, [replace(link, lines=link.lines[:_LINES_SHOWN]) for link in drawn])
+
+
+def _in_words(sockets: Sockets) -> str:
+    """A socket may be any JSON. An object is called by its `name`, or else by its values."""
+
+    def name(socket: object) -> str:
+        if isinstance(socket, dict):
+            return str(socket.get("name") or " ".join(map(str, socket.values())))
+        return str(socket)
+
+    sides = ("Takes", sockets.inputs), ("Gives", sockets.outputs), ("Reaches out to", sockets.external)
+    return " ".join(f"{verb} {clipped(', '.join(map(name, side)), 120)}." for verb, side in sides if side)

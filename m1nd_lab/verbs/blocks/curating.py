@@ -26,6 +26,7 @@ from m1nd_lab.verbs.blocks.access import (
     Change,
     approval_of,
     commit,
+    curation,
     repository_files,
     stored,
 )
@@ -121,7 +122,7 @@ def candidate_edit(
     change = commit(context, _reshaping)
     store, was = change.after, change.before.blocks if change.before else []
     answer = Reshaped(
-        summary=f"Applied {counted(len(ops), 'op')}. {standing(store)}",
+        summary=f"Applied {counted(len(ops), 'edit')}. {standing(store)}",
         store_version=store.store_version,
         block_count=len(store.blocks),
         overview=rows_of(context, [block for block in store.blocks if block not in was]),
@@ -139,8 +140,7 @@ def _next_lease(context: Context, held: Lease | None) -> Lease | None:
     if held and is_others and not (caller.is_owner and action == "release"):
         holder, until = signed(held), timestamp(held.until)
         hint = "Wait, or agree with them. The lease blocks no edit."
-        reason = f"{holder} curates the map until {until}."
-        raise Refusal("lease_held", reason, hint, SNAPSHOT, curating_by=holder, curating_until=until)
+        raise Refusal("lease_held", curation(held), hint, SNAPSHOT, curating_by=holder, curating_until=until)
     if action == "refresh" and not held:
         raise Refusal(
             "invalid_params", "You hold no lease to refresh.", "Acquire one.", context.retry(action="acquire")
@@ -185,7 +185,7 @@ def candidate_lease(
         answer = Leased(summary="Nobody curates the map now.", state=state, curating_by=None, curating_until=None)
     else:
         answer = Leased(
-            summary=f"{signed(lease)} curates the map until {timestamp(lease.until)}.",
+            summary=curation(lease),
             state="acquired" if action == "acquire" else "refreshed",
             curating_by=lease.author,
             curating_until=timestamp(lease.until),

@@ -47,6 +47,8 @@ _Mapped = TypeVar("_Mapped", bound=Mapped)
 
 def standing(store: BlockStore) -> str:
     states = Counter(block.state for block in store.blocks)
+    if len(states) == 1:
+        return f"Version {store.store_version} has {counted(len(store.blocks), f'{store.blocks[0].state} block')}."
     tally = ", ".join(f"{count} {state}" for state, count in states.most_common())
     return f"Version {store.store_version} has {counted(len(store.blocks), 'block')}{': ' * bool(tally)}{tally}."
 

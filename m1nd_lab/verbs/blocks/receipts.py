@@ -16,6 +16,7 @@ from m1nd_lab.investigation.skeleton.receipts import (
     ended,
     has_failed,
     lacking_types,
+    own_conditions,
     scope_difference,
     why_stale,
 )
@@ -30,8 +31,8 @@ from m1nd_lab.investigation.skeleton.records import (
 from m1nd_lab.refusal import Refusal, call
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
-from m1nd_lab.text.blocks import Block, Facts, Table
-from m1nd_lab.text.wording import clipped, counted
+from m1nd_lab.text.blocks import Block, Facts, Listing, Row, Status, Table, Tone
+from m1nd_lab.text.wording import clipped, counted, spaced
 from m1nd_lab.verbs.arguments import ONE_OR_MORE, Seq
 from m1nd_lab.verbs.blocks.access import (
     SNAPSHOT,
@@ -51,6 +52,14 @@ from m1nd_lab.verbs.reading.access import fingerprint
 _Text = Annotated[str, Field(max_length=4000)]
 _Texts = Annotated[list[_Text], Field(max_length=50), ONE_OR_MORE]
 _Version = Annotated[int, Field(ge=0, le=2**53)]
+_TONES: dict[str, Tone] = {
+    "proven": "good",
+    "incomplete": "warn",
+    "failing": "bad",
+    "unproven": "plain",
+    "fresh": "good",
+    "stale": "warn",
+}
 
 
 class GivenEmitter(Fields):
@@ -109,6 +118,12 @@ class Judged(Record, frozen=True):
     reason: str | None
     exit_status: int | None
 
+    def row(self) -> Row:
+        has_failed = self.status == "fresh" and bool(self.exit_status)
+        status = Status("failed", "bad") if has_failed else Status(self.status, _TONES[self.status])
+        note = f"{self.type} by {self.emitter}" + f", exit status {self.exit_status}" * bool(self.exit_status)
+        return Row(self.block_id, note=note + f"; {spaced(self.reason or '')}" * bool(self.reason), status=status)
+
 
 class Proof(Record, frozen=True):
     """`scope` is what a receipt that is earned now must quote."""
@@ -119,6 +134,11 @@ class Proof(Record, frozen=True):
     stale: int
     lacking: list[ReceiptType]
     scope: Scope
+
+    def cells(self) -> tuple[str, ...]:
+        counts = [f"{count} {word}" for word, count in (("fresh", self.fresh), ("stale", self.stale)) if count]
+        status = Status(self.status, _TONES[self.status])
+        return self.block_id, status, ", ".join(counts) or "none", ", ".join(self.lacking)
 
 
 class Recomputed(Answer, frozen=True, kw_only=True):
@@ -135,10 +155,14 @@ class Recomputed(Answer, frozen=True, kw_only=True):
             for p in self.proofs
         ]
         receipts = [(r.block_id, r.type, r.emitter, r.exit_status, r.status, r.reason) for r in self.receipts]
+        scope = [Facts({"resolution_hash": proof.scope.resolution_hash}, in_views=False) for proof in self.proofs]
+        # Agents get the fields that a new receipt must quote, by their names.
         return [
-            Table(("block_id", "status", "lacks", "boundary_version", "contract_version"), proofs),
-            *([Facts({"resolution_hash": self.proofs[0].scope.resolution_hash})] if len(proofs) == 1 else []),
-            *([Table(("block_id", "type", "from", "exit", "status", "why"), receipts, "Receipts")] if receipts else []),
+            Table(("block_id", "status", "lacks", "boundary_version", "contract_version"), proofs, in_views=False),
+            *(scope if len(scope) == 1 else []),
+            Table(("block_id", "type", "from", "exit", "status", "why"), receipts, "Receipts", in_views=False),
+            Table(("block", "status", "receipts", "still needs"), [p.cells() for p in self.proofs], in_text=False),
+            Listing([receipt.row() for receipt in self.receipts], "Receipts", in_text=False),
         ]
 
 
@@ -218,7 +242,7 @@ def receipt_import(
     (block,), version = blocks_named(change.after, [block_id]), change.after.store_version
     done = "Already attached" if change.after is change.before else f"Attached a {receipt.type} receipt"
     return ReceiptImported(
-        summary=f"{done} to {block.name}, which has {len(block.receipts)}. The store is at version {version}.",
+        summary=f"{done} to {block.name}, which has {len(block.receipts)} in all. The store is at version {version}.",
         block_id=block_id,
         receipt_count=len(block.receipts),
         store_version=version,
@@ -262,13 +286,18 @@ def receipt_recompute(context: Context, *, block_id: BlockId | None = None) -> R
     fresh, stale = sum(proof.fresh for proof in proofs), sum(proof.stale for proof in proofs)
     proven = sum(proof.status == "proven" for proof in proofs)
     told = f"{counted(fresh, 'receipt')} fresh, {stale} stale" if fresh + stale else "none has a receipt"
+    gaps = ["Evidence is as it was reported; nothing was run."] * bool(fresh)
+    holding = (block for block, (proof, _) in zip(blocks, judged, strict=True) if proof.fresh)
+    if conditions := sorted({condition for block in holding for condition in own_conditions(block)}):
+        named = clipped(", ".join(conditions), 120)
+        gaps.append(f"Only versions, expiry and the block's files are checked, whatever stales_on names ({named}).")
     answer = Recomputed(
         summary=f"{proven} of {counted(len(proofs), 'block')} proven at version {store.store_version}: {told}.",
         store_version=store.store_version,
         evaluated_at=timestamp(now.timestamp()),
         receipts=[row for _, rows in judged for row in rows],
         proofs=proofs,
-        what_is_missing=["Evidence is as it was reported; nothing was run."] * bool(fresh),
+        what_is_missing=gaps,
     )
     if proven == len(proofs):
         return answer.then(SNAPSHOT, "See the map", "proving")

@@ -10,7 +10,7 @@ from m1nd_lab.refusal import Refusal, call
 from m1nd_lab.source.file_sets import FileSet
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
-from m1nd_lab.text.blocks import Block, Listing, Row
+from m1nd_lab.text.blocks import Block, Listing, Row, Status
 from m1nd_lab.text.wording import counted
 from m1nd_lab.verbs.arguments import ONE_OR_MORE, PathRef, Seq
 from m1nd_lab.verbs.blocks.access import SNAPSHOT, Change, approval_of, commit, repository_files, stored
@@ -38,7 +38,9 @@ class Movement(Record, frozen=True):
             for name, total in self.totals.items()
             if total
         ]
-        return Row(self.block_id, note=f"{self.state}, boundary {self.boundary_version}", words="; ".join(lists))
+        status = Status(self.state, "warn" if self.state == "drifted" else "plain")
+        note = f"{'; '.join(lists)} (boundary {self.boundary_version})"
+        return Row(self.block_id, note=note, status=status)
 
 
 class Reconciled(Answer, frozen=True, kw_only=True):
@@ -52,7 +54,8 @@ class Reconciled(Answer, frozen=True, kw_only=True):
     unmapped_total: int
 
     def blocks(self) -> list[Block]:
-        unmapped = Listing([Row("", path) for path in self.unmapped], f"In no block ({self.unmapped_total:,})")
+        rows = [Row("", path) for path in self.unmapped]
+        unmapped = Listing(rows, f"In no block ({self.unmapped_total:,})", folded=bool(self.changes))
         return [Listing([change.row() for change in self.changes]), unmapped]
 
 

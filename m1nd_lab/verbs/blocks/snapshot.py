@@ -1,11 +1,9 @@
 from typing import Literal
 
-from m1nd_lab.investigation.callers import signed
-from m1nd_lab.investigation.journal import timestamp
 from m1nd_lab.investigation.skeleton.records import BlockStore
 from m1nd_lab.refusal import call
 from m1nd_lab.store.record import Record
-from m1nd_lab.verbs.blocks.access import project_root, repository_files
+from m1nd_lab.verbs.blocks.access import curation, project_root, repository_files
 from m1nd_lab.verbs.blocks.charting import chart_of, rows_of
 from m1nd_lab.verbs.blocks.overview import Mapped, gaps_of, led_on, standing
 from m1nd_lab.verbs.context import Context
@@ -57,7 +55,7 @@ def system_blocks_snapshot(context: Context) -> MapSnapshot:
     coherence, lease = coherence_of(context, store), context.engine.skeletons.lease()
     summary = standing(store) + " A proposed revision lies beside it." * bool(store.candidate_revision)
     answer = MapSnapshot(
-        summary=summary + (f" {signed(lease)} curates it until {timestamp(lease.until)}." if lease else ""),
+        summary=summary + (f" {curation(lease)}" if lease else ""),
         present=True,
         store_version=store.store_version,
         block_count=len(store.blocks),
