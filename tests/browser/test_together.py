@@ -52,7 +52,7 @@ def test_the_person_watches_writes_to_and_decides_for_two_agents(console, root):
         writer.call("note", note_id=message["note_id"], text="Yes, in rate.")
         open_tab(console, "Board")
         expect(console.locator(".m1-entry")).to_contain_text("Yes, in rate.")
-        console.get_by_role("button", name="Answered").click()
+        console.get_by_role("button", name="Mark answered").click()
         expect(console.locator(".m1-entry .m1-state")).to_have_text("answered")
 
         # A promotion waits for a click, whatever the agent calls itself.

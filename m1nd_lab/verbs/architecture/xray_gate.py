@@ -125,7 +125,7 @@ def xray_gate(
         gaps.append("manifest_ratified was not used, since it holds only for an inline manifest.")
     name = found.qualname if found.parent >= 0 else found.file_path
     answer = Gated(
-        summary=f"{verdict}: {name if name == module else f'{name} in {module}'}; {reason}",
+        summary=f"{verdict.capitalize()}: {name if name == module else f'{name} in {module}'}; {reason}",
         verdict=verdict,
         node_id=found.id,
         node_module=module,

@@ -72,7 +72,7 @@ def _tagging(context: Context) -> Tagging:
             raise Refusal("limit_reached", reason, "Remove some first.", call("xray_ledger"))
         doing = _DOING[op].format(clipped(", ".join(tags), 200) or "nothing")
         changed = counted(sum(change.before != change.after for change in selected), "node")
-        return Tagging(f"{doing} {changed}" + (f" in {prefix}" if prefix else ""), selected)
+        return Tagging(f"{doing} {changed}" + (f" in {prefix.rstrip('/')}" if prefix else ""), selected)
 
     return context.once(_tagging, plan)
 

@@ -11,8 +11,9 @@ from m1nd_lab.investigation.watching.daemon import Trigger, Watch
 from m1nd_lab.refusal import Refusal, call
 from m1nd_lab.source.git import run_git
 from m1nd_lab.text.answer import Answer
-from m1nd_lab.text.blocks import Block, Facts, Listing, Row
-from m1nd_lab.text.wording import clipped, counted, quoted
+from m1nd_lab.text.blocks import Block, Listing, Prose, Row
+from m1nd_lab.text.watches import watched
+from m1nd_lab.text.wording import clipped, counted, quoted, spaced
 from m1nd_lab.verbs.arguments import ONE_OR_MORE, PathRef
 from m1nd_lab.verbs.compared import tally
 from m1nd_lab.verbs.context import Context
@@ -32,7 +33,7 @@ class DaemonStarted(Answer, frozen=True, kw_only=True):
     git_root: str | None
 
     def blocks(self) -> list[Block]:
-        return [Facts({"folders": ", ".join(self.watch_paths), "backend": self.watch_backend})]
+        return [Prose(watched(self.watch_paths, self.watch_backend))]
 
 
 class DaemonStopped(Answer, frozen=True, kw_only=True):
@@ -60,11 +61,9 @@ class DaemonStatus(Answer, frozen=True, kw_only=True):
     deferred_reason: str | None
 
     def blocks(self) -> list[Block]:
-        facts = {
-            "folders": ", ".join(self.watch_paths), "backend": self.watch_backend, "ticks": self.tick_count,
-            "last trigger": self.last_tick_trigger, "generation": self.graph_generation,
-        }  # fmt: skip
-        return [Facts(facts)] if self.active else []
+        cause = f" (last trigger: {spaced(self.last_tick_trigger)})" if self.last_tick_trigger else ""
+        ticks = f"{counted(self.tick_count, 'tick')} so far{cause}."
+        return [Prose(f"{watched(self.watch_paths, self.watch_backend)} {ticks}")] if self.active else []
 
 
 class Ticked(Answer, frozen=True, kw_only=True):
@@ -85,7 +84,7 @@ class Ticked(Answer, frozen=True, kw_only=True):
     def blocks(self) -> list[Block]:
         rows = [Row("", path) for path in self.ingested_files]
         rows += [Row("", path, note="deleted") for path in self.deleted_files]
-        return [*alert_blocks(self.alerts), Listing(rows, "Files")]
+        return [*alert_blocks(self.alerts), Listing(rows, "Files", shown_title="Files that changed")]
 
 
 def _always(effect: str) -> Approval:

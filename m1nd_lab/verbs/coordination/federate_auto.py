@@ -23,7 +23,7 @@ from m1nd_lab.source.git import submodule_paths
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Listing, Row
-from m1nd_lab.text.wording import counted
+from m1nd_lab.text.wording import counted, spaced
 from m1nd_lab.verbs.arguments import PathRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.coordination.external_references import references_under
@@ -46,8 +46,8 @@ class Discovered(Record, frozen=True):
     source_files: list[str]
 
     def row(self) -> Row:
-        note = f"{self.repo_root}, by {' and '.join(self.evidence_types)} in {', '.join(self.source_files[:3])}"
-        return Row(self.namespace, note=note, score=self.confidence)
+        evidence = f"by {spaced(' and '.join(self.evidence_types))} in {', '.join(self.source_files[:3])}"
+        return Row(self.namespace, note=f"{self.repo_root}, {evidence}", score=self.confidence)
 
 
 class SkippedPath(Record, frozen=True):

@@ -12,7 +12,7 @@ from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Code, Drawing, Listing, Row, Table
 from m1nd_lab.text.facing import Facing, Side, facing_blocks
-from m1nd_lab.text.wording import clipped, counted, label_of, place_of
+from m1nd_lab.text.wording import clipped, counted, label_of, place_of, spaced
 from m1nd_lab.verbs.context import Context
 
 _LONGEST_QUOTE = 160
@@ -57,10 +57,12 @@ class CrossEdge(Record, frozen=True):
 
     def facing(self) -> Facing:
         user, provider = self.source_evidence, self.target_evidence
+        is_file = self.target_node == f"file::{provider.file_path}" and provider.file_path.endswith(self.subject)
+        subject = "/".join(provider.file_path.split("/")[-2:]) if is_file else self.subject
         return Facing(
             f"{self.edge_type} {self.subject}: {user.file_path}:{user.line} -> {provider.file_path}:{provider.line}",
-            f"{label_of(self.source_node)} uses {self.subject}",
-            self.edge_type.replace("_", " "),
+            f"{label_of(self.source_node)} uses {subject}",
+            spaced(self.edge_type),
             user.side(self.source_repo, self.source_node),
             [provider.side(self.target_repo, self.target_node)],
         )
@@ -87,10 +89,10 @@ class Federated(Answer, frozen=True, kw_only=True):
 
     def blocks(self) -> list[Block]:
         repos = [(r.name, r.path_prefix or "(none)", r.node_count, r.edge_count) for r in self.repos_ingested]
-        links = [(c.source_repo, c.target_repo, c.edge_type, c.count) for c in self.link_counts]
+        links = [(c.source_repo, c.target_repo, spaced(c.edge_type), c.count) for c in self.link_counts]
         return [
             Table(("repository", "path prefix", "nodes", "edges"), repos),
-            Table(("from", "to", "type", "links"), links),
+            Table(("from", "to", "type", "links"), links, bars="links"),
             Listing([Row(repo.name, note=repo.reason) for repo in self.skipped_repos], "Skipped"),
             Drawing(self._most_linked()),
             *facing_blocks([edge.facing() for edge in self.cross_repo_edges]),

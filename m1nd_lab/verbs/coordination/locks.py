@@ -11,7 +11,7 @@ from m1nd_lab.analysis.regions import Region, grown
 from m1nd_lab.investigation.locks import MOST_LOCKS, Lock, Scope, Strategy, node_keys
 from m1nd_lab.refusal import Call, Refusal, call
 from m1nd_lab.text.answer import Answer
-from m1nd_lab.text.blocks import Block, Listing, Row
+from m1nd_lab.text.blocks import Block, Table
 from m1nd_lab.text.wording import counted, label_of, quoted
 from m1nd_lab.verbs.arguments import ONE_OR_MORE, NodeRef
 from m1nd_lab.verbs.context import Context
@@ -45,7 +45,8 @@ class LockCreated(Answer, frozen=True, kw_only=True):
     files: dict[str, int]
 
     def blocks(self) -> list[Block]:
-        return [Listing([Row("", path, note=counted(count, "node")) for path, count in self.files.items()])]
+        ids = [f"file::{path}" for path in self.files]
+        return [Table(("files with the most", "nodes"), list(self.files.items()), node_ids=ids, bars="nodes")]
 
 
 class LockWatched(Answer, frozen=True, kw_only=True):

@@ -1,6 +1,7 @@
 """The verbs that keep folders of documents in step with the graph."""
 
 from collections.abc import Mapping
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated, Any, ClassVar
 
@@ -12,8 +13,9 @@ from m1nd_lab.refusal import Call, Refusal, call
 from m1nd_lab.source.roots import spelled
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
-from m1nd_lab.text.blocks import Block, Facts, Listing, Row
-from m1nd_lab.text.wording import counted
+from m1nd_lab.text.blocks import Block, Listing, Prose, Row, Status
+from m1nd_lab.text.watches import watched
+from m1nd_lab.text.wording import counted, one_line
 from m1nd_lab.verbs.arguments import ONE_OR_MORE, PathRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import Approval, verb
@@ -40,8 +42,8 @@ class WatchStarted(Answer, frozen=True, kw_only=True):
     bootstrap: Pass
 
     def blocks(self) -> list[Block]:
-        facts = {"folders": ", ".join(self.roots), "formats": ", ".join(self.formats), "watched by": self.backend}
-        return [Facts(facts), _notes(self.bootstrap.errored_paths, "Not read")]
+        only = f" It takes only the {self.formats[0]} format." if len(self.formats) == 1 else ""
+        return [Prose(watched(self.roots, self.backend) + only), _notes(self.bootstrap.errored_paths, "Not read")]
 
 
 class WatchStatus(Answer, frozen=True, kw_only=True):
@@ -66,9 +68,9 @@ class WatchStatus(Answer, frozen=True, kw_only=True):
     drift_count: int
 
     def blocks(self) -> list[Block]:
-        facts = {"folders": ", ".join(self.roots) or None, "sections": self.section_count, "error": self.last_error}
-        rows = [Row(event.path, note=event.detail or event.action) for event in self.recent_events]
-        return [Facts(facts), Listing(rows, "Latest first")]
+        said = [watched(self.roots)] * bool(self.roots)
+        said += [one_line(f"Last error: {self.last_error}")] * bool(self.last_error)
+        return [Prose("\n".join(said)), Listing(list(map(_event_row, self.recent_events)), "Latest first")]
 
 
 class WatchTick(Answer, frozen=True, kw_only=True):
@@ -101,6 +103,12 @@ class WatchStopped(Answer, frozen=True, kw_only=True):
 
     def blocks(self) -> list[Block]:
         return []
+
+
+def _event_row(event: DocumentEvent) -> Row:
+    status = Status(event.action, "bad" if event.action == "failed" else "plain")
+    when = datetime.fromtimestamp(event.at_ms / 1000, UTC).strftime("%d %b %H:%M:%S UTC")
+    return Row("", event.path, note=event.detail or "", status=status, tags=[when])
 
 
 def _need_to_start(context: Context, arguments: Mapping[str, Any]) -> Need:

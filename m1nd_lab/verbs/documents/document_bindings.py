@@ -45,7 +45,7 @@ class Binding(Record, frozen=True):
         return Facing(
             f"{self.file_path}:{self.line} {self.target_label} - {said}" + f" ({self.mentions}x)" * (self.mentions > 1),
             f"{self.target_label}: {counted(self.mentions, 'mention')}, by {self.reason.replace('_', ' ')}{doubt}",
-            self.confidence,
+            f"{self.confidence} confidence",
             self.mention.side(),
             [Side(self.target_label, self.file_path, self.line, self.target_node_id, code)],
             "warn" if self.candidates > 1 else "plain",

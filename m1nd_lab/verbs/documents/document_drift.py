@@ -57,7 +57,7 @@ class DriftFinding(Record, frozen=True):
         right += [now.side("Now" if self.was else "Could be") for now in self.now]
         return Facing(
             f"{self.mention.place} {_WORDS[self.class_]}: {self.message}",
-            self.message,
+            self.message.partition(": ")[0] if self.was and self.now else self.message,  # The sides show the rest.
             _WORDS[self.class_],
             self.mention.side(),
             right + [Side("Now", words="Nothing in the code answers to it.")] * (not self.now),

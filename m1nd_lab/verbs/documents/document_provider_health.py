@@ -6,7 +6,7 @@ from m1nd_lab.documents.universal import TEXT_TYPES
 from m1nd_lab.refusal import call
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
-from m1nd_lab.text.blocks import Block, Prose, Table
+from m1nd_lab.text.blocks import Block, Prose, Status, Table
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
 
@@ -26,7 +26,9 @@ class ProviderHealth(Answer, frozen=True, kw_only=True):
     providers: list[ProviderState]
 
     def blocks(self) -> list[Block]:
-        rows = [(p.name, p.detail, "yes" if p.available else "no") for p in self.providers]
+        rows = [
+            (p.name, p.detail, Status("yes", "good") if p.available else Status("no", "warn")) for p in self.providers
+        ]
         hints = {p.install_hint for p in self.providers if p.install_hint}
         return [Table(("provider", "reads", "usable"), rows), *(Prose(f"For {self.python}, run: {h}") for h in hints)]
 
@@ -48,7 +50,7 @@ def provider_states() -> list[ProviderState]:
     states = [ProviderState("m1nd-lab", True, "built_in", " ".join(TEXT_TYPES), None)]
     for suffix, provider in PROVIDERS.items():
         version = provider.version
-        detail = f"{suffix}, by version {version}" if version else suffix
+        detail = f"{suffix} (version {version})" if version else suffix
         states.append(
             ProviderState(provider.name, bool(version), "subprocess", detail, None if version else INSTALL_HINT)
         )

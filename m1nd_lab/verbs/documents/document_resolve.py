@@ -8,9 +8,9 @@ from m1nd_lab.documents.universal import suffix_of
 from m1nd_lab.refusal import Refusal, call
 from m1nd_lab.store.folders import write_atomically
 from m1nd_lab.text.answer import Answer
-from m1nd_lab.text.blocks import Block, Cell, Facts
+from m1nd_lab.text.blocks import Block, Cell, Facts, Prose
 from m1nd_lab.text.facing import facing_blocks
-from m1nd_lab.text.wording import counted
+from m1nd_lab.text.wording import counted, one_line
 from m1nd_lab.verbs.arguments import NodeRef, PathRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
@@ -43,15 +43,13 @@ class Resolved(Answer, frozen=True, kw_only=True):
 
     def blocks(self) -> list[Block]:
         files = self.canonical_markdown_path, self.canonical_json_path, self.claims_path, self.metadata_path
+        made = f"{self.producer} wrote {', '.join(Path(file).name for file in files)} to {Path(files[0]).parent}"
         facts: dict[str, Cell] = {
-            "folder": str(Path(files[0]).parent),
-            "files": ", ".join(Path(file).name for file in files),
-            "read by": self.producer,
             "sentences about code": self.claim_count,
             "links": self.citation_count,
             "drift findings": self.drift_summary.total_findings,
         }
-        return [Facts(facts), *facing_blocks([binding.facing() for binding in self.binding_preview])]
+        return [Prose(one_line(made)), Facts(facts), *facing_blocks([one.facing() for one in self.binding_preview])]
 
 
 @verb(
@@ -95,8 +93,9 @@ def document_resolve(context: Context, *, path: PathRef | None = None, node_id: 
     )
     sections = sum(passage.kind == "section" for passage in passages)
     held = f"{counted(sections, 'section')}, bound to {counted(len(bindings), 'target')}"
+    held = held if canonical.blocks else "it holds no text"
     answer = Resolved(
-        summary=f"{document.path} is {canonical.detected_type}: {held if canonical.blocks else 'it holds no text'}.",
+        summary=f"{document.path}, read as {canonical.detected_type}: {held}.",
         source_path=document.path,
         canonical_markdown_path=files[0],
         canonical_json_path=files[1],

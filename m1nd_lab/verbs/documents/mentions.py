@@ -40,5 +40,6 @@ def mentioned(document: Document, tie: Tie) -> Mentioned:
     holders = (sentence for wanted in (f"`{written}`", written) for sentence in sentences if wanted in sentence)
     sentence = next(holders, tie.block.text)
     start = max(0, sentence.find(written) - _AROUND)
+    start = start and max(start, sentence.find(" ", start - 1, start + _AROUND) + 1)  # Not in mid-word.
     sentence = "…" * bool(start) + clipped(sentence[start:], 2 * _AROUND + len(written))
     return Mentioned(document.path, tie.section.label, tie.reference.line, written, sentence)

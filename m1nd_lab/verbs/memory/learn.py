@@ -49,7 +49,7 @@ class Learned(Answer, frozen=True, kw_only=True):
 
     def blocks(self) -> list[Block]:
         rows = [
-            Row(row.label, row.file_path, row.line, row.node_id, _note(row), tags=[row.kind], score=row.score_after)
+            Row(row.label, row.file_path, row.line, row.node_id, _note(row), score=row.score_after)
             for row in self.nodes
         ]
         return [Listing(rows), Listing([Row(clipped(name, 200)) for name in self.ids_not_found], "Not found")]

@@ -19,14 +19,14 @@ from m1nd_lab.investigation.promotion import ChangedMeanwhile, share
 from m1nd_lab.refusal import Call, Refusal, call
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
-from m1nd_lab.text.blocks import Block, Facts, Picture
-from m1nd_lab.text.wording import counted, quoted
+from m1nd_lab.text.blocks import Block, Picture, Prose
+from m1nd_lab.text.wording import counted, one_line, quoted
 from m1nd_lab.verbs.arguments import PathRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import Approval, verb
 from m1nd_lab.verbs.memory.memorize import Label
 from m1nd_lab.verbs.memory.recording import signature_of, unwritable
-from m1nd_lab.verbs.memory.remembered import ClaimCard, author_of, card_of
+from m1nd_lab.verbs.memory.remembered import ClaimCard, author_of, card_of, shown_author
 
 _LISTED_SLUGS, _QUOTED_CLAIMS = 20, 3
 
@@ -53,8 +53,8 @@ class Promoted(Answer, frozen=True, kw_only=True):
 
     def blocks(self) -> list[Block]:
         chain = self.provenance
-        facts = {"written by": chain.source_agent, "promoted by": chain.promoted_by, "reason": chain.promotion_reason}
-        return [Facts(facts), Picture("claims", self.claims)]
+        who = f"Written by {shown_author(chain.source_agent)}, promoted by {shown_author(chain.promoted_by)}"
+        return [Prose(one_line(f"{who}: {chain.promotion_reason}")), Picture("claims", self.claims)]
 
 
 def _chosen(context: Context) -> tuple[Path, LightFile]:

@@ -7,11 +7,11 @@ from m1nd_lab.documents.light import repeats
 from m1nd_lab.investigation.claims import Remembered
 from m1nd_lab.refusal import Refusal, call
 from m1nd_lab.text.answer import Answer
-from m1nd_lab.text.blocks import Block, Listing, Row
+from m1nd_lab.text.blocks import Block, Listing, Picture, Row
 from m1nd_lab.text.wording import clipped, counted, quoted
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
-from m1nd_lab.verbs.memory.remembered import author_of, evidence_note, read_evidence
+from m1nd_lab.verbs.memory.remembered import ClaimCard, author_of, evidence_note, read_evidence
 
 _BRIEF_CHARACTERS = 200
 _BRIEF_EVIDENCE = 3
@@ -24,7 +24,8 @@ class MemoriesRead(Answer, frozen=True, kw_only=True):
     claims: list[Remembered]
 
     def blocks(self) -> list[Block]:
-        return [Listing([_row(claim, in_full=self.slug is not None) for claim in self.claims])]
+        rows = [_row(claim, in_full=self.slug is not None) for claim in self.claims]
+        return [Picture("claims", list(map(ClaimCard, self.claims))), Listing(rows, in_views=False)]
 
 
 @verb(example={}, reach="resources", needs_graph=False)

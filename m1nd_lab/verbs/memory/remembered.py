@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from m1nd_lab.documents.light import repeats
 from m1nd_lab.investigation.authority import Need
+from m1nd_lab.investigation.callers import MAINTAINER, OWNER_NAME
 from m1nd_lab.investigation.claims import Remembered, Tier
 from m1nd_lab.investigation.document_versions import Document
 from m1nd_lab.investigation.evidence import Cited, Reason
@@ -96,6 +97,11 @@ def read_evidence(context: Context, evidence: Sequence[Cited]) -> Call | None:
 
 def author_of(agent: str | None, client: str | None) -> str:
     return (agent or "an unknown author") + (f" ({client})" if client else "")
+
+
+def shown_author(agent: str | None, client: str | None = None) -> str:
+    """The person has one name in every view."""
+    return author_of(OWNER_NAME if agent == MAINTAINER else agent, client)
 
 
 def ago(age_ms: int) -> str:

@@ -11,7 +11,7 @@ from m1nd_lab.refusal import Call, call
 from m1nd_lab.retrieval.ranking import MIN_SCORE
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import ProofState
-from m1nd_lab.text.wording import clipped
+from m1nd_lab.text.wording import clipped, spaced
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.missions.access import grader_for, mission_call
 from m1nd_lab.verbs.missions.card import ClaimRow
@@ -37,7 +37,7 @@ class Move(Record, frozen=True):
     evidence_required: str
 
     def described(self) -> str:
-        return f"{self.type} {clipped(self.target, 120)}" if self.target else self.type
+        return f"{spaced(self.type)} {clipped(self.target or '', 120)}".rstrip()
 
 
 class Step(NamedTuple):
@@ -63,7 +63,7 @@ def next_step(context: Context, mission: Mission, advice: Advice | None = None) 
         # Only the caller can word the claim, so no ready call could make it.
         latest = next(event for event in reversed(mission.events) if event.evidence_class == "direct")
         tool, target, step = "mission_verify", latest.event_id, call("help", tool_name="mission_verify")
-        hint = f"Call mission_verify with your claim and evidence_refs {latest.event_id}; this shows how"
+        hint = f"See how to rest a claim on {latest.event_id}"
     elif not context.snapshot.files:
         tool, target, step, hint, state = "ingest", mission.repo, ingest_call(context, mission), "Load it", "blocked"
     elif advice.type == "direct_sweep" and (cited := _to_sweep(context, mission)):

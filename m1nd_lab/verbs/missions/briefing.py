@@ -54,10 +54,13 @@ class MemoryRow(Record, frozen=True):
         return self.text if is_repeated else ": ".join(filter(None, [self.claim, self.text]))
 
     @property
+    def age(self) -> str:
+        return "age unknown" if self.age_days is None else counted(self.age_days, "day")
+
+    @property
     def provenance(self) -> str:
-        age = "age unknown" if self.age_days is None else counted(self.age_days, "day")
         author = (self.source_agent or "unknown") + f" ({self.source_client})" * bool(self.source_client)
-        return f"{self.origin_brain or 'unknown'} · {author}, {age}"
+        return f"{self.origin_brain or 'unknown'} · {author}, {self.age}"
 
 
 class Surroundings(Record, frozen=True):

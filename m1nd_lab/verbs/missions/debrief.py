@@ -16,7 +16,7 @@ from m1nd_lab.source.unified import MalformedDiff, parse_diff
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Picture, Prose
-from m1nd_lab.text.wording import clipped, counted, one_line, quoted
+from m1nd_lab.text.wording import clipped, counted, one_line, quoted, spaced
 from m1nd_lab.verbs.arguments import ONE_OR_MORE, Name, PathRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import Approval, Fields, verb
@@ -189,9 +189,10 @@ def debrief(
     if evidence and outcome == "success" and evidence.exit_status:
         caveats.insert(0, f"The outcome is success, but {quoted(evidence.cmd)} exited with {evidence.exit_status}.")
     on_map = len(paths) - counts["unpredicted"]
-    graded = f"{on_map} of {counted(len(paths), 'path')} on the map" if paths else "no paths were given"
+    graded = f"{on_map} of {counted(len(paths), 'path')} on the map (worst: {spaced(conformance.verdict)})"
+    ending = outcome + ", unverified" * (evidence is None)
     answer = Debriefed(
-        summary=f"{delegation_id}: {conformance.verdict}, {graded}; {outcome}{', unverified' * (evidence is None)}.",
+        summary=f"{delegation_id}: {ending}; {graded if paths else 'ungraded, as no paths were given'}.",
         delegation_id=delegation_id,
         conformance=conformance,
         map_grade=MapGrade(

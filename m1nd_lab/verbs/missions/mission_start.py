@@ -7,6 +7,7 @@ from m1nd_lab.investigation.missions.moves import Phase, phases_of
 from m1nd_lab.investigation.missions.records import Budget, Envelope, GraphAtStart, Mission, Mode, Risk
 from m1nd_lab.refusal import Call, call
 from m1nd_lab.store.record import Record
+from m1nd_lab.text.wording import spaced
 from m1nd_lab.verbs.arguments import PathRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
@@ -113,7 +114,7 @@ def mission_start(
     }.get(trust.trust_mode, [])
     moves, envelope = _starter_moves(context, mission, trust), mission.envelope
     return MissionStarted(
-        summary=f"Started {mission.mission_id} on the route {mission.route}: {envelope.max_tool_calls} calls, "
+        summary=f"Started {mission.mission_id} ({spaced(mission.route)}). Budget: {envelope.max_tool_calls} calls, "
         f"{envelope.max_files_read} files, {envelope.soft_deadline_ms // 1000} s.",
         mission_id=mission.mission_id,
         card=card_of(context, mission),

@@ -7,7 +7,7 @@ from m1nd_lab.investigation.missions.events import shown_to
 from m1nd_lab.investigation.missions.grading import judged
 from m1nd_lab.investigation.missions.moves import Advice
 from m1nd_lab.investigation.missions.records import MOST_CLAIMS, Claim, Grade, Verdict
-from m1nd_lab.text.wording import quoted
+from m1nd_lab.text.wording import quoted, spaced
 from m1nd_lab.verbs.arguments import ONE_OR_MORE
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
@@ -84,8 +84,9 @@ def mission_verify(
             journal.cite(seq)
         mission = context.engine.missions.put(replace(mission, claims=[*mission.claims, made]))
     card, step = card_of(context, mission), next_step(context, mission, None if made.is_verified else _READ_FIRST)
+    standing = "is verified" if made.is_verified else "has insufficient evidence"
     return Verified(
-        summary=f"{made.claim_id} is {verdict} ({grade}): {quoted(made.claim, 80)}{made.caveat}",
+        summary=f"{made.claim_id} {standing} ({spaced(grade)}): {quoted(made.claim, 80)}{made.caveat}",
         mission_id=mission_id,
         card=card,
         claim_id=made.claim_id,

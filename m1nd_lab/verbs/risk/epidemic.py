@@ -50,12 +50,14 @@ class Exposed(NodeRow, frozen=True):
     last_link: str
 
     def row(self) -> Row:
-        note = f"{self.infection_probability:.2g}; {self.last_link}"
+        note, score = self.last_link, self.infection_probability
         if self.generation > 1:
             note += f", from {' > '.join(map(label_of, self.transmission_path[:-2]))}"
         if len(self.contributing_infected) > 1:
             note += f"; near {len(self.contributing_infected)} of the infected"
-        return Row(self.label, self.file_path, self.line, self.node_id, note)
+        return Row(
+            self.label, self.file_path, self.line, self.node_id, f"{score:.2g}; {note}", score=score, shown_note=note
+        )
 
 
 class Epidemic(Answer, frozen=True, kw_only=True):

@@ -254,7 +254,8 @@ def _summary(entries: list[Entry], points: int, protected: int, weak: int, has_o
         if has_others:
             return "By call reachability only: these entries' reads, writes and locks are not analysed."
         return "No concurrent entry points were found. Name the functions that run concurrently in entry_nodes."
-    kinds = ", ".join(f"{count} {kind}" for kind, count in Counter(entry.kind for entry in entries).most_common())
+    counts = Counter(entry.kind for entry in entries).most_common()
+    kinds = ", ".join(counted(count, kind, "given" if kind == "given" else None) for kind, count in counts)
     found = f"No unguarded shared write{' above the threshold' * bool(weak)}"
     found = f"Runs may collide on {counted(points, 'shared variable')}" if points else found
     guarded = f"; locks protect {counted(protected, 'variable')}" * bool(protected)

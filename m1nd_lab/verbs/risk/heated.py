@@ -8,6 +8,8 @@ from m1nd_lab.text.blocks import Block, Listing, Picture, Row
 from m1nd_lab.text.wording import counted
 from m1nd_lab.verbs.rows import NodeRow, node_fields
 
+MOST_BARS = 10
+
 
 class HotNode(NodeRow, frozen=True):
     """`own_duration_us` is the time of all its calls, less that in the project's other functions. Spans lack it."""
@@ -37,7 +39,9 @@ def hot_node(node: Node, heat: float, usage: Usage, *, knows_own_time: bool) -> 
 
 
 def heat_blocks(rows: Sequence[HotNode], title: str) -> list[Block]:
-    return [Picture("heat", rows), Listing([row.row() for row in rows], title, folded=True)] if rows else []
+    listed = [row.row() for row in rows]
+    listing = Listing(listed, title, folded=True, shown_title=f"All {len(rows):,}", in_views=len(rows) > MOST_BARS)
+    return [Picture("heat", rows), listing] if rows else []
 
 
 def duration(microseconds: float) -> str:

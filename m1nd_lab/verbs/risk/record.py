@@ -34,7 +34,7 @@ class NewCall(NodeRow, frozen=True):
     def row(self) -> Row:
         note = f"calls {self.target.label}{' through a wrapper' * self.through_wrapper}, seen {self.count:,}\u00d7"
         code = Code(self.file_path, self.line, [self.text])
-        return Row(self.label, self.file_path, self.line, self.node_id, note, tags=["observed"], code=code)
+        return Row(self.label, self.file_path, self.line, self.node_id, note, code=code)
 
 
 class Recorded(Answer, frozen=True, kw_only=True):
@@ -63,7 +63,7 @@ class Recorded(Answer, frozen=True, kw_only=True):
         return [
             *heat_blocks(self.hot_nodes[:_SHOWN], "Most time"),
             *([Drawing(Slice(tuple(nodes.values()), tuple(edges)))] if drawn else []),
-            Listing(new_calls, "Commonest calls that the static graph lacks"),
+            Listing(new_calls, "Calls that the static graph lacks"),
             Listing(failing, "Most often ended by an exception, caught or not", folded=True),
         ]
 

@@ -212,7 +212,7 @@ def _summary(leaks: list[Leak], followed: int, kinds: Sequence[SinkKind], hits: 
     flows = sum(leak.analysis == "value_flow" for leak in leaks)
     parts = [f"Data reaches {counted(flows, 'sink')} unchecked"] * bool(flows)
     parts += [f"{counted(len(leaks) - flows, 'sink')} found by call reachability only"] * (flows < len(leaks))
-    return f"{'; '.join(parts)} ({', '.join(dict.fromkeys(leak.sink_kind for leak in leaks))}), in {functions}."
+    return f"{'; '.join(parts)} ({', '.join(dict.fromkeys(leak.sink_kind for leak in leaks))}); {functions} followed."
 
 
 def _gaps(trace: Trace, entries: list[Routine], languages: set[str], hidden: int) -> Iterator[str]:

@@ -4,7 +4,7 @@ from m1nd_lab.refusal import call
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Listing, Prose, Row
-from m1nd_lab.text.wording import clipped, counted
+from m1nd_lab.text.wording import clipped, counted, spaced
 from m1nd_lab.verbs.arguments import PathRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
@@ -53,12 +53,11 @@ def short_audit(context: Context, query: Query, *, scope: PathRef | None = None)
     """
     require_words(context, query, "query", "Say what you are looking for.")
     trust = trust_selftest(context, scope=scope)
+    verdict = spaced(trust.verdict).capitalize()
     gaps = [] if trust.ok else [clipped(trust.summary, 200)]
     if trust.verdict == "wrong_workspace_binding" or not context.snapshot.files:
         advice = "Read the files directly, or load their project first."
-        answer = ShortAudit(
-            summary=f"{trust.verdict}: {clipped(trust.summary, 200)}", verdict=trust.verdict, advice=advice
-        )
+        answer = ShortAudit(summary=f"{verdict}: {clipped(trust.summary, 200)}", verdict=trust.verdict, advice=advice)
         return answer.then(trust.next_call or call("help"), "Take the first step to recover", "blocked")
     sought = seek(context, query, top_k=_MOST_PLACES, scope=scope)
     gaps += [clipped(gap, 120) for gap in sought.what_is_missing[:2]]
@@ -74,7 +73,7 @@ def short_audit(context: Context, query: Query, *, scope: PathRef | None = None)
     else:
         summary = "nothing is indexed in this scope." if not sought.total_candidates_scanned else "no code matches."
     answer = ShortAudit(
-        summary=f"{trust.verdict}: {summary}",
+        summary=f"{verdict}: {summary}",
         verdict=trust.verdict,
         places=places,
         advice=_ADVICE if places else "Search the text directly: no match here does not prove that there is none.",

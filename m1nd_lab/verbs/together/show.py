@@ -37,7 +37,10 @@ class Shown(Answer, frozen=True, kw_only=True):
         present = {node.node_id for node in self.nodes}
         edges = tuple(edge.drawn() for edge in self.edges if {edge.source, edge.target} <= present)
         drawing = Drawing(Slice(tuple(node.drawn() for node in self.nodes), edges))
-        delivery = Facts({"console": "open when this was sent" if self.delivered else "closed; this waits there"})
+        console = "open when this was sent" if self.delivered else "closed; this waits there"
+        delivery = Facts({"console": console}, in_views=False)
+        if self.shown is not None:
+            return [Listing([Row(f"call {self.shown}", note="The console shows its result.")], in_text=False), delivery]
         return [drawing, Listing(rows), delivery] if edges else [Listing(rows), delivery]
 
     def shown_seq(self) -> int | None:

@@ -13,7 +13,7 @@ from m1nd_lab.views.people import badge, clock
 _VERDICTS = {
     "hypothesis": (("Confirm", "confirmed"), ("Refute", "refuted")),
     "finding": (("Confirm", "confirmed"), ("Refute", "refuted")),
-    "question": (("Answered", "answered"),),
+    "question": (("Mark answered", "answered"),),
     "dead_end": (),
 }
 

@@ -7,14 +7,13 @@ from typing import TYPE_CHECKING
 
 from markupsafe import Markup
 
-from m1nd_lab.verbs.risk.heated import HotNode, duration
+from m1nd_lab.verbs.risk.heated import MOST_BARS, HotNode, duration
 from m1nd_lab.views.assets import render
 from m1nd_lab.views.pictures.still import as_image
 
 if TYPE_CHECKING:
     from m1nd_lab.views.page import BlockState, Page
 
-_MOST_BARS = 10
 _ROW_HEIGHT, _FRAME_HEIGHT = 26, 42  # As in heat.css.
 
 
@@ -28,7 +27,7 @@ class Bar:
 
 
 def draw(page: "Page", number: int, nodes: Sequence[HotNode], state: "BlockState") -> Markup:
-    shown, is_timed = nodes[:_MOST_BARS], nodes[0].own_duration_us is not None
+    shown, is_timed = nodes[:MOST_BARS], nodes[0].own_duration_us is not None
     sizes = [(node.own_duration_us or 0) if is_timed else node.heat for node in shown]
     bars = [
         Bar(

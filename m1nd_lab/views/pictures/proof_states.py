@@ -13,11 +13,17 @@ from m1nd_lab.views.pictures.still import as_image
 if TYPE_CHECKING:
     from m1nd_lab.views.page import BlockState, Page
 
-_ROW_HEIGHT, _KEY_HEIGHT = 24, 36  # As in proof_states.css.
+_ROW_HEIGHT, _KEY_HEIGHT = 24, 48  # As in proof_states.css, with room for a key of two lines.
+_MEANINGS = {
+    "bedrock": "tests or memories reach it",
+    "unproven": "in use",
+    "overgrowth": "no use seen",
+    "erosion-candidate": "breaks a rule",
+}
 
 
 def draw(page: "Page", number: int, folders: Sequence[FolderStates], state: "BlockState") -> Markup:
-    bars = render("proof_states.html", "bars", folders, STATES)
+    bars = render("proof_states.html", "bars", folders, {name: _MEANINGS[name] for name in STATES})
     height = _ROW_HEIGHT * len(folders) + _KEY_HEIGHT
     content = bars if page.live else as_image(bars, "proof_states", height, "Proof states by folder")
     return render("blocks.html", "section", number, "", False, False, content)
