@@ -13,7 +13,7 @@ from m1nd_lab.views.folding import Folded, Group
 
 BOX_HEIGHT = 38
 _ROW_GAP, _COLUMN_GAP, _MARGIN, _PADDING, _BEND_HEIGHT = 8, 40, 16, 22, 4
-_TITLE_ADVANCE, _CAPTION_ADVANCE = 7.25, 5.6  # Pixels per character, in the sizes of slice.css.
+_TITLE_ADVANCE, _CAPTION_ADVANCE = 7.25, 5.9  # Pixels per character, in the sizes of slice.css.
 _LONGEST_TITLE, _LONGEST_CAPTION = 19, 25
 _ROOMY_COLUMNS = 4  # With no more columns than this, labels may be longer.
 _LOOSE_PER_ROW = 4

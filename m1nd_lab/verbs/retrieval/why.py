@@ -98,7 +98,7 @@ def why(
     summaries = {
         "forward": f"{first.qualname} {depends} on {second.qualname}, in {hops}.",
         "reverse": f"{second.qualname} {depends} on {first.qualname}, in {hops}; {other_way}.",
-        "undirected": f"No dependency path within {max_hops} hops; an undirected one joins them in {hops}.",
+        "undirected": f"No dependency path within {max_hops} hops; ignoring direction, they are {hops} apart.",
         None: f"No path from {first.qualname} to {second.qualname}: {reason}.",
     }
     answer = Why(
