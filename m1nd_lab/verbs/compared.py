@@ -115,6 +115,7 @@ def changed_listing(
         Row(
             row.label, row.file_path, None if row.kind == "file" else row.line,
             None if row.change == "removed" else row.node_id, _note(row, says_how),
+            shown_note="edited" if says_how and row.change == "body" else None,
         )
         for row in rows
     ]  # fmt: skip

@@ -55,6 +55,9 @@ def explorer_page(graph: Slice, title: str, left_out: int = 0) -> str:
     numbers = {node.node_id: number for number, node in enumerate(nodes)}
     edges = [edge for edge in graph.edges if edge.source in numbers and edge.target in numbers]
     users = Counter(numbers[edge.target] for edge in edges)
+    # What the result is about comes first, so that it is in the middle of its package and always has its label.
+    most = max(users.values(), default=0)
+    users.update({number: most + 1 - users[number] for number, node in enumerate(nodes) if node.role == "focus"})
     members = defaultdict(list)
     for number, package in enumerate(_packages([node.file_path for node in nodes])):
         members[package].append(number)
@@ -70,7 +73,7 @@ def explorer_page(graph: Slice, title: str, left_out: int = 0) -> str:
                 number,
                 one_line(node.label) or "?",
                 color=_colour(index),
-                size=round(8 + 12 * sqrt(users[number] / busiest)),
+                size=round(8 + 12 * sqrt(users[number] / busiest)) + (node.role == "focus"),
                 x=round(x + radius * cos(angle)),
                 y=round(y + radius * sin(angle)),
                 package=package,

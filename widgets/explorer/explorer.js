@@ -11,7 +11,7 @@ EDGES.forEach((edge, id) => {
   byId.get(edge.from).uses.push(edge);
   byId.get(edge.to).users.push(edge);
 });
-const ranked = [...byId.values()].sort((a, b) => b.users.length - a.users.length || a.id - b.id);
+const ranked = [...byId.values()].sort((a, b) => b.size - a.size || b.users.length - a.users.length || a.id - b.id);
 const packages = new Map();
 for (const node of NODES) packages.set(node.package, []);
 for (const node of ranked) packages.get(node.package).push(node);

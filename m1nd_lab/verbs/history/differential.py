@@ -254,7 +254,7 @@ def _gaps(found: Comparison) -> list[str]:
     if edited:
         gaps.append(
             f"Snapshots hold no source, so edits that keep the structure do not show. The bytes of "
-            f"{counted(len(edited), 'code file')} differ: {', '.join(edited[:3])}{', …' * (len(edited) > 3)}."
+            f"{counted(len(edited), 'code file')} differ: {', '.join(edited[:3])}{', …' if len(edited) > 3 else '.'}"
         )
     if old.files and new.files and old.files.keys().isdisjoint(new.files):
         gaps.append("The two share no path, so they may be of different projects or roots.")
