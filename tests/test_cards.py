@@ -75,6 +75,7 @@ def test_coverage_names_the_most_used_files_and_counts_the_rest(open_lab):
     text = str(lab.coverage_session())
     assert text.count(" - 1 dependent") == 25
     assert "Also not read: 35 files (p/ 35)" in text
+    assert "on this page" not in text
 
 
 def test_what_only_looks_like_a_time_stays_as_it_is():

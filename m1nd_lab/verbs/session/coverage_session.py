@@ -69,13 +69,14 @@ class Coverage(Answer, frozen=True, kw_only=True):
             for row in self.unvisited[:listed]
         ]
         read = "\n".join(["Read:", *map(_line, self.visited)]) if self.visited else ""
+        part = ", on this page" * (self.row_count() < self.total_files)
         return [
             Picture("coverage", self),
             Prose(read, in_views=False),
             Listing(unread, title, in_text=False),
             Listing(unread[:_MOST_IN_TEXT], title, in_views=False),
-            Prose(_by_folder("Also not read", paths[_MOST_IN_TEXT:listed]), in_views=False),
-            Prose(_by_folder("Not read, with no known dependent", paths[listed:])),
+            Prose(_by_folder(f"Also not read{part}", paths[_MOST_IN_TEXT:listed]), in_views=False),
+            Prose(_by_folder(f"Not read, with no known dependent{part}", paths[listed:])),
         ]
 
 
