@@ -76,6 +76,10 @@ def test_a_rust_files_own_test_module_is_test_code(open_lab):
     assert gaps(lab.validate_plan("src/tax.rs"))["src/cart.rs"] == "info"
     terms = lab.heuristics_surface(node_id="works").heuristic_summary.terms
     assert [(term.points, term.evidence) for term in terms if term.name == "untested"] == [(0, "it is test code")]
+    assert [file.relation_type for file in lab.surgical_context_v2("src/tax.rs", symbol="rate").connected_files] == [
+        "test"
+    ]
+    assert not lab.surgical_context("src/tax.rs", symbol="rate", include_tests=False).callers
 
 
 def test_what_is_unknown_is_never_low_risk(lab):

@@ -11,7 +11,7 @@ from m1nd_lab.analysis.possible import open_calls_named_like, possible_uses
 from m1nd_lab.analysis.steps import site_of, steps_from
 from m1nd_lab.analysis.testing import tests_reached
 from m1nd_lab.graph.model import Trait
-from m1nd_lab.graph.roles import file_roles
+from m1nd_lab.graph.roles import in_tests
 from m1nd_lab.graph.slice import Slice, SliceEdge, SliceNode
 from m1nd_lab.graph.snapshot import Snapshot
 from m1nd_lab.graph.stated import NO_LINE
@@ -200,10 +200,10 @@ def gather(context: Context, file_path: str, symbol: str | None, radius: int, in
     snapshot, focus = context.snapshot, _focus(context, path, symbol)
     if focus is None:
         return Gathered(_outside_the_graph(path, text), None, [])
-    node, start, roles = snapshot.nodes[focus], snapshot.extent(focus), file_roles(snapshot)
+    node, start, is_test = snapshot.nodes[focus], snapshot.extent(focus), in_tests(snapshot)
 
     def is_wanted(other: int) -> bool:
-        return include_tests or roles[path] == "test" or roles[snapshot.nodes[other].file_path] != "test"
+        return bool(include_tests or is_test[focus] or not is_test[other])
 
     up, down = spread(snapshot, start, reverse=True), spread(snapshot, start, reverse=False, max_hops=radius)
     callers = _with_sites(snapshot, start, [f for f in up.reached if f.hops <= radius and is_wanted(f.node)])
