@@ -80,3 +80,9 @@ def test_short_audit_leads_to_the_code(open_lab):
 def test_short_audit_names_no_place_for_another_project(open_lab):
     found = open_lab(CHAIN).short_audit("total", scope=str(open_lab({"a.py": "x = 1\n"}).root))
     assert (found.verdict, found.places) == ("wrong_workspace_binding", [])
+
+
+def test_panoramic_says_why_the_files_of_a_cycle_have_the_same_dependents(open_lab):
+    ring = open_lab({"a.py": "import b", "b.py": "import c", "c.py": "import a", "d.py": "import a"}).panoramic()
+    assert [row.blast_backward for row in ring] == [3, 3, 3, 0]
+    assert any("one of 3 files that all reach each other" in gap for gap in ring.what_is_missing)

@@ -1,7 +1,7 @@
 """How risky each file is to change: what depends on it, how heavily, and how often it changes."""
 
 from collections.abc import Iterable, Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -58,12 +58,26 @@ def _inflow(snapshot: Snapshot) -> np.ndarray:
     return np.bincount(snapshot.file_of[targets[crosses]], weights=passed[crosses], minlength=count)
 
 
+def cycle_size(snapshot: Snapshot, path: str) -> int:
+    """How many files both reach this one and are reached by it, itself among them."""
+    cycles = _cycles(snapshot)
+    group = cycles.graph.get("mapping", {}).get(snapshot.in_file(path)[0])
+    return 1 if group is None else len(cycles.nodes[group]["members"])
+
+
+@per_snapshot
+def _cycles(snapshot: Snapshot) -> Any:
+    import networkx as nx
+
+    return nx.condensation(nx.DiGraph(file_pairs(snapshot).tolist()))
+
+
 @per_snapshot
 def _reach(snapshot: Snapshot) -> tuple[dict[int, int], dict[int, int]]:
     """For each connected file, how many others reach it, and how many it reaches."""
     import networkx as nx
 
-    cycles = nx.condensation(nx.DiGraph(file_pairs(snapshot).tolist()))
+    cycles = _cycles(snapshot)
     group_of: dict[int, int] = cycles.graph.get("mapping", {})
     members = [0] * len(cycles)  # Sets of files as bits, which keeps the closure of a large repository cheap.
     for bit, group in enumerate(group_of.values()):

@@ -3,7 +3,7 @@ from typing import Annotated, ClassVar
 
 from pydantic import Field
 
-from m1nd_lab.analysis.file_risk import CRITICAL, FileRisk, file_risks, rated_paths
+from m1nd_lab.analysis.file_risk import CRITICAL, FileRisk, cycle_size, file_risks, rated_paths
 from m1nd_lab.graph.lookup import sure_reference
 from m1nd_lab.graph.model import file_id
 from m1nd_lab.refusal import call
@@ -133,6 +133,8 @@ def _commits(context: Context) -> dict[str, int]:
 
 def _gaps(context: Context, found: Sequence[FileRisk], in_scope: int) -> list[str]:
     snapshot, gaps = context.snapshot, list(context.history.gaps)
+    if found and (size := cycle_size(snapshot, found[0].path)) > 2:
+        gaps.append(f"The first is one of {size:,} files that all reach each other, and so have the same dependents.")
     if unknown := sum(file.churn is None for file in found):
         gaps.append(f"Churn is unknown for {counted(unknown, 'file')}, so blast weighs 0.625 and centrality 0.375.")
     if in_scope > len(found):
