@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 from repos import SHOP, commit_all, git, write
 
 CONSOLE_CELL = 8
+FIRST_ADDED_CELL = 10
 ODD_NAME = 'a "b" <img src=x onerror=alert(1)> `c` __d__ #e; [f] end.py'
 
 
@@ -41,7 +42,7 @@ def test_a_person_and_an_agent_investigate_together_across_a_restart(notebook, r
         console.locator(".m1-event", has_text='for "sales tax"').filter(has_text="claude-code").click()
         expect(console.locator(".m1-opened .m1-code").first).to_contain_text("def rate(country)")
 
-        box(notebook.cell(CONSOLE_CELL + 1), "checkout").click()
+        box(notebook.cell(FIRST_ADDED_CELL), "checkout").click()
         expect(cell.locator(".m1-detail")).to_contain_text("assert checkout([10]) == 12")
         assert [node["node_id"] for node in agent.data("attention")["selection"]] == [
             "file::shop/checkout.py::fn::checkout"
@@ -99,6 +100,6 @@ def test_a_saved_notebook_shows_its_results_without_kernel_state_or_trust(notebo
     assert saved["metadata"].pop("widgets")
     notebook.file.with_name("copy.ipynb").write_text(json.dumps(saved))
     notebook.open("copy.ipynb")
-    twin = notebook.cell(CONSOLE_CELL + 1).locator(".m1-twin").locator("visible=true")
+    twin = notebook.cell(FIRST_ADDED_CELL).locator(".m1-twin").locator("visible=true")
     expect(twin).to_contain_text("return -order.cart.total()")
     assert twin.locator("img").evaluate("img => img.decode().then(() => img.naturalWidth)") > 100
