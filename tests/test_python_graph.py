@@ -198,6 +198,27 @@ CALLS = {
         },
         {"f > A.run", "h > B.go"},
     ),
+    "isinstance narrows an attribute, until it or its holder is assigned": (
+        {
+            "m.py": AB + "def f(x):\n    if isinstance(x.a.b, A):\n        x.a.b.run()\n"
+            "def g(x):\n    if isinstance(x.a, A): pass\n    x.a.run()\n"
+            "def h(x):\n    if not isinstance(x.a, B): return\n    x.a.go()\n"
+            "def i(x, y):\n    if isinstance(x.a, A):\n        x.a = y\n        x.a.run()\n"
+            "def j(x, y):\n    if isinstance(x.a, A):\n        x = y\n        x.a.run()\n"
+            "def k(x, y):\n    if isinstance(x.a, A):\n        [x.a.run() for x in y]\n"
+            "def l(x):\n    isinstance(x.a, A) and x.a\n    x.a.run()"
+        },
+        {"f > A.run", "h > B.go"},
+    ),
+    "members that are used under a check do not tell the type outside it": (
+        {
+            "m.py": "class Field:\n    def fasten(self): pass\n    def dumped(self): pass\n"
+            "class Nested(Field):\n    def dumped(self): pass\n    def subset(self): pass\n"
+            "class Many:\n    def f(self):\n        self.inner.fasten(); self.inner.dumped()\n"
+            "    def g(self):\n        if isinstance(self.inner, Nested): self.inner.subset()"
+        },
+        {"Many.f > Field.fasten", "Many.f > Field.dumped", "Many.g > Nested.subset"},
+    ),
     "two possible targets are not guessed between": (
         {
             "a.py": "def f(): pass",

@@ -121,6 +121,7 @@ class Expressions:
         if name is None:
             return
         field = text_of(name)
+        self.builder.forget_checks(text_of(target))
         self._site(_REFERENCES, self._add(Member(holder, setter_name(field))), field, name, ASSIGNED)
         while isinstance(receiver := self.builder.facts.expressions[holder], Carried):
             holder = receiver.before
@@ -144,11 +145,15 @@ class Expressions:
                 self.narrow(part, holds=holds)
         elif kind == "call" and holds and text_of(parts[0]) == "isinstance":
             arguments = parts_of(parts[-1])
-            if len(arguments) == 2 and arguments[0].type == "identifier":
+            if len(arguments) == 2 and all(map(str.isidentifier, text_of(arguments[0]).split("."))):
                 sites = self.builder.facts.sites
                 recorded = len(sites)
                 types = parts_of(arguments[1]) if arguments[1].type == "tuple" else arguments[1:]
-                self.builder.narrow(text_of(arguments[0]), self.builder.either([self.annotation(t) for t in types]))
+                checked, type_ = arguments[0], self.builder.either([self.annotation(t) for t in types])
+                if checked.type == "identifier":
+                    self.builder.narrow(text_of(checked), type_)
+                else:
+                    self.builder.narrow_attribute(text_of(checked), self.visit(checked), type_)
                 del sites[recorded:]  # The condition has been visited already.
 
     def use(self, node: Node, relation: int, arguments: int = -1) -> int:
@@ -179,7 +184,9 @@ class Expressions:
         return value
 
     def _on_attribute(self, node: Node) -> int:
-        return self.use(node, _REFERENCES) if node.child_by_field_name("attribute") else UNKNOWN
+        value = self.use(node, _REFERENCES) if node.child_by_field_name("attribute") else UNKNOWN
+        frame = self.builder.frame
+        return frame.variables.get(text_of(node), value) if frame.checked_attributes else value
 
     def _on_call(self, node: Node) -> int:
         function, argument_list = node.child(0), node.child_by_field_name("arguments")

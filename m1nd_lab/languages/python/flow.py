@@ -20,7 +20,8 @@ from m1nd_lab.languages.facts import (
 )
 from m1nd_lab.languages.usage import usage_in
 
-# What each variable holds at one point of the code. None where the code cannot be reached.
+# What each variable holds at one point of the code, and each attribute that a check has narrowed, as in `self.inner`.
+# None where the code cannot be reached.
 Variables = dict[str, int]
 Flow = Variables | None
 
@@ -52,6 +53,7 @@ class Frame:
     returns: list[int] = field(default_factory=list)
     yields: list[int] = field(default_factory=list)
     loops: list[_Loop] = field(default_factory=list)
+    checked_attributes: set[str] = field(default_factory=set)
 
 
 class FlowBuilder(FactsBuilder):
@@ -89,6 +91,8 @@ class FlowBuilder(FactsBuilder):
         if not value and frame.kind == "function":
             value = self.add(Untyped(frame.scope, f"{name} {len(frame.assigned[name])}"))
         frame.variables[name] = value = frame.declared.get(name, value)
+        if frame.checked_attributes:
+            self.forget_checks(name)
         if symbol:
             frame.symbols.add(name)
         if name in frame.outer:
@@ -117,6 +121,16 @@ class FlowBuilder(FactsBuilder):
 
     def narrow(self, name: str, type_: int) -> None:
         self.frame.variables[name] = self.add(Narrowed(self.lookup(name), type_))
+
+    def narrow_attribute(self, written: str, value: int, type_: int) -> None:
+        self.frame.checked_attributes.add(written)
+        self.frame.variables[written] = self.add(Narrowed(value, type_))
+
+    def forget_checks(self, assigned: str) -> None:
+        """An assignment ends what was known of its target, and of the attributes that are reached through it."""
+        for written in self.frame.checked_attributes:
+            if f"{written}.".startswith(f"{assigned}."):
+                self.frame.variables.pop(written, None)
 
     @contextmanager
     def shadowing(self, names: Iterable[str]) -> Iterator[None]:
@@ -150,6 +164,9 @@ class FlowBuilder(FactsBuilder):
                 known = merged.setdefault(name, value)
                 if known != value:
                     merged[name] = self.either((self._widened(known), self._widened(value)))
+        for written in self.frame.checked_attributes:
+            if len({flow.get(written) for flow in live}) > 1:
+                del merged[written]
         self.frame.variables = merged
 
     def leave(self) -> None:
