@@ -136,6 +136,8 @@ def test_why_tries_each_direction_in_turn(shop):
     assert shop.why("rate", "checkout").direction == "reverse"
     assert shop.why("receipt", "checkout").direction == "undirected"
     assert shop.why("refund", "rate").what_is_missing == ["1 unresolved call could hide a dependency path."]
+    assert "possibly calls" not in shop.why("refund", "rate").summary
+    assert shop.why("refund", "Cart.total").summary.endswith("possibly calls Cart.total.")
 
 
 def test_why_tells_too_far_from_disconnected_and_names_the_bad_end(shop):

@@ -4,11 +4,13 @@ from pydantic import Field
 
 from m1nd_lab.analysis import connection
 from m1nd_lab.analysis.centrality import same_community
+from m1nd_lab.analysis.possible import PossibleUse, possible_uses
 from m1nd_lab.graph.slice import Slice
+from m1nd_lab.graph.snapshot import Snapshot
 from m1nd_lab.refusal import call
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Drawing, Listing
-from m1nd_lab.text.wording import counted
+from m1nd_lab.text.wording import counted, place_of
 from m1nd_lab.verbs.arguments import NodeRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
@@ -78,6 +80,7 @@ def why(
     gaps = coverage_gaps(snapshot, [start, end])
     if found.direction != "forward" and (open_calls := connection.hiding_calls(snapshot, start, end, max_hops)):
         gaps.append(f"{counted(open_calls, 'unresolved call')} could hide a dependency path.")
+    direct = _possible_call(context, snapshot, start, end) if found.direction != "forward" else None
     hops = counted(found.distance or 0, "hop")
     depends = "depends"
     if found.paths and connection.is_doubtful(found.paths[0]):
@@ -101,8 +104,12 @@ def why(
         "undirected": f"No dependency path within {max_hops} hops; ignoring direction, they are {hops} apart.",
         None: f"No path from {first.qualname} to {second.qualname}: {reason}.",
     }
+    summary = f"Both name {first.qualname}." if start == end else summaries[found.direction]
+    if direct:
+        place = place_of(snapshot.nodes[direct.source].file_path, direct.line)
+        summary += f" But {place} possibly {direct.relation} {snapshot.nodes[direct.target].qualname}."
     answer = Why(
-        summary=f"Both name {first.qualname}." if start == end else summaries[found.direction],
+        summary=summary,
         source=first.id,
         target=second.id,
         found=bool(found.paths),
@@ -114,6 +121,8 @@ def why(
         coverage=coverage_rows(context.snapshot, [start, end]),
         what_is_missing=gaps,
     )
+    if direct:
+        return answer.then(context.read_call(direct.source, direct.line), "Read the possible use", "triaging")
     if found.better_distance and found.better_distance <= _MOST_HOPS:
         return answer.then(context.retry(max_hops=found.better_distance), "Allow more hops", "triaging")
     if on_paths:
@@ -126,3 +135,9 @@ def why(
         return answer.then(context.retry(max_hops=found.distance), "Allow more hops", "blocked")
     step = call("impact", node_id=context.shortest_reference(end))
     return answer.then(step, f"See what may use {second.qualname}", "triaging" if found.paths else "blocked")
+
+
+def _possible_call(context: Context, snapshot: Snapshot, start: int, end: int) -> PossibleUse | None:
+    """The likeliest site in `start` whose target is unknown and may be `end`."""
+    inside = set(snapshot.extent(start)).difference(snapshot.extent(end))
+    return next((use for use in possible_uses(snapshot, end, context.line) if use.source in inside), None)
