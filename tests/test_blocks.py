@@ -244,6 +244,20 @@ def test_free_fields_are_kept_shown_and_never_taken_as_checked(shop, tmp_path):
     assert "boundary_version" in str(judged) and "boundary_version" not in page and "still needs" in page
 
 
+def test_a_merged_block_needs_the_proof_that_any_part_needed(shop):
+    given = json.loads(seed(shop=["shop/**"], tests=["tests/**"]))
+    first, second = given["blocks"]
+    first |= {
+        "state": "candidate",
+        "receipt_contract": {"required": ["test", "runtime"], "waived": ["test", "runtime"]},
+    }
+    second |= {"state": "candidate", "receipt_contract": {"required": ["test", "review", "spec"], "waived": ["spec"]}}
+    shop.system_blocks_seed_import(seed_json=json.dumps(given))
+    merged = shop.candidate_edit(1, [{"op": "merge", "into": "shop", "block_ids": ["tests"]}]).store.blocks[0]
+    contract = merged.receipt_contract
+    assert (contract.required, contract.waived) == (["test", "runtime", "review"], ["runtime"])
+
+
 def test_the_owner_names_and_ratifies_by_clicks_and_other_verbs_heed_the_map(shop):
     pane = Pane(shop._engine, "p", "skeleton_candidate", shop.skeleton_candidate()._answer)
 

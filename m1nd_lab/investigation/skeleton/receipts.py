@@ -64,11 +64,8 @@ def has_failed(receipt: Receipt) -> bool:
 
 
 def lacking_types(block: SystemBlock, proven: Iterable[ReceiptType]) -> list[ReceiptType]:
-    def types(entries: Iterable[ReceiptType | Requirement]) -> list[ReceiptType]:
-        return list(dict.fromkeys(entry if isinstance(entry, str) else entry.type for entry in entries))
-
-    met = {*proven, *types(block.receipt_contract.waived)}
-    return [name for name in types(block.receipt_contract.required) if name not in met]
+    met = set(proven)
+    return [name for name in block.receipt_contract.needed() if name not in met]
 
 
 def _time(text: str | None, name: str) -> datetime | None:

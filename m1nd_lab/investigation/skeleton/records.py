@@ -3,7 +3,7 @@
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta
-from msgspec.structs import astuple
+from msgspec.structs import astuple, replace
 
 from m1nd_lab.store.record import Record
 
@@ -54,6 +54,22 @@ class ReceiptContract(Strict, frozen=True):
     required: list[ReceiptType | Requirement] = []
     optional: list[ReceiptType | Requirement] = []
     waived: list[ReceiptType | Requirement] = []
+
+    def needed(self) -> list[ReceiptType]:
+        """What is required and not waived."""
+        waived = set(map(_type_of, self.waived))
+        return [name for name in dict.fromkeys(map(_type_of, self.required)) if name not in waived]
+
+    def joined(self, other: "ReceiptContract") -> "ReceiptContract":
+        """Needs whatever either needs."""
+        needed = other.needed()
+        more = [entry for entry in other.required if _type_of(entry) in needed and entry not in self.required]
+        waived = [entry for entry in self.waived if _type_of(entry) not in needed]
+        return replace(self, required=[*self.required, *more], waived=waived)
+
+
+def _type_of(entry: ReceiptType | Requirement) -> ReceiptType:
+    return entry if isinstance(entry, str) else entry.type
 
 
 class Emitter(Strict, frozen=True):

@@ -18,6 +18,7 @@ from m1nd_lab.investigation.skeleton.records import (
     MemberRole,
     Pattern,
     Purpose,
+    ReceiptContract,
     Sockets,
     Strict,
     SystemBlock,
@@ -144,8 +145,10 @@ class Draft:
         members = {member.path: member for block in (into, *others) for member in block.membership}
         receipts = [receipt for block in (into, *others) for receipt in block.receipts]
         sockets = reduce(Sockets.joined, (other.sockets for other in others), into.sockets)
-        membership = list(members.values())
-        self._blocks[into.block_id] = replace(into, membership=membership, receipts=receipts, sockets=sockets)
+        contract = reduce(ReceiptContract.joined, (other.receipt_contract for other in others), into.receipt_contract)
+        self._blocks[into.block_id] = replace(
+            into, membership=list(members.values()), receipts=receipts, sockets=sockets, receipt_contract=contract
+        )
         for other in others:
             del self._blocks[other.block_id]
 
