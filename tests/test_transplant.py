@@ -160,3 +160,10 @@ def test_what_cites_the_old_place_is_listed(open_lab):
     left = lab.transplant(**MOVE).state_left_behind
     assert [row.kind for row in left] == ["memory", "note", "trail", "learned weight"]
     assert {(row.node_id, row.new_node_id) for row in left} == {("file::pkg/a.py::fn::f", "file::pkg/b.py::fn::f")}
+
+
+def test_help_offers_no_move_where_nothing_can_move(open_lab):
+    lab = open_lab({"a.go": "package a\nfunc A() {}"})
+    for verb in ("transplant", "transplant_preview", "transplant_commit"):
+        step = lab.help(tool_name=verb).next_call
+        assert step["tool"] == "glob" and lab.call(step["tool"], step["arguments"]).summary

@@ -13,14 +13,14 @@ from m1nd_lab.source.roots import Roots
 MOVE_PLACEHOLDERS = ("{movable}", "{its_file}", "{other_file}")
 _SPECIAL = ("__init__.py", "__main__.py", "conftest.py", "setup.py", "lib.rs", "main.rs", "mod.rs")
 _MOST_TRIED = 6
-_NONE = ("FUNCTION", "ITS_FILE.py", "OTHER_FILE.py")  # Plainly to be filled in.
+NO_MOVE = ("FUNCTION", "ITS_FILE.py", "OTHER_FILE.py")  # Plainly to be filled in.
 _FOUND: WeakKeyDictionary[Snapshot, tuple[str, str, str]] = WeakKeyDictionary()
 
 
 def easy_move(snapshot: Snapshot, roots: Roots) -> tuple[str, str, str]:
     """A function, its file and a destination. Only the mover can tell whether an import cycle would come of it."""
     if snapshot not in _FOUND:
-        _FOUND[snapshot] = next((move for move in _easiest(snapshot) if _works(Move(*move, snapshot, roots))), _NONE)
+        _FOUND[snapshot] = next((move for move in _easiest(snapshot) if _works(Move(*move, snapshot, roots))), NO_MOVE)
     return _FOUND[snapshot]
 
 

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from pydantic import Field
 
 from m1nd_lab.analysis.tracebacks.reading import read_traceback
+from m1nd_lab.editing.moving.examples import NO_MOVE
 from m1nd_lab.refusal import Call, call
 from m1nd_lab.retrieval.words import count_words, stems_of
 from m1nd_lab.store.record import Record
@@ -289,6 +290,8 @@ class _Guide:
     def _first_step(self, known: Verb, example: Call) -> tuple[Call, str]:
         if known.family == "blocks" and self._context.engine.skeletons.current():
             return call("system_blocks_snapshot"), "Start with the map and its version"
+        if example["arguments"].get("symbol") == NO_MOVE[0]:
+            return call("glob", pattern="**/*.{py,rs}"), "No move was found to try: only Python and Rust functions move"
         if known.after is None:
             return example, "Try it"
         if known.after == "mission_start" and (held := held_missions(self._context)):
