@@ -40,7 +40,7 @@ def test_tests_that_reach_a_possible_caller_are_counted_apart(open_lab):
 def test_blocks_that_hold_a_possible_caller_are_counted(open_lab):
     spec = "it('a', (s) => {\n  s.drain()\n})\nit('b', (s) => {\n  s.drain()\n})\n"
     lab = open_lab({"net.js": "export class Socket { drain() {} }\n", "net.test.js": spec})
-    assert "0 tests found, 2 tests possibly reach it" in lab.impact("Socket.drain").summary
+    assert "2 possible callers, 2 tests possibly reach it" in lab.impact("Socket.drain").summary
 
 
 def test_a_call_by_usage_is_dispatched_and_says_so(open_lab):

@@ -201,7 +201,8 @@ def impact(
         nearest = f"{direct:,} direct" + f", {seen:,} of them observed" * bool(seen)
         findings += [f"{counted(len(up.reached), 'dependent')} ({nearest})" if direct else "no static dependents found"]
         if tests or not is_stated(source.id):
-            findings += [counted(len(possible), "possible caller"), f"{counted(test_count, 'test')} found"]
+            findings += [counted(len(possible), "possible caller")]
+            findings += [f"{counted(test_count, 'test')} found"] * bool(tests or not maybe)
         if maybe:
             noun = "more test" if tests else "test"
             findings += [counted(len(maybe), f"{noun} possibly reaches it", f"{noun}s possibly reach it")]

@@ -237,6 +237,7 @@ def _headline(error_type: str | None, message: str | None) -> str:
 def _summary(headline: str, suspects: Sequence[Suspect], parsed: int, mapped: int, libraries: int) -> str:
     if not parsed:
         return f"No stack frames found in the text ({headline})."
+    headline = headline.removesuffix(".")
     frames = f"{mapped:,} of {counted(parsed, 'frame')} mapped" + f", {libraries:,} in libraries" * bool(libraries)
     if not suspects:
         return f"{headline} - no suspect in this project; {frames}."

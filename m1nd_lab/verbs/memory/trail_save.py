@@ -155,7 +155,7 @@ def trail_save(
     step_rows, claim_rows = timeline_rows(context, trail, standings)
     gaps = dropped_steps(trail)
     if stale := sum(row.stale for row in claim_rows):
-        gaps.append(f"Stale already: {counted(stale, 'claim')} on code that has changed since it was cited.")
+        gaps.append(f"The code behind {counted(stale, 'claim')} has changed since it was cited.")
     if resumed and not trail.continues:
         gaps.append(f"It does not carry on {resumed.trail_id}, which has another label. trail_merge joins them.")
     if not trail.node_ids:
