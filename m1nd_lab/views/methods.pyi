@@ -351,7 +351,7 @@ class VerbMethods:
         """
     def audit(
         self,
-        path: _Reference,
+        path: _Reference = ".",
         *,
         profile: Literal["auto", "quick", "coordination", "production", "security", "migration"] = "auto",
         depth: Literal["quick", "surface", "full"] = "full",
@@ -465,7 +465,7 @@ class VerbMethods:
         With no arguments it lists every verb, by family.
 
         Args:
-            tool_name: A verb to explain, or a family to list with the question of each verb.
+            tool_name: A verb to explain, or a family to list with the question of each verb. Several words are an intent.
             mode: What kind of help; inferred from the other arguments when absent.
             intent: What you want to do, in plain words.
             stage: The stage of your work, for a sequence of verbs.
@@ -3551,6 +3551,7 @@ class VerbMethods:
         r"""Which bulk writes were committed?
 
         Lists each commit of `xray_paint`, `xray_retag` and `xray_apply` that changed something, newest first.
+        An `xray_apply` that the owner has undone is marked so.
 
         Args:
             limit: The most entries to return.
@@ -4241,7 +4242,7 @@ class VerbMethods:
         r"""What became of a call that needed approval?
 
         Once the owner has approved, this holds the call's own result. A request expires after an hour, and goes stale
-        if a file that it touches changes first.
+        if a file that it touches changes first. `undone` says that the owner has since taken its edit back.
 
         Args:
             request_id: The id from the refusal.
