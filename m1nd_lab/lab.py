@@ -18,7 +18,6 @@ from m1nd_lab.refusal import Refusal, call
 from m1nd_lab.source.ignoring import checked_patterns
 from m1nd_lab.source.roots import require_folder
 from m1nd_lab.store.folders import StateFolder
-from m1nd_lab.text.wording import clipped, counted
 from m1nd_lab.verbs import approvals
 from m1nd_lab.verbs.dispatch import dispatch, require_open, unwrapped
 from m1nd_lab.verbs.engine import Engine
@@ -30,6 +29,7 @@ from m1nd_lab.views.progress import ProgressBar
 from m1nd_lab.views.publisher import Publisher, in_kernel
 from m1nd_lab.views.recording import Recording
 from m1nd_lab.views.result import Result
+from m1nd_lab.wording import clipped, counted
 
 if TYPE_CHECKING:
     import pandas

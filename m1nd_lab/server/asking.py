@@ -12,12 +12,12 @@ from m1nd_lab.investigation.authority import INTERRUPTED, Request
 from m1nd_lab.investigation.callers import Caller
 from m1nd_lab.refusal import Refusal, call
 from m1nd_lab.text.compact import call_text
-from m1nd_lab.text.wording import clipped, counted, one_line, quoted
 from m1nd_lab.verbs import approvals
 from m1nd_lab.verbs.dispatch import AUTHORITY_REQUIRED
 from m1nd_lab.verbs.editing.effects import Proposal, proposal_of
 from m1nd_lab.verbs.engine import Engine
 from m1nd_lab.verbs.stored import stored_answer
+from m1nd_lab.wording import clipped, counted, one_line, quoted
 
 QUESTION = "approval"
 _LONGEST_CALL = 4000

@@ -2,8 +2,8 @@
 
 from mcp import MCPError, types
 
-from m1nd_lab.text.wording import quoted
 from m1nd_lab.verbs.pack import Mode, offered_modes
+from m1nd_lab.wording import quoted
 
 _TASK = types.PromptArgument(name="task", description="What to work on.", required=False)
 

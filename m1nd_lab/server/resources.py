@@ -7,7 +7,7 @@ from urllib.parse import unquote
 
 from mcp import MCPError, types
 
-from m1nd_lab.text.wording import quoted
+from m1nd_lab.wording import quoted
 
 _TEXT = "text/plain"
 _BOARD = types.Resource(

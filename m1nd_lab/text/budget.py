@@ -11,7 +11,7 @@ from m1nd_lab.refusal import Call, Refusal
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.compact import answer_text, body_text, call_text, refusal_text
 from m1nd_lab.text.squeezing import squeezed_data, squeezed_text
-from m1nd_lab.text.wording import clipped, one_line
+from m1nd_lab.wording import clipped, one_line
 
 Form = Literal["text", "json"]
 

@@ -7,7 +7,7 @@ from m1nd_lab.refusal import Call, Refusal
 from m1nd_lab.source.notebooks import cell_and_line
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Cell, Code, Diagram, Facts, Listing, Prose, Row, Table
-from m1nd_lab.text.wording import clipped, one_line, place_of
+from m1nd_lab.wording import clipped, one_line, place_of
 
 _LONGEST_QUOTE = 160
 

@@ -3,7 +3,7 @@
 import re
 
 from m1nd_lab.graph.slice import Slice, SliceEdge, distinctions
-from m1nd_lab.text.wording import clipped, one_line
+from m1nd_lab.wording import clipped, one_line
 
 _LONGEST_LABEL = 80
 # Everything but plain words, since Mermaid reads labels as Markdown and HTML, and `direction LR` anywhere.

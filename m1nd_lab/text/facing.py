@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from m1nd_lab.text.blocks import Block, Code, Picture, Prose
-from m1nd_lab.text.wording import one_line
+from m1nd_lab.wording import one_line
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
-from m1nd_lab.text.wording import clipped
+from m1nd_lab.wording import clipped
 
 Data = dict[str, Any]
 

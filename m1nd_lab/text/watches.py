@@ -1,6 +1,6 @@
 from collections.abc import Sequence
 
-from m1nd_lab.text.wording import one_line
+from m1nd_lab.wording import one_line
 
 
 def watched(folders: Sequence[str], backend: str | None = None) -> str:

@@ -13,10 +13,10 @@ from m1nd_lab.refusal import Refusal, call
 from m1nd_lab.source.globs import compile_glob, escaped
 from m1nd_lab.store.processes import Process
 from m1nd_lab.text.answer import Answer
-from m1nd_lab.text.wording import clipped, counted, quoted
 from m1nd_lab.verbs.catalog import PUBLIC_VERBS
 from m1nd_lab.verbs.dispatch import StaleApproval, dispatch
 from m1nd_lab.verbs.engine import Engine
+from m1nd_lab.wording import clipped, counted, quoted
 
 Via = Literal["console", "python", "elicitation", "--allow"]
 

@@ -18,8 +18,8 @@ from m1nd_lab.graph.stated import is_stated
 from m1nd_lab.refusal import Call, Refusal, call
 from m1nd_lab.text.budget import FEWEST_CHARACTERS, MOST_CHARACTERS
 from m1nd_lab.text.compact import call_text
-from m1nd_lab.text.wording import clipped
 from m1nd_lab.verbs.declaration import DECLARED, Fields, Verb
+from m1nd_lab.wording import clipped
 
 _LONGEST_PATH = 4096
 _MOST_PROBLEMS = 5

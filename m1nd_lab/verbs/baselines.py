@@ -13,8 +13,8 @@ from m1nd_lab.refusal import Refusal, call
 from m1nd_lab.source import commits
 from m1nd_lab.source.commits import Revision
 from m1nd_lab.source.git import head_of
-from m1nd_lab.text.wording import counted, quoted
 from m1nd_lab.verbs.context import Context
+from m1nd_lab.wording import counted, quoted
 
 LAST_SESSION = "last_session"
 FORMS = f"Give an ISO date such as 2025-01-31, a git ref such as HEAD~5 or v1.2, or {LAST_SESSION}."

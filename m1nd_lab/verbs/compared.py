@@ -9,8 +9,8 @@ from m1nd_lab.graph.model import Node
 from m1nd_lab.source.roles import ROLE_ORDER, role_of
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.blocks import Listing, Picture, Row, Table
-from m1nd_lab.text.wording import clipped, counted, place_of
 from m1nd_lab.verbs.rows import NodeRow, node_fields
+from m1nd_lab.wording import clipped, counted, place_of
 
 MOST_ROWS = 500
 Direction = Literal["new", "gone", "stronger", "weaker"]

@@ -25,12 +25,12 @@ from m1nd_lab.refusal import Call, Refusal, call
 from m1nd_lab.source.decoding import Text, Unreadable
 from m1nd_lab.source.history import History
 from m1nd_lab.source.roots import Place, Root, Roots
-from m1nd_lab.text.wording import clipped, quoted
 from m1nd_lab.verbs.arguments import CODE_KINDS, closest
 from m1nd_lab.verbs.declaration import Verb
 from m1nd_lab.verbs.engine import Engine
 from m1nd_lab.verbs.layers import sees_contracts, sees_documents
 from m1nd_lab.verbs.unknown import cause_of
+from m1nd_lab.wording import clipped, quoted
 
 _MOST_CANDIDATES = 10
 _LONGEST_READ = 120  # Lines of one node that a suggested `view` shows.

@@ -18,7 +18,6 @@ from m1nd_lab.investigation.journal import Outcome, Reading
 from m1nd_lab.refusal import Call, Refusal, call
 from m1nd_lab.text.answer import Answer, mentions, source_shown
 from m1nd_lab.text.budget import fit
-from m1nd_lab.text.wording import clipped, counted, quoted
 from m1nd_lab.verbs.arguments import Common, InvalidArguments, explain, given_arguments, own_arguments, validate
 from m1nd_lab.verbs.catalog import PUBLIC_VERBS, VERBS
 from m1nd_lab.verbs.context import Context
@@ -28,6 +27,7 @@ from m1nd_lab.verbs.missions.steering import steered
 from m1nd_lab.verbs.session.ingest import needs_ingest
 from m1nd_lab.verbs.steadiness import run_steadily
 from m1nd_lab.verbs.stored import stored_answer
+from m1nd_lab.wording import clipped, counted, quoted
 
 AUTHORITY_REQUIRED = "generic_action_authority_required"
 _JOURNALED_NODES = 20

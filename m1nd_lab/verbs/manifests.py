@@ -18,11 +18,11 @@ from m1nd_lab.refusal import Refusal, call
 from m1nd_lab.source.decoding import Unreadable
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.blocks import Row
-from m1nd_lab.text.wording import clipped, counted, quoted
 from m1nd_lab.verbs.arguments import closest
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import Fields
 from m1nd_lab.verbs.reading.access import need_to_read
+from m1nd_lab.wording import clipped, counted, quoted
 
 MANIFEST_FILE = "xray.manifest.json"
 _WEAKER = {"deferred": ", in a function", "types": ", for types only"}

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from m1nd_lab.analysis.risk import Assessor, Level, Risk, Term, level_of, reason
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.blocks import Table
-from m1nd_lab.text.wording import counted
 from m1nd_lab.verbs.context import Context
+from m1nd_lab.wording import counted
 
 _TOP_AFFECTED = 5
 

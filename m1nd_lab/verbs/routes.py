@@ -11,9 +11,9 @@ from m1nd_lab.graph.slice import SliceEdge
 from m1nd_lab.graph.snapshot import Snapshot
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.blocks import Code, Row
-from m1nd_lab.text.wording import clipped, place_of
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.rows import NodeRow
+from m1nd_lab.wording import clipped, place_of
 
 
 class Step(Record, frozen=True):

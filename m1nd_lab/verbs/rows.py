@@ -11,7 +11,7 @@ from m1nd_lab.indexing.extraction import UNUSABLE_SETTINGS
 from m1nd_lab.source.roles import role_of
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.blocks import Table
-from m1nd_lab.text.wording import counted
+from m1nd_lab.wording import counted
 
 _LEVELS = {"calls": "calls resolved", "definitions": "definitions only", "text": "text only", "stated": "as stated"}
 _MOST_SETTINGS = 3

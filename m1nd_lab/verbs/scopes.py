@@ -8,8 +8,8 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from m1nd_lab.text.answer import Answer
-from m1nd_lab.text.wording import quoted
 from m1nd_lab.verbs.context import Context
+from m1nd_lab.wording import quoted
 
 _Answer = TypeVar("_Answer", bound=Answer)
 

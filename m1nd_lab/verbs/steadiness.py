@@ -6,8 +6,8 @@ from typing import Any
 from msgspec.structs import replace
 
 from m1nd_lab.text.answer import Answer
-from m1nd_lab.text.wording import clipped
 from m1nd_lab.verbs.context import Context
+from m1nd_lab.wording import clipped
 
 _REPEATS = 2
 

@@ -13,7 +13,7 @@ from m1nd_lab.graph.qualifiers import Content
 from m1nd_lab.graph.roles import FILE_ROLES, file_roles
 from m1nd_lab.graph.snapshot import Snapshot
 from m1nd_lab.refusal import Call, call
-from m1nd_lab.text.wording import counted
+from m1nd_lab.wording import counted
 
 _NAME = re.compile(r"(?:(.+?)(?:::|[.:]))?([^\W\d][\w$]*)")
 _MOST_NAMED = 3

@@ -8,7 +8,7 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
-from m1nd_lab.text.wording import code_spans
+from m1nd_lab.wording import code_spans
 
 _PACKAGE = Path(__file__).parents[1]
 FOLDER = _PACKAGE / "_widgets" if (_PACKAGE / "_widgets").is_dir() else _PACKAGE.parent / "widgets"

@@ -10,7 +10,6 @@ from m1nd_lab.investigation.anchors import Anchors
 from m1nd_lab.investigation.callers import signed
 from m1nd_lab.investigation.journal import Event
 from m1nd_lab.refusal import as_python
-from m1nd_lab.text.wording import clipped
 from m1nd_lab.verbs.catalog import PUBLIC_VERBS
 from m1nd_lab.verbs.coordination.alerts import alert_row
 from m1nd_lab.verbs.engine import Engine
@@ -20,6 +19,7 @@ from m1nd_lab.views.people import badge, clock
 from m1nd_lab.views.pictures.alerts import alert_cards
 from m1nd_lab.views.pictures.board import cards
 from m1nd_lab.views.repeating import python_of
+from m1nd_lab.wording import clipped
 
 ALERTS = "Alerts"
 WALKS = "Walks"  # A tab, and the slot of the navigator in it.

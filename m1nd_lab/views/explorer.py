@@ -17,9 +17,9 @@ from m1nd_lab.analysis.large_slices import large_slice
 from m1nd_lab.graph.slice import Slice
 from m1nd_lab.indexing.indexer import Index
 from m1nd_lab.refusal import Refusal
-from m1nd_lab.text.wording import counted, one_line
 from m1nd_lab.views.assets import FOLDER, styles
 from m1nd_lab.views.exports import write
+from m1nd_lab.wording import counted, one_line
 
 _MOST_NODES = 5000
 _MOST_PACKAGES, _LARGEST_SHARE = 40, 0.3

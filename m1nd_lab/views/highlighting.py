@@ -15,7 +15,7 @@ from pygments.util import ClassNotFound
 from m1nd_lab.source.line_changes import changed_regions
 from m1nd_lab.source.notebooks import Cells, cell_and_line
 from m1nd_lab.text.blocks import Code
-from m1nd_lab.text.wording import clipped, one_line
+from m1nd_lab.wording import clipped, one_line
 
 _LONGEST_LINE = 1000
 _STYLES = (

@@ -8,8 +8,8 @@ from posixpath import basename
 
 from m1nd_lab.graph.slice import SliceEdge, SliceNode, distinctions
 from m1nd_lab.graph.stated import is_stated
-from m1nd_lab.text.wording import counted, one_line
 from m1nd_lab.views.folding import Folded, Group
+from m1nd_lab.wording import counted, one_line
 
 BOX_HEIGHT = 38
 _ROW_GAP, _COLUMN_GAP, _MARGIN, _PADDING, _BEND_HEIGHT = 8, 40, 16, 22, 4

@@ -12,13 +12,13 @@ from IPython.core.interactiveshell import InteractiveShell
 from IPython.core.magic import no_var_expand
 
 from m1nd_lab.refusal import Refusal
-from m1nd_lab.text.wording import clipped
 from m1nd_lab.verbs.arguments import closest
 from m1nd_lab.verbs.catalog import PUBLIC_VERBS
 from m1nd_lab.verbs.declaration import Verb
 from m1nd_lab.views.magic_line import arguments_of
 from m1nd_lab.views.methods import VerbMethods
 from m1nd_lab.views.result import Result
+from m1nd_lab.wording import clipped
 
 _VERBS = {verb.name: verb for verb in PUBLIC_VERBS}
 _START = r"\s*(?:[^=#'\"]+=\s*)?%%?m1nd[ \t]+"

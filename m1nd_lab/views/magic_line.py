@@ -9,9 +9,9 @@ from types import UnionType
 from typing import Any, Union, get_args, get_origin
 
 from m1nd_lab.refusal import Refusal, call
-from m1nd_lab.text.wording import clipped
 from m1nd_lab.verbs.arguments import model_of
 from m1nd_lab.verbs.declaration import Verb, without_constraints
+from m1nd_lab.wording import clipped
 
 # The arguments that hold prose or a pattern, where quotes and equals signs are part of what is asked.
 _QUESTIONS = {"query", "claim", "task", "task_description", "error_text", "message", "text", "reason"}

@@ -28,12 +28,12 @@ from m1nd_lab.text.blocks import (
     Table,
 )
 from m1nd_lab.text.compact import cell_text
-from m1nd_lab.text.wording import place_of
 from m1nd_lab.views.assets import render, styles
 from m1nd_lab.views.folding import fold
 from m1nd_lab.views.highlighting import highlighted
 from m1nd_lab.views.layout import lay_out
 from m1nd_lab.views.people import with_plain_time
+from m1nd_lab.wording import place_of
 
 FIRST_ROWS = 8
 _MOST_DECIMALS = 4

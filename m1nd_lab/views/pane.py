@@ -18,7 +18,6 @@ from m1nd_lab.investigation.journal import Event
 from m1nd_lab.refusal import Refusal, as_python
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Diagram, Drawing
-from m1nd_lab.text.wording import clipped
 from m1nd_lab.verbs.dispatch import dispatch
 from m1nd_lab.verbs.engine import Engine
 from m1nd_lab.verbs.stored import stored_answer
@@ -27,6 +26,7 @@ from m1nd_lab.views.assets import render
 from m1nd_lab.views.folding import fold
 from m1nd_lab.views.page import BlockState, Page, refusal_card
 from m1nd_lab.views.people import clock
+from m1nd_lab.wording import clipped
 
 _OPENED_AT_ONCE = 8
 _MORE_ROWS = 25

@@ -8,13 +8,13 @@ from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Diagram
 from m1nd_lab.text.budget import DEFAULT_CHARACTERS
 from m1nd_lab.text.compact import answer_text
-from m1nd_lab.text.wording import clipped
 from m1nd_lab.views import exports
 from m1nd_lab.views.explorer import explorer_page
 from m1nd_lab.views.navigator import navigator_for
 from m1nd_lab.views.page import Page
 from m1nd_lab.views.pane import Pane
 from m1nd_lab.views.publisher import Publisher, display_with_twin, in_kernel
+from m1nd_lab.wording import clipped
 
 if TYPE_CHECKING:
     from pathlib import Path

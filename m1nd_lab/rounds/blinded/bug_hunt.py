@@ -25,7 +25,7 @@ from m1nd_lab.rounds.blinded.reports import (
 )
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.blocks import Block, Table
-from m1nd_lab.text.wording import counted, place_of
+from m1nd_lab.wording import counted, place_of
 
 _SLACK_LINES = 2
 

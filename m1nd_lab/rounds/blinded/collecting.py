@@ -17,7 +17,7 @@ from m1nd_lab.rounds.blinded.layout import LaneFiles, RoundFolder
 from m1nd_lab.rounds.blinded.records import Lane, LaneResult, Run, read, schema_of, text_in
 from m1nd_lab.source.decoding import Unreadable, encodable
 from m1nd_lab.store.record import Record
-from m1nd_lab.text.wording import clipped, counted
+from m1nd_lab.wording import clipped, counted
 
 Status = Literal["scored", "template", "missing", "ignored", "no_events"]
 

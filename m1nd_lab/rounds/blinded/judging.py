@@ -10,7 +10,7 @@ from m1nd_lab.rounds.blinded.key import Key
 from m1nd_lab.rounds.blinded.layout import Lock, RoundFolder
 from m1nd_lab.rounds.blinded.records import ADJUDICATOR, LaneResult, schema_of, write
 from m1nd_lab.source.git import git_bytes, run_git
-from m1nd_lab.text.wording import clipped
+from m1nd_lab.wording import clipped
 
 _LONGEST_DIFF = 60_000
 _MOST_NEW_FILES = 50

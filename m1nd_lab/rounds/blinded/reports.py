@@ -14,8 +14,8 @@ from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Listing, Picture, Prose, Row
 from m1nd_lab.text.charts import BarGroup, Bars
-from m1nd_lab.text.wording import counted
 from m1nd_lab.verbs.pack import MODES
+from m1nd_lab.wording import counted
 
 _NOT_EVIDENCE = {
     "template": "left its template untouched",

@@ -12,7 +12,7 @@ from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Facts, Picture, Table
 from m1nd_lab.text.charts import BarGroup, Bars
-from m1nd_lab.text.wording import as_markdown_text, counted
+from m1nd_lab.wording import as_markdown_text, counted
 
 RUN_FILES = "*.run.json"
 _CLASSES = get_args(ScenarioClass)

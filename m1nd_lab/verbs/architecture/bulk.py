@@ -14,9 +14,9 @@ from m1nd_lab.investigation.tags import TagChange
 from m1nd_lab.refusal import Refusal, call
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Row
-from m1nd_lab.text.wording import label_of, quoted
 from m1nd_lab.verbs.arguments import CODE_KINDS
 from m1nd_lab.verbs.context import Context
+from m1nd_lab.wording import label_of, quoted
 
 Mode = Literal["dry_run", "commit"]
 Status = Literal["dry_run", "committed", "aborted_conflicts"]

@@ -10,13 +10,13 @@ from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Facts, Listing, Row, Table
 from m1nd_lab.text.maps import ArchitectureMap, MapLink, MapRow
-from m1nd_lab.text.wording import clipped, counted
 from m1nd_lab.verbs.architecture.layered import MOST_LINKS, Layered, Unit, layered
 from m1nd_lab.verbs.architecture.layers import Violation, violation_of
 from m1nd_lab.verbs.arguments import PathRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
 from m1nd_lab.verbs.scopes import empty_scope
+from m1nd_lab.wording import clipped, counted
 
 
 class Member(Unit, frozen=True):

@@ -15,8 +15,8 @@ from m1nd_lab.refusal import Call
 from m1nd_lab.source.spelling import shared_folder
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.maps import ImportLine, MapBox, MapLink
-from m1nd_lab.text.wording import counted
 from m1nd_lab.verbs.context import Context
+from m1nd_lab.wording import counted
 
 MOST_LAYERS, FEWEST_NODES = 8, 2
 MOST_LINKS = 600

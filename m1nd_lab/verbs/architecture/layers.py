@@ -10,7 +10,6 @@ from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Listing, Prose, Row, Status
 from m1nd_lab.text.maps import ArchitectureMap, MapLink, MapRow
-from m1nd_lab.text.wording import counted
 from m1nd_lab.verbs.architecture.layered import (
     FEWEST_NODES,
     MOST_LAYERS,
@@ -24,6 +23,7 @@ from m1nd_lab.verbs.arguments import NodeTypes, PathRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
 from m1nd_lab.verbs.scopes import empty_scope
+from m1nd_lab.wording import counted
 
 Naming = Literal["auto", "path_prefix", "pagerank"]
 Severity = Literal["high", "medium", "low"]

@@ -15,13 +15,13 @@ from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Picture, Prose
 from m1nd_lab.text.compact import call_text
-from m1nd_lab.text.wording import clipped, counted, one_line
 from m1nd_lab.verbs.arguments import PathRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
 from m1nd_lab.verbs.editing.transplant import rehearse
 from m1nd_lab.verbs.rows import LanguageCoverage, NodeRow, coverage_rows, node_fields
 from m1nd_lab.verbs.scopes import empty_scope
+from m1nd_lab.wording import clipped, counted, one_line
 
 _MOST_REHEARSALS = 6
 _NODES_REHEARSED = 30_000  # A rehearsal relinks the graph, so a large project gets fewer, down to one.

@@ -11,11 +11,11 @@ from m1nd_lab.refusal import call
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Listing, Picture, Row
-from m1nd_lab.text.wording import clipped, counted, label_of
 from m1nd_lab.verbs.arguments import NodeTypes, PathRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
 from m1nd_lab.verbs.scopes import empty_scope
+from m1nd_lab.wording import clipped, counted, label_of
 
 _SHAPES = Derivation("Reading syntax trees", shape_of, Shape)
 _PAIRS_WITH_SOURCE = 12

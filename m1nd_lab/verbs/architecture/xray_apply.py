@@ -31,7 +31,6 @@ from m1nd_lab.source.decoding import Unreadable, digest, is_notebook
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Listing, Row
-from m1nd_lab.text.wording import counted, quoted
 from m1nd_lab.verbs.architecture import bulk
 from m1nd_lab.verbs.architecture.bulk import SAMPLE, ExpectedVersion, Mode, NodeType, Status
 from m1nd_lab.verbs.arguments import ONE_OR_MORE, PathRef
@@ -39,6 +38,7 @@ from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import Approval, Fields, verb
 from m1nd_lab.verbs.editing.effects import diff_blocks
 from m1nd_lab.verbs.editing.writing import Written, approval_of, batch_block, planned, write
+from m1nd_lab.wording import counted, quoted
 
 _MOST_DIFFS = 3
 _Line = Annotated[str, Field(max_length=1000)]

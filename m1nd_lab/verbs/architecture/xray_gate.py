@@ -9,7 +9,6 @@ from m1nd_lab.refusal import call
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Listing, Prose, Row
-from m1nd_lab.text.wording import counted, quoted
 from m1nd_lab.verbs.arguments import ONE_OR_MORE, NodeRef, PathRef, closest
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import Approval, verb
@@ -26,6 +25,7 @@ from m1nd_lab.verbs.manifests import (
     unchecked_files,
     unmatched_names,
 )
+from m1nd_lab.wording import counted, quoted
 
 Verdict = Literal["clear", "caution", "blocked"]
 

@@ -9,9 +9,9 @@ from m1nd_lab.investigation.bulk_writes import LedgerEntry
 from m1nd_lab.refusal import call
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Listing, Row, Status
-from m1nd_lab.text.wording import counted
 from m1nd_lab.verbs import declaration
 from m1nd_lab.verbs.context import Context
+from m1nd_lab.wording import counted
 
 
 class Ledger(Answer, frozen=True, kw_only=True):

@@ -12,7 +12,6 @@ from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Listing, Prose, Row
 from m1nd_lab.text.maps import ArchitectureMap, MapBox, MapLink, MapRow
-from m1nd_lab.text.wording import counted
 from m1nd_lab.verbs.architecture.layered import map_link
 from m1nd_lab.verbs.arguments import PathRef
 from m1nd_lab.verbs.context import Context
@@ -30,6 +29,7 @@ from m1nd_lab.verbs.manifests import (
     unchecked_files,
     unmatched_names,
 )
+from m1nd_lab.wording import counted
 
 _MOST_MODULES = 100
 _MOST_DEPENDENCIES = 500

@@ -12,7 +12,6 @@ from m1nd_lab.investigation.tags import TagChange
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Listing, Picture, Row
-from m1nd_lab.text.wording import counted
 from m1nd_lab.verbs.architecture import bulk
 from m1nd_lab.verbs.architecture.bulk import Mode, Status, Tagging
 from m1nd_lab.verbs.arguments import PathRef
@@ -27,6 +26,7 @@ from m1nd_lab.verbs.manifests import (
     unmatched_names,
 )
 from m1nd_lab.verbs.rows import NodeRow, node_fields
+from m1nd_lab.wording import counted
 
 _MOST_FOLDERS = 14
 _MOST_SHOWN = 5

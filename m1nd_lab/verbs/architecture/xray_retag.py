@@ -11,12 +11,12 @@ from m1nd_lab.refusal import Refusal, call
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Listing, Row
-from m1nd_lab.text.wording import clipped, counted
 from m1nd_lab.verbs.architecture import bulk
 from m1nd_lab.verbs.architecture.bulk import SAMPLE, ExpectedVersion, Mode, NodeType, Status, Tagging
 from m1nd_lab.verbs.arguments import PathRef, TagList
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import Approval, Fields, verb
+from m1nd_lab.wording import clipped, counted
 
 _MOST_ON_A_NODE = 64
 _DOING = {"add": "Adding {} to", "remove": "Removing {} from", "set": "Replacing with {} the tags of"}

@@ -18,11 +18,11 @@ from m1nd_lab.refusal import Call, Refusal, call
 from m1nd_lab.source.file_sets import FileSet
 from m1nd_lab.source.listing import list_files
 from m1nd_lab.source.roots import Root, Roots
-from m1nd_lab.text.wording import clipped, quoted
 from m1nd_lab.verbs.arguments import ONE_OR_MORE
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import Approval
 from m1nd_lab.verbs.session.ingest import needs_ingest
+from m1nd_lab.wording import clipped, quoted
 
 BlockId = Annotated[str, Field(max_length=200)]
 BlockIds = Annotated[list[BlockId], Field(min_length=1, max_length=MOST_BLOCKS), ONE_OR_MORE]

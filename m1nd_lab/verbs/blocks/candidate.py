@@ -13,7 +13,6 @@ from m1nd_lab.investigation.skeleton.seeds import store_from
 from m1nd_lab.refusal import Refusal, call
 from m1nd_lab.source.git import head_of
 from m1nd_lab.store.record import Record
-from m1nd_lab.text.wording import clipped, counted
 from m1nd_lab.verbs.arguments import PathRef, Seq
 from m1nd_lab.verbs.blocks.access import (
     SNAPSHOT,
@@ -31,6 +30,7 @@ from m1nd_lab.verbs.blocks.snapshot import coherence_of, foreign
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
 from m1nd_lab.verbs.reading.access import need_to_read, read_text
+from m1nd_lab.wording import clipped, counted
 
 _EXAMPLE_SEED = (
     f'{{"schema": "{SEED_SCHEMA}", "repo": {{"repo_id": "mine"}}, "skeleton": {{"skeleton_id": "main"}}, '

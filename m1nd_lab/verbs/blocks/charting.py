@@ -10,10 +10,10 @@ from m1nd_lab.analysis.packages import links_between
 from m1nd_lab.investigation.skeleton.membership import files_of
 from m1nd_lab.investigation.skeleton.records import Sockets, SystemBlock
 from m1nd_lab.text.block_maps import BlockRow, Chart, Tier
-from m1nd_lab.text.wording import clipped
 from m1nd_lab.verbs.architecture.layered import MOST_LAYERS, MOST_LINKS, dependencies_in, map_link
 from m1nd_lab.verbs.blocks.access import repository_files
 from m1nd_lab.verbs.context import Context
+from m1nd_lab.wording import clipped
 
 _MEMBERS_SHOWN, _FILES_SHOWN, _LINES_SHOWN = 3, 12, 5
 _AGAINST = "It runs against the other links, and closes a cycle."

@@ -17,7 +17,6 @@ from m1nd_lab.investigation.skeleton.reshaping import Draft
 from m1nd_lab.refusal import Refusal, call
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block
-from m1nd_lab.text.wording import clipped, counted
 from m1nd_lab.verbs.arguments import ONE_OR_MORE, PathRef, Seq
 from m1nd_lab.verbs.blocks.access import (
     SNAPSHOT,
@@ -34,6 +33,7 @@ from m1nd_lab.verbs.blocks.charting import chart_of, rows_of
 from m1nd_lab.verbs.blocks.overview import Mapped, gaps_of, led_on, standing
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import Approval, Fields, verb
+from m1nd_lab.wording import clipped, counted
 
 _LEASE_SECONDS = 900
 

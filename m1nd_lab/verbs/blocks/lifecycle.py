@@ -15,7 +15,6 @@ from m1nd_lab.source.git import head_of
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.block_maps import renaming
 from m1nd_lab.text.blocks import Block
-from m1nd_lab.text.wording import counted
 from m1nd_lab.verbs.arguments import Name, Seq
 from m1nd_lab.verbs.blocks.access import (
     SNAPSHOT,
@@ -33,6 +32,7 @@ from m1nd_lab.verbs.blocks.charting import chart_of, rows_of
 from m1nd_lab.verbs.blocks.overview import Mapped, gaps_of, led_on, standing
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
+from m1nd_lab.wording import counted
 
 
 class Ratified(Mapped, frozen=True, kw_only=True):

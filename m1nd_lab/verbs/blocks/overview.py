@@ -10,9 +10,9 @@ from m1nd_lab.refusal import call
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.block_maps import BlockRow, Chart, renaming
 from m1nd_lab.text.blocks import Block, Picture, Prose
-from m1nd_lab.text.wording import clipped, counted, one_line, quoted
 from m1nd_lab.verbs.blocks.access import repository_files
 from m1nd_lab.verbs.context import Context
+from m1nd_lab.wording import clipped, counted, one_line, quoted
 
 
 class Mapped(Answer, frozen=True, kw_only=True):

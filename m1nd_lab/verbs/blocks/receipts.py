@@ -32,7 +32,6 @@ from m1nd_lab.refusal import Refusal, call
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Facts, Listing, Row, Status, Table, Tone
-from m1nd_lab.text.wording import clipped, counted, spaced
 from m1nd_lab.verbs.arguments import ONE_OR_MORE, Seq
 from m1nd_lab.verbs.blocks.access import (
     SNAPSHOT,
@@ -48,6 +47,7 @@ from m1nd_lab.verbs.blocks.access import (
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import Fields, verb
 from m1nd_lab.verbs.reading.access import fingerprint
+from m1nd_lab.wording import clipped, counted, spaced
 
 _Text = Annotated[str, Field(max_length=4000)]
 _Texts = Annotated[list[_Text], Field(max_length=50), ONE_OR_MORE]

@@ -11,11 +11,11 @@ from m1nd_lab.source.file_sets import FileSet
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Listing, Row, Status
-from m1nd_lab.text.wording import counted
 from m1nd_lab.verbs.arguments import ONE_OR_MORE, PathRef, Seq
 from m1nd_lab.verbs.blocks.access import SNAPSHOT, Change, approval_of, commit, repository_files, stored
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
+from m1nd_lab.wording import counted
 
 _KEPT_PATHS, _SHOWN_PATHS = 100, 4
 

@@ -10,10 +10,10 @@ from m1nd_lab.refusal import call
 from m1nd_lab.retrieval.envelope import FEWEST_QUERIES, FEWEST_TESTED, holds, keep, labels, queries_in, split, threshold
 from m1nd_lab.text.blocks import Block, Facts, Picture, Table
 from m1nd_lab.text.charts import BarGroup, Bars
-from m1nd_lab.text.wording import counted
 from m1nd_lab.verbs.change.calibrated import Calibrated, chance_gaps
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import DECLARED, Approval, verb
+from m1nd_lab.wording import counted
 
 
 class EnvelopeCalibration(Calibrated, frozen=True, kw_only=True):

@@ -18,12 +18,12 @@ from m1nd_lab.investigation.authority import Need
 from m1nd_lab.refusal import call
 from m1nd_lab.text.blocks import Block, Facts, Picture, Table
 from m1nd_lab.text.charts import BarGroup, Bars
-from m1nd_lab.text.wording import counted
 from m1nd_lab.verbs.change.calibrated import Calibrated, chance_gaps
 from m1nd_lab.verbs.change.threshold import Threshold, keep_threshold
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import Approval, verb
 from m1nd_lab.verbs.history.past import overview, why_none
+from m1nd_lab.wording import counted
 
 
 class Calibration(Calibrated, frozen=True, kw_only=True):

@@ -14,13 +14,13 @@ from m1nd_lab.refusal import Refusal
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Drawing, Facts, Listing, Row
-from m1nd_lab.text.wording import clipped, counted, label_of, quoted
 from m1nd_lab.verbs.arguments import ONE_OR_MORE, NodeRef
 from m1nd_lab.verbs.change.unseen import BLIND_SPOTS, search_for
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
 from m1nd_lab.verbs.routes import DoubtfulSite, doubtful_site, site_code
 from m1nd_lab.verbs.rows import LanguageCoverage, NodeRow, coverage_gaps, coverage_rows, node_fields
+from m1nd_lab.wording import clipped, counted, label_of, quoted
 
 _MOST_NODES = 50
 _MOST_REFERENCES = 2000

@@ -9,8 +9,8 @@ from m1nd_lab.refusal import Refusal
 from m1nd_lab.source.decoding import Unreadable, decode
 from m1nd_lab.source.git import run_git
 from m1nd_lab.source.unified import FileDiff, MalformedDiff, parse_diff
-from m1nd_lab.text.wording import counted, quoted
 from m1nd_lab.verbs.context import Context
+from m1nd_lab.wording import counted, quoted
 
 _OLD, _NEW = 0, 1
 

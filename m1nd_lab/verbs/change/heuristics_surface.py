@@ -6,12 +6,12 @@ from m1nd_lab.graph.model import file_id
 from m1nd_lab.refusal import Refusal, call
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Listing, Row
-from m1nd_lab.text.wording import counted
 from m1nd_lab.verbs.arguments import NodeRef, PathRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
 from m1nd_lab.verbs.risks import Heuristics, assessor, heuristics_of, term_table
 from m1nd_lab.verbs.rows import coverage_gaps
+from m1nd_lab.wording import counted
 
 
 class Surface(Answer, frozen=True, kw_only=True):

@@ -17,12 +17,12 @@ from m1nd_lab.refusal import Refusal, call
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import LATER, Answer
 from m1nd_lab.text.blocks import Block, Drawing, Listing, Prose, Row
-from m1nd_lab.text.wording import counted, place_of, quoted
 from m1nd_lab.verbs.change.unseen import BLIND_SPOTS, search_for
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import DECLARED, verb
 from m1nd_lab.verbs.routes import DoubtfulSite, Route, doubtful_site, route_of, step_row
 from m1nd_lab.verbs.rows import LanguageCoverage, NodeRow, coverage_gaps, coverage_rows, node_fields
+from m1nd_lab.wording import counted, place_of, quoted
 
 Verdict = Literal["likely_true", "likely_false", "inconclusive"]
 

@@ -22,12 +22,12 @@ from m1nd_lab.investigation.runtime.observations import Observed
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import LATER, Answer
 from m1nd_lab.text.blocks import Block, Code, Drawing, Listing, Row
-from m1nd_lab.text.wording import clipped, counted, label_of, place_of
 from m1nd_lab.verbs.arguments import NodeRef
 from m1nd_lab.verbs.change.unseen import search_for
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
 from m1nd_lab.verbs.rows import LanguageCoverage, NodeRow, coverage_gaps, coverage_rows, node_fields
+from m1nd_lab.wording import clipped, counted, label_of, place_of
 
 Side = Literal["dependent", "dependency"]
 

@@ -12,13 +12,13 @@ from m1nd_lab.source.history import BULK_FILES, History
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Facts, Listing, Row, Status, Tone
-from m1nd_lab.text.wording import counted
 from m1nd_lab.verbs.arguments import NodeRef
 from m1nd_lab.verbs.change.threshold import Threshold, trusted_threshold
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
 from m1nd_lab.verbs.history.past import bulk_gaps, why_none
 from m1nd_lab.verbs.rows import coverage_gaps
+from m1nd_lab.wording import counted
 
 Verdict = Literal["act", "reverify", "abstain"]
 

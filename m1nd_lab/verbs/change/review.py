@@ -16,7 +16,6 @@ from m1nd_lab.graph.roles import outside_product
 from m1nd_lab.indexing.versions import Version
 from m1nd_lab.refusal import Refusal, call
 from m1nd_lab.source import commits
-from m1nd_lab.text.wording import clipped, counted
 from m1nd_lab.verbs.baselines import blind_spots, compare, named_revision, repository, version_at
 from m1nd_lab.verbs.change.diffs import lay_diff
 from m1nd_lab.verbs.change.outdated_claims import claims_made_stale
@@ -26,6 +25,7 @@ from m1nd_lab.verbs.compared import MOST_ROWS, ChangedNode, caps, changed_rows, 
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
 from m1nd_lab.verbs.rows import coverage_rows
+from m1nd_lab.wording import clipped, counted
 
 Ref = Annotated[str, Field(max_length=1000)]
 

@@ -6,11 +6,11 @@ from typing import ClassVar, Literal
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Facts, Listing, Row
-from m1nd_lab.text.wording import clipped, counted, label_of
 from m1nd_lab.verbs.compared import ChangedNode, before_and_after, changed_listing
 from m1nd_lab.verbs.memory.remembered import StaleEvidence
 from m1nd_lab.verbs.routes import site_code
 from m1nd_lab.verbs.rows import LanguageCoverage, NodeRow
+from m1nd_lab.wording import clipped, counted, label_of
 
 RiskLevel = Literal["none", "low", "medium", "high"]
 

@@ -24,11 +24,11 @@ from m1nd_lab.source.renames import former_paths
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Code, Facts, Listing, Row
-from m1nd_lab.text.wording import clipped, counted, place_of
 from m1nd_lab.verbs.arguments import ErrorText
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
 from m1nd_lab.verbs.rows import LanguageCoverage, NodeRow, coverage_gaps, coverage_rows, node_fields
+from m1nd_lab.wording import clipped, counted, place_of
 
 MOST_FRAMES = 2000  # Distinct ones that are looked up.
 _MOST_ROWS = 50

@@ -14,12 +14,12 @@ from m1nd_lab.refusal import Call, Refusal, call
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Listing, Prose, Row, Status
-from m1nd_lab.text.wording import clipped, counted, quoted
 from m1nd_lab.verbs.arguments import ONE_OR_MORE, PathRef, closest
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
 from m1nd_lab.verbs.risks import RiskTerm, assessor, term_rows, term_table
 from m1nd_lab.verbs.rows import coverage_gaps
+from m1nd_lab.wording import clipped, counted, quoted
 
 _MOST_GAPS, _MOST_HOTSPOTS, _MOST_NOTES = 200, 5, 5
 

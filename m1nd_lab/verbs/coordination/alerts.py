@@ -12,10 +12,10 @@ from m1nd_lab.refusal import Call, call
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Picture, Prose
-from m1nd_lab.text.wording import clipped, counted, one_line, place_of
 from m1nd_lab.verbs.arguments import ONE_OR_MORE
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
+from m1nd_lab.wording import clipped, counted, one_line, place_of
 
 _SITES_IN_TEXT = 3
 

@@ -17,7 +17,7 @@ from m1nd_lab.investigation.watching.alerts import MOST_SITES, Problem, Site
 from m1nd_lab.investigation.watching.baseline import Change, has_syntax_error
 from m1nd_lab.refusal import Call, call
 from m1nd_lab.source.roles import ROLE_ORDER, role_of
-from m1nd_lab.text.wording import clipped, counted, label_of
+from m1nd_lab.wording import clipped, counted, label_of
 
 SYNTAX_ERROR, BROKEN_REFERENCE = "syntax_error", "broken_reference"
 _LONGEST_LINE = 160

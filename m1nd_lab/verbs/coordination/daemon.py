@@ -13,12 +13,12 @@ from m1nd_lab.source.git import run_git
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Listing, Prose, Row
 from m1nd_lab.text.watches import watched
-from m1nd_lab.text.wording import clipped, counted, quoted, spaced
 from m1nd_lab.verbs.arguments import ONE_OR_MORE, PathRef
 from m1nd_lab.verbs.compared import tally
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.coordination.alerts import AlertRow, alert_blocks, alert_row, unjudged_gaps
 from m1nd_lab.verbs.declaration import Approval, verb
+from m1nd_lab.wording import clipped, counted, quoted, spaced
 
 _NO_THREAD = "This process ends with its call. The watch runs in an open lab, and else in alerts_list and daemon_tick."
 _NOTHING = "Nothing has changed since the last tick"

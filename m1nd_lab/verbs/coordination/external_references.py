@@ -10,11 +10,11 @@ from m1nd_lab.refusal import call
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Code, Listing, Row
-from m1nd_lab.text.wording import clipped, counted
 from m1nd_lab.verbs.arguments import PathRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
 from m1nd_lab.verbs.scopes import empty_scope
+from m1nd_lab.wording import clipped, counted
 
 Confidence = Literal["high", "medium", "low"]
 

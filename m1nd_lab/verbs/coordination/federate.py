@@ -14,7 +14,6 @@ from m1nd_lab.investigation.federation import Members, Sibling, with_siblings
 from m1nd_lab.refusal import Refusal, call
 from m1nd_lab.source.listing import nothing_in
 from m1nd_lab.source.roots import Root, Roots
-from m1nd_lab.text.wording import quoted
 from m1nd_lab.verbs.arguments import PathRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.coordination.federated import (
@@ -28,6 +27,7 @@ from m1nd_lab.verbs.coordination.federated import (
 )
 from m1nd_lab.verbs.declaration import Approval, Fields, verb
 from m1nd_lab.verbs.session.ingest import AdapterName, folder_meant, ingest, need_to_ingest, path_meant
+from m1nd_lab.wording import quoted
 
 MOST_REPOS = 32
 RepoName = Annotated[str, Field(pattern=r"^\w[\w.-]{0,63}$")]

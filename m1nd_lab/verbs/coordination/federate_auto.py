@@ -23,13 +23,13 @@ from m1nd_lab.source.git import submodule_paths
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Listing, Row
-from m1nd_lab.text.wording import counted, spaced
 from m1nd_lab.verbs.arguments import PathRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.coordination.external_references import references_under
 from m1nd_lab.verbs.coordination.federate import MOST_REPOS, Repo, RepoName, federated, need_to_federate
 from m1nd_lab.verbs.coordination.federated import Federated
 from m1nd_lab.verbs.declaration import Approval, verb
+from m1nd_lab.wording import counted, spaced
 
 # How likely one file's evidence alone makes it that a repository belongs. Each file counts, up to three of a type.
 _WEIGHTS = {"manifest_dependency": 0.9, "workspace": 0.7, "import": 0.6, "markdown_link": 0.15, "path_literal": 0.15}

@@ -12,8 +12,8 @@ from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Code, Drawing, Listing, Row, Table
 from m1nd_lab.text.facing import Facing, Side, facing_blocks
-from m1nd_lab.text.wording import clipped, counted, label_of, place_of, spaced
 from m1nd_lab.verbs.context import Context
+from m1nd_lab.wording import clipped, counted, label_of, place_of, spaced
 
 _LONGEST_QUOTE = 160
 _MOST_PLACES = 3

@@ -10,7 +10,7 @@ from m1nd_lab.investigation.watching.alerts import MOST_SITES, Problem, Site
 from m1nd_lab.investigation.watching.baseline import Change
 from m1nd_lab.refusal import call
 from m1nd_lab.retrieval.shapes import Match
-from m1nd_lab.text.wording import clipped, quoted
+from m1nd_lab.wording import clipped, quoted
 
 ANTIBODY_MATCH = "antibody_match"
 

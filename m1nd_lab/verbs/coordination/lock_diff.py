@@ -12,7 +12,6 @@ from m1nd_lab.refusal import call
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Listing, Row
-from m1nd_lab.text.wording import counted, label_of
 from m1nd_lab.verbs.compared import (
     MOST_ROWS,
     ChangedNode,
@@ -27,6 +26,7 @@ from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.coordination import locking
 from m1nd_lab.verbs.coordination.locking import A_LOCK, LockId, own_lock, step
 from m1nd_lab.verbs.declaration import verb
+from m1nd_lab.wording import counted, label_of
 
 _REBASE_SHARE = 0.25
 _EDGE_TITLES = {

@@ -9,9 +9,9 @@ from m1nd_lab.analysis.regions import Region, grown, region_of
 from m1nd_lab.investigation.locks import Lock
 from m1nd_lab.refusal import Call, Refusal, call
 from m1nd_lab.source.decoding import Unreadable
-from m1nd_lab.text.wording import label_of, quoted
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import DECLARED
+from m1nd_lab.wording import label_of, quoted
 
 LockId = Annotated[str, Field(max_length=40)]
 

@@ -12,7 +12,6 @@ from m1nd_lab.investigation.locks import MOST_LOCKS, Lock, Scope, Strategy, node
 from m1nd_lab.refusal import Call, Refusal, call
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Table
-from m1nd_lab.text.wording import counted, label_of, quoted
 from m1nd_lab.verbs.arguments import ONE_OR_MORE, NodeRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.coordination import locking
@@ -20,6 +19,7 @@ from m1nd_lab.verbs.coordination.locking import A_LOCK, MOST_EDGES, MOST_NODES, 
 from m1nd_lab.verbs.declaration import verb
 from m1nd_lab.verbs.retrieval.seek import Query, seek_scores
 from m1nd_lab.verbs.rows import coverage_gaps
+from m1nd_lab.wording import counted, label_of, quoted
 
 _Nodes = Annotated[list[NodeRef], Field(min_length=1, max_length=500), ONE_OR_MORE]
 

@@ -11,7 +11,7 @@ from m1nd_lab.investigation.documents import Documents
 from m1nd_lab.investigation.watching.alerts import MOST_SITES, STALE_EVIDENCE, Problem, Site
 from m1nd_lab.investigation.watching.baseline import Change
 from m1nd_lab.refusal import Call, call
-from m1nd_lab.text.wording import quoted
+from m1nd_lab.wording import quoted
 
 
 class _Stale(NamedTuple):

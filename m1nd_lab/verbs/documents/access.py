@@ -11,9 +11,9 @@ from m1nd_lab.graph.model import key_of
 from m1nd_lab.investigation.document_versions import Document
 from m1nd_lab.refusal import Call, Refusal, call
 from m1nd_lab.source.roots import spelled
-from m1nd_lab.text.wording import quoted
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.memory.remembered import documents_for
+from m1nd_lab.wording import quoted
 
 _MOST_LISTED = 3
 

@@ -15,7 +15,6 @@ from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Listing, Prose, Row, Status
 from m1nd_lab.text.watches import watched
-from m1nd_lab.text.wording import counted, one_line
 from m1nd_lab.verbs.arguments import ONE_OR_MORE, PathRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import Approval, verb
@@ -23,6 +22,7 @@ from m1nd_lab.verbs.documents.document_provider_health import provider_states
 from m1nd_lab.verbs.memory.remembered import documents_for
 from m1nd_lab.verbs.session.ingest import Namespace, folder_meant
 from m1nd_lab.verbs.session.ingested import FileNote
+from m1nd_lab.wording import counted, one_line
 
 _MOST_LISTED = 20
 

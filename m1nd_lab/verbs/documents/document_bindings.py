@@ -11,13 +11,13 @@ from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Code
 from m1nd_lab.text.facing import Facing, Side, facing_blocks
-from m1nd_lab.text.wording import clipped, counted
 from m1nd_lab.verbs.arguments import NodeRef, PathRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
 from m1nd_lab.verbs.documents.access import code_meant, documents_meant, ingest_all, subject_of
 from m1nd_lab.verbs.documents.mentions import Mentioned, mentioned
 from m1nd_lab.verbs.memory.remembered import documents_for
+from m1nd_lab.wording import clipped, counted
 
 _MOST_TARGETS = 5
 

@@ -10,7 +10,6 @@ from m1nd_lab.store.folders import write_atomically
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Cell, Facts, Prose
 from m1nd_lab.text.facing import facing_blocks
-from m1nd_lab.text.wording import counted, one_line
 from m1nd_lab.verbs.arguments import NodeRef, PathRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
@@ -18,6 +17,7 @@ from m1nd_lab.verbs.documents.access import artifacts_folder, documents_meant
 from m1nd_lab.verbs.documents.document_bindings import Binding, bindings_of
 from m1nd_lab.verbs.documents.document_drift import DriftTotals, drift_totals
 from m1nd_lab.verbs.documents.mentions import mentioned
+from m1nd_lab.wording import counted, one_line
 
 _PREVIEWED, _MOST_IDS = 3, 50
 

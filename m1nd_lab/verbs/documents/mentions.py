@@ -7,7 +7,7 @@ from m1nd_lab.investigation.document_versions import Document
 from m1nd_lab.refusal import Call, call
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.facing import Side
-from m1nd_lab.text.wording import clipped
+from m1nd_lab.wording import clipped
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[A-Z`])")
 _AROUND = 160

@@ -14,13 +14,13 @@ from m1nd_lab.source.roots import Place
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Listing, Picture, Prose, Row
-from m1nd_lab.text.wording import clipped, counted, one_line
 from m1nd_lab.verbs.arguments import Name, PathRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import Fields, verb
 from m1nd_lab.verbs.documents.soul_read import READING_THE_SOUL, soul_place
 from m1nd_lab.verbs.memory.remembered import documents_for
 from m1nd_lab.verbs.reading.access import read_text
+from m1nd_lab.wording import clipped, counted, one_line
 
 _MOST_STATEMENTS = 2000
 

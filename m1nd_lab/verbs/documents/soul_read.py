@@ -11,12 +11,12 @@ from m1nd_lab.refusal import Refusal, call
 from m1nd_lab.source.roots import Place
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Code
-from m1nd_lab.text.wording import clipped, counted, quoted
 from m1nd_lab.verbs.arguments import PathRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import Approval, verb
 from m1nd_lab.verbs.reading.access import need_to_read, read_text
 from m1nd_lab.verbs.session.ingest import needs_ingest
+from m1nd_lab.wording import clipped, counted, quoted
 
 _MOST_HEADINGS = 30
 

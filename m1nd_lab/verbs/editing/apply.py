@@ -16,13 +16,13 @@ from m1nd_lab.refusal import Refusal, call
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer, ProofState
 from m1nd_lab.text.blocks import Block
-from m1nd_lab.text.wording import clipped, quoted
 from m1nd_lab.verbs.arguments import PathRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import Approval, verb
 from m1nd_lab.verbs.editing.effects import Effects, Foreseen, SyntaxFault, diff_blocks, summary_of
 from m1nd_lab.verbs.editing.writing import after_writing, approval_of, batch_block, planned, previewed, write
 from m1nd_lab.verbs.reading.access import need_to_read
+from m1nd_lab.wording import clipped, quoted
 
 Description = Annotated[str, Field(max_length=2000)]
 PreviewId = Annotated[str, Field(max_length=40)]

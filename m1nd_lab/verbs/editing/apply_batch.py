@@ -16,7 +16,6 @@ from m1nd_lab.source.roots import Place
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Listing, Row
-from m1nd_lab.text.wording import clipped, counted
 from m1nd_lab.verbs.arguments import PathRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import Fields, verb
@@ -34,6 +33,7 @@ from m1nd_lab.verbs.editing.writing import (
     write_files,
 )
 from m1nd_lab.verbs.reading.access import fingerprint
+from m1nd_lab.wording import clipped, counted
 
 _MOST_FAILED_WRITES = 20  # Each one starts the write anew, and so many have a common cause.
 

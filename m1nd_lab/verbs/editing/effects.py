@@ -15,11 +15,11 @@ from m1nd_lab.investigation.authority import Authority
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Listing, Picture, Prose, Row
-from m1nd_lab.text.wording import counted
 from m1nd_lab.verbs.change.review import Ends, review_between
 from m1nd_lab.verbs.change.reviewed import MissingPartner, Review, RiskLevel, TestsToRun, Use
 from m1nd_lab.verbs.compared import ChangedNode, tally
 from m1nd_lab.verbs.context import Context
+from m1nd_lab.wording import counted
 
 _MOST_ROWS = 12
 _PROSE = re.compile(r"\.(?:md|markdown|rst|txt|adoc)$|(?:^|/)(?:[A-Z_-]+|\.\w*ignore)$")

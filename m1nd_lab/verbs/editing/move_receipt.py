@@ -7,10 +7,10 @@ from m1nd_lab.editing.moving.zones import Zone
 from m1nd_lab.editing.unsearched import Unsearched, unsearched
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.blocks import Block, Code, Facts, Listing, Row
-from m1nd_lab.text.wording import clipped, counted, label_of
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.editing.effects import Foreseen
 from m1nd_lab.verbs.editing.move_request import PlannedMove
+from m1nd_lab.wording import clipped, counted, label_of
 
 _MOST_ROWS = 200
 _ROWS_SHOWN = 12

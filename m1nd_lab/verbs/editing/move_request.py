@@ -18,8 +18,8 @@ from m1nd_lab.graph.snapshot import Snapshot
 from m1nd_lab.refusal import Call, Refusal, call
 from m1nd_lab.source.decoding import is_notebook
 from m1nd_lab.source.globs import escaped
-from m1nd_lab.text.wording import clipped, quoted
 from m1nd_lab.verbs.context import Context
+from m1nd_lab.wording import clipped, quoted
 
 _MOST_CANDIDATES = 20
 # Constants and imports have no nodes. The line that binds one starts with its name, or with one of these words.

@@ -8,10 +8,10 @@ from m1nd_lab.analysis.manifest import Conformance, Manifest, new_breaches
 from m1nd_lab.editing.plans import Plan
 from m1nd_lab.editing.verdicts import Finding
 from m1nd_lab.refusal import Refusal
-from m1nd_lab.text.wording import counted, quoted
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.editing.effects import Foreseen
 from m1nd_lab.verbs.manifests import in_words, manifest_of
+from m1nd_lab.wording import counted, quoted
 
 _MOST_ROWS = 20
 

@@ -21,7 +21,6 @@ from m1nd_lab.source.decoding import Text
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Code, Drawing, Listing, Prose, Row
-from m1nd_lab.text.wording import clipped, counted, label_of, quoted
 from m1nd_lab.verbs.arguments import NodeRef, PathRef, closest
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import Approval, verb
@@ -29,6 +28,7 @@ from m1nd_lab.verbs.reading.access import include, need_to_read, read_text
 from m1nd_lab.verbs.risks import Heuristics, assessor, heuristics_of
 from m1nd_lab.verbs.routes import DoubtfulSite, site_code
 from m1nd_lab.verbs.rows import LanguageCoverage, NodeRow, coverage_gaps, coverage_rows, node_fields
+from m1nd_lab.wording import clipped, counted, label_of, quoted
 
 Radius = Annotated[int, Field(ge=1, le=2)]
 

@@ -10,11 +10,11 @@ from m1nd_lab.analysis.excerpts import Connected, Tie, connected_files, excerpt_
 from m1nd_lab.refusal import call
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.blocks import Block, Code, Listing, Prose
-from m1nd_lab.text.wording import clipped, counted
 from m1nd_lab.verbs.arguments import NodeRef, PathRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
 from m1nd_lab.verbs.editing.surgical_context import IGNORED_FILE, MOST_ROWS, Radius, SurgicalContext, gather
+from m1nd_lab.wording import clipped, counted
 
 _LONGEST_LINE = 300
 

@@ -12,7 +12,6 @@ from m1nd_lab.editing.previews import PREVIEW_SECONDS
 from m1nd_lab.refusal import Refusal, call
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Listing, Prose, Row
-from m1nd_lab.text.wording import clipped
 from m1nd_lab.verbs.arguments import PathRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
@@ -27,6 +26,7 @@ from m1nd_lab.verbs.editing.move_receipt import (
 )
 from m1nd_lab.verbs.editing.move_request import planned_move
 from m1nd_lab.verbs.editing.writing import after_writing, approval_of, batch_block, planned, previewed, write
+from m1nd_lab.wording import clipped
 
 Symbol = Annotated[str, Field(min_length=1, max_length=500)]
 

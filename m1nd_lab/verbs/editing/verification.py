@@ -19,12 +19,12 @@ from m1nd_lab.languages.registry import language_of
 from m1nd_lab.refusal import Call, Refusal, call
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.blocks import Block, Listing, Picture, Prose, Row
-from m1nd_lab.text.wording import clipped, counted
 from m1nd_lab.verbs.baselines import compare
 from m1nd_lab.verbs.change.review import WIDE_REACH
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.editing.effects import Foreseen
 from m1nd_lab.verbs.editing.rule_checks import antibodies_triggered, layer_violations, manifest_in_force
+from m1nd_lab.wording import clipped, counted
 
 _MOST_MEASURED = 100
 _MOST_NAMES = 10

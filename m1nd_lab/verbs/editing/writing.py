@@ -13,11 +13,11 @@ from m1nd_lab.investigation.authority import REQUEST_MINUTES, Need
 from m1nd_lab.refusal import Call, Refusal, call
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Listing, Row
-from m1nd_lab.text.wording import clipped, quoted
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import Approval
 from m1nd_lab.verbs.editing.effects import Effects, Foreseen, proposal
 from m1nd_lab.verbs.reading.access import fingerprint, need_to_read
+from m1nd_lab.wording import clipped, quoted
 
 _RULES_OF_ACCESS = ("/.gitignore", "/.mcp.json", "/.cursor/mcp.json", "/.vscode/mcp.json")
 

@@ -18,7 +18,6 @@ from m1nd_lab.retrieval.words import count_words, stems_of
 from m1nd_lab.source.roots import spelled
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Facts, Listing, Row
-from m1nd_lab.text.wording import counted, label_of, quoted
 from m1nd_lab.verbs.arguments import ONE_OR_MORE, NodeRef, PathRef
 from m1nd_lab.verbs.compared import (
     MOST_ROWS,
@@ -38,6 +37,7 @@ from m1nd_lab.verbs.declaration import Approval, verb
 from m1nd_lab.verbs.history.past import overview
 from m1nd_lab.verbs.reading.access import fingerprint
 from m1nd_lab.verbs.rows import EdgeRow
+from m1nd_lab.wording import counted, label_of, quoted
 
 CURRENT = "current"
 # Every question about two snapshots has such words, so they select nothing.

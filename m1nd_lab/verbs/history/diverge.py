@@ -15,7 +15,6 @@ from m1nd_lab.source.globs import compile_glob, is_glob
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Facts, Listing, Row, Table
-from m1nd_lab.text.wording import clipped, counted, quoted, spaced
 from m1nd_lab.verbs.arguments import PathRef
 from m1nd_lab.verbs.baselines import LAST_SESSION, baseline_revision, blind_spots, compare, repository, version_at
 from m1nd_lab.verbs.compared import (
@@ -34,6 +33,7 @@ from m1nd_lab.verbs.compared import (
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
 from m1nd_lab.verbs.history.past import overview
+from m1nd_lab.wording import clipped, counted, quoted, spaced
 
 
 class ModifiedFile(Record, frozen=True):

@@ -13,7 +13,6 @@ from m1nd_lab.source.commits import Revision, commits_since
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Facts, Table
-from m1nd_lab.text.wording import clipped, counted, label_of, quoted
 from m1nd_lab.verbs.baselines import (
     LAST_SESSION,
     baseline_revision,
@@ -29,6 +28,7 @@ from m1nd_lab.verbs.compared import MOST_ROWS, ChangedNode, changed_listing, cha
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
 from m1nd_lab.verbs.history.past import overview
+from m1nd_lab.wording import clipped, counted, label_of, quoted
 
 _MOST_FILES = 10
 

@@ -17,11 +17,11 @@ from m1nd_lab.store.database import Store
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Cell, Listing, Row, Table
-from m1nd_lab.text.wording import counted, quoted
 from m1nd_lab.verbs.arguments import PathRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import Approval, verb
 from m1nd_lab.verbs.history.past import SHORT_ID, day_of, during, overview, why_none, widened
+from m1nd_lab.wording import counted, quoted
 
 _SETTING = "ghost_edges"
 _MOST_STORED = 5000

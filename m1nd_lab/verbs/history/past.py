@@ -6,8 +6,8 @@ from datetime import UTC, datetime
 from m1nd_lab.analysis.pace import Window, window_holding
 from m1nd_lab.refusal import Call, call
 from m1nd_lab.source.history import BULK_FILES, Commit, History
-from m1nd_lab.text.wording import counted
 from m1nd_lab.verbs.context import Context
+from m1nd_lab.wording import counted
 
 SHORT_ID = 10
 

@@ -18,11 +18,11 @@ from m1nd_lab.source.line_history import committed_lines, line_changes, span_bef
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Facts, Listing, Picture, Row, Table
-from m1nd_lab.text.wording import clipped, counted
 from m1nd_lab.verbs.arguments import NodeRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
 from m1nd_lab.verbs.history.past import SHORT_ID, bulk_gaps, date_of, day_of, during, why_none, widened
+from m1nd_lab.wording import clipped, counted
 
 _MOST_CHANGES = 500
 _NAMED_FILES = 10

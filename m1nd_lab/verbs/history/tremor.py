@@ -11,11 +11,11 @@ from m1nd_lab.source.history import BULK_FILES, History
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Series, Status, Table
-from m1nd_lab.text.wording import counted, quoted
 from m1nd_lab.verbs.arguments import PathRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
 from m1nd_lab.verbs.history.past import date_of, day_of, during, overview, why_none, widened
+from m1nd_lab.wording import counted, quoted
 
 _WIDER: dict[Window, Window] = {"7d": "30d", "30d": "90d", "90d": "all"}
 _HIGH, _MEDIUM = 0.3, 0.2

@@ -11,11 +11,11 @@ from m1nd_lab.refusal import call
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Listing, Row, Status
-from m1nd_lab.text.wording import counted, quoted, spaced
 from m1nd_lab.verbs.arguments import PathRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
 from m1nd_lab.verbs.rows import NodeRow, node_fields
+from m1nd_lab.wording import counted, quoted, spaced
 
 Scope = Literal["file", "function", "class", "all"]
 Order = Literal["trust_asc", "trust_desc", "defects_desc", "recency"]

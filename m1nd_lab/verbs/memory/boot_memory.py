@@ -10,11 +10,11 @@ from m1nd_lab.investigation.callers import signed
 from m1nd_lab.refusal import Refusal, call
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Picture, Prose
-from m1nd_lab.text.wording import clipped, counted, quoted
 from m1nd_lab.verbs.arguments import ONE_OR_MORE, closest
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import Approval, verb
 from m1nd_lab.verbs.memory.trail_rows import Tags
+from m1nd_lab.wording import clipped, counted, quoted
 
 Action = Literal["set", "get", "list", "delete", "status"]
 

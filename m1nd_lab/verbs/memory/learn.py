@@ -10,12 +10,12 @@ from m1nd_lab.refusal import Refusal, call
 from m1nd_lab.retrieval.feedback import HEAVIEST, LIGHTEST, Verdict
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Listing, Row
-from m1nd_lab.text.wording import clipped, counted, quoted
 from m1nd_lab.verbs.arguments import ONE_OR_MORE, NodeRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import Approval, verb
 from m1nd_lab.verbs.retrieval.seek import Query, require_words, seek_call, seek_scores
 from m1nd_lab.verbs.rows import NodeRow, node_fields
+from m1nd_lab.wording import clipped, counted, quoted
 
 _AS_DEFECT: dict[Verdict, str] = {
     "correct": "a confirmed defect",

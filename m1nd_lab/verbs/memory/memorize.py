@@ -13,12 +13,12 @@ from m1nd_lab.refusal import Refusal, call
 from m1nd_lab.source.decoding import Text
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Picture, Prose
-from m1nd_lab.text.wording import clipped, counted, quoted
 from m1nd_lab.verbs.arguments import ONE_OR_MORE, NodeRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import Approval, Fields, verb
 from m1nd_lab.verbs.memory.recording import memorize_as, refusing
 from m1nd_lab.verbs.memory.remembered import ClaimCard, card_of, evidence_note
+from m1nd_lab.wording import clipped, counted, quoted
 
 MOST_CLAIMS, MOST_REFERENCES = 200, 50
 _NAMED_REFERENCES, _NAMED_CLAIMS = 5, 10

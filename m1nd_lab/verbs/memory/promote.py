@@ -20,13 +20,13 @@ from m1nd_lab.refusal import Call, Refusal, call
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Picture, Prose
-from m1nd_lab.text.wording import counted, one_line, quoted
 from m1nd_lab.verbs.arguments import PathRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import Approval, verb
 from m1nd_lab.verbs.memory.memorize import Label
 from m1nd_lab.verbs.memory.recording import signature_of, unwritable
 from m1nd_lab.verbs.memory.remembered import ClaimCard, author_of, card_of, shown_author
+from m1nd_lab.wording import counted, one_line, quoted
 
 _LISTED_SLUGS, _QUOTED_CLAIMS = 20, 3
 

@@ -8,10 +8,10 @@ from m1nd_lab.investigation.claims import Remembered
 from m1nd_lab.refusal import Refusal, call
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Listing, Picture, Row
-from m1nd_lab.text.wording import clipped, counted, quoted
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
 from m1nd_lab.verbs.memory.remembered import ClaimCard, author_of, evidence_note, read_evidence
+from m1nd_lab.wording import clipped, counted, quoted
 
 _BRIEF_CHARACTERS = 200
 _BRIEF_EVIDENCE = 3

@@ -15,8 +15,8 @@ from m1nd_lab.investigation.callers import MAINTAINER, OWNER_NAME, is_reserved
 from m1nd_lab.investigation.evidence import Tie, check, tie
 from m1nd_lab.investigation.memories import DEFAULT_NAMESPACE, Draft, NotApproved, Strength, TooLarge, Weaker, Written
 from m1nd_lab.refusal import Refusal, call
-from m1nd_lab.text.wording import quoted
 from m1nd_lab.verbs.context import Context
+from m1nd_lab.wording import quoted
 
 
 class Recorded(NamedTuple):

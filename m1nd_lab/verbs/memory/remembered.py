@@ -11,8 +11,8 @@ from m1nd_lab.investigation.evidence import Cited, Reason
 from m1nd_lab.refusal import Call, call
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.blocks import Code, Row
-from m1nd_lab.text.wording import clipped, counted, quoted
 from m1nd_lab.verbs.context import Context
+from m1nd_lab.wording import clipped, counted, quoted
 
 REASONS = {"evidence_changed": "changed", "evidence_file_missing": "file gone", "unverifiable": "unverifiable"}
 _AGES = ((365 * 86_400, "year"), (86_400, "day"), (3600, "hour"), (60, "minute"))

@@ -7,11 +7,11 @@ from m1nd_lab.investigation.trails import Trail
 from m1nd_lab.refusal import call
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Picture, Prose
-from m1nd_lab.text.wording import clipped, counted, quoted
 from m1nd_lab.verbs.arguments import Name
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
 from m1nd_lab.verbs.memory.trail_rows import Status, Tags, TrailRow, resume_call, trail_row
+from m1nd_lab.wording import clipped, counted, quoted
 
 _MOST_LISTED = 500
 

@@ -10,7 +10,6 @@ from m1nd_lab.investigation.trail_claims import caught_up, standings_of
 from m1nd_lab.investigation.trail_merging import Conflict, Connection, attributed, connections, joined
 from m1nd_lab.refusal import Refusal, call
 from m1nd_lab.text.blocks import Block, Listing, Picture, Prose, Row
-from m1nd_lab.text.wording import clipped, counted, label_of, quoted
 from m1nd_lab.verbs.arguments import ONE_OR_MORE
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
@@ -27,6 +26,7 @@ from m1nd_lab.verbs.memory.trail_rows import (
     signed_read,
     timeline_rows,
 )
+from m1nd_lab.wording import clipped, counted, label_of, quoted
 
 _MOST_CONNECTIONS = 30
 

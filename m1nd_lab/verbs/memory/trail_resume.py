@@ -11,7 +11,6 @@ from m1nd_lab.refusal import Call, Refusal, call
 from m1nd_lab.text.answer import ProofState
 from m1nd_lab.text.blocks import Block, Picture, Prose
 from m1nd_lab.text.compact import call_text
-from m1nd_lab.text.wording import clipped, counted, label_of, one_line
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
 from m1nd_lab.verbs.memory.trail_rows import (
@@ -27,6 +26,7 @@ from m1nd_lab.verbs.memory.trail_rows import (
     timeline_rows,
     trail_row,
 )
+from m1nd_lab.wording import clipped, counted, label_of, one_line
 
 LONGEST_REPLY = 1500
 _ADDED_LATER = 30  # The call's number.

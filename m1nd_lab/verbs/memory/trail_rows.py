@@ -14,9 +14,9 @@ from m1nd_lab.investigation.trails import Claim, Step, Trail, is_in
 from m1nd_lab.refusal import Call, Refusal, as_python, call
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
-from m1nd_lab.text.wording import clipped, counted, quoted
 from m1nd_lab.verbs.arguments import ONE_OR_MORE
 from m1nd_lab.verbs.context import Context
+from m1nd_lab.wording import clipped, counted, quoted
 
 
 def _id_of(value: object) -> object:

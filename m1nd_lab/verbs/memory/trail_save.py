@@ -21,7 +21,6 @@ from m1nd_lab.investigation.trail_merging import joined
 from m1nd_lab.investigation.trails import READ, Claim, Trail, Visit
 from m1nd_lab.refusal import Refusal, call
 from m1nd_lab.text.blocks import Block, Picture
-from m1nd_lab.text.wording import counted, quoted
 from m1nd_lab.verbs.arguments import ONE_OR_MORE, NodeRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import Fields, verb
@@ -36,6 +35,7 @@ from m1nd_lab.verbs.memory.trail_rows import (
     timeline_rows,
 )
 from m1nd_lab.verbs.retrieval.seek import require_words
+from m1nd_lab.wording import counted, quoted
 
 _MOST_NOTES = 200
 _MOST_CLAIMS = 100  # Of each kind.

@@ -13,9 +13,9 @@ from m1nd_lab.investigation.missions.grading import Grader, OpenedFile
 from m1nd_lab.investigation.missions.records import Mission
 from m1nd_lab.refusal import Call, Refusal, call
 from m1nd_lab.source.decoding import Unreadable
-from m1nd_lab.text.wording import clipped, quoted
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.reading.access import need_to_read
+from m1nd_lab.wording import clipped, quoted
 
 MissionId = Annotated[str, Field(max_length=100)]
 Confidence = Annotated[float, Field(ge=0, le=1)]

@@ -11,12 +11,12 @@ from m1nd_lab.refusal import Call, call
 from m1nd_lab.retrieval.ranking import MIN_SCORE
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import ProofState
-from m1nd_lab.text.wording import clipped, spaced
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.missions.access import grader_for, mission_call
 from m1nd_lab.verbs.missions.card import ClaimRow
 from m1nd_lab.verbs.retrieval.seek import ranked
 from m1nd_lab.verbs.session.ingest import needs_ingest
+from m1nd_lab.wording import clipped, spaced
 
 _LONGEST_QUERY = 300
 _AROUND = 40  # Lines.

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from m1nd_lab.investigation.skeleton.membership import owners_of
 from m1nd_lab.source.file_sets import FileSet
-from m1nd_lab.text.wording import clipped, counted
 from m1nd_lab.verbs.context import Context
+from m1nd_lab.wording import clipped, counted
 
 
 def ratified_places(context: Context, paths: Sequence[str]) -> str | None:

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from typing import Literal
 
 from m1nd_lab.store.record import Record
-from m1nd_lab.text.wording import clipped, counted, one_line, place_of
 from m1nd_lab.verbs.missions.mapping import Origin
 from m1nd_lab.verbs.retrieval.sought import Sufficiency
 from m1nd_lab.verbs.rows import NodeRow
+from m1nd_lab.wording import clipped, counted, one_line, place_of
 
 CHARACTERS_PER_TOKEN = 4
 ORIGINS: dict[Origin, str] = {

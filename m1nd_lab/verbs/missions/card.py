@@ -18,9 +18,9 @@ from m1nd_lab.investigation.missions.records import (
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Picture, Prose
-from m1nd_lab.text.wording import clipped, one_line
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.missions.access import grader_for
+from m1nd_lab.wording import clipped, one_line
 
 _LATEST_EVENTS = 6
 _LATEST_CLAIMS = 20

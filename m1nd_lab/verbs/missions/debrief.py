@@ -16,13 +16,13 @@ from m1nd_lab.source.unified import MalformedDiff, parse_diff
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Picture, Prose
-from m1nd_lab.text.wording import clipped, counted, one_line, quoted, spaced
 from m1nd_lab.verbs.arguments import ONE_OR_MORE, Name, PathRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import Approval, Fields, verb
 from m1nd_lab.verbs.memory.recording import memorize_as, signature_of
 from m1nd_lab.verbs.missions.boundaries import ratified_places
 from m1nd_lab.verbs.missions.packets import distinct, label_for
+from m1nd_lab.wording import clipped, counted, one_line, quoted, spaced
 
 _MOST_PATHS = 1000
 _MOST_NAMED = 5

@@ -15,7 +15,6 @@ from m1nd_lab.source.git import head_of
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Picture, Prose
-from m1nd_lab.text.wording import counted, quoted
 from m1nd_lab.verbs.arguments import ONE_OR_MORE, NodeRef, PathRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import Fields, verb
@@ -27,6 +26,7 @@ from m1nd_lab.verbs.retrieval.seek import STRONG_SCORE, model_gaps, require_word
 from m1nd_lab.verbs.retrieval.sought import Sufficiency
 from m1nd_lab.verbs.rows import LanguageCoverage, coverage_rows, node_fields
 from m1nd_lab.verbs.session.ingest import needs_ingest
+from m1nd_lab.wording import counted, quoted
 
 AbstainClass = Literal["needs_ingest", "unscopable", "seeds_unresolvable"]
 

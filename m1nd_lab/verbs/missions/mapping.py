@@ -13,9 +13,9 @@ from m1nd_lab.graph.stated import is_stated
 from m1nd_lab.investigation.delegations import is_under
 from m1nd_lab.retrieval.bias import by_position
 from m1nd_lab.retrieval.ranking import MIN_SCORE, Hit, Ranking
-from m1nd_lab.text.wording import counted
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.retrieval.seek import bias_for, matched, ranked
+from m1nd_lab.wording import counted
 
 Origin = Literal["seed", "path", "named", "retrieved", "used", "feedback"]
 

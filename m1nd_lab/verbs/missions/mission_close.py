@@ -10,7 +10,6 @@ from m1nd_lab.investigation.authority import Need
 from m1nd_lab.investigation.missions.moves import lacks_sweep
 from m1nd_lab.investigation.missions.records import MOST_EVENTS, GraphAtStart, Mission
 from m1nd_lab.refusal import Refusal, call
-from m1nd_lab.text.wording import clipped, counted, quoted
 from m1nd_lab.verbs.arguments import ONE_OR_MORE
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import Approval, verb
@@ -18,6 +17,7 @@ from m1nd_lab.verbs.memory.recording import memorize_as
 from m1nd_lab.verbs.missions.access import EXAMPLE_ID, MissionId, Sentence, changeable, changing
 from m1nd_lab.verbs.missions.card import ClaimRow
 from m1nd_lab.verbs.missions.packets import Packet, distinct, label_for, packet_fields, tally
+from m1nd_lab.wording import clipped, counted, quoted
 
 Sentences = Annotated[list[Sentence], Field(max_length=50), ONE_OR_MORE]
 

@@ -7,7 +7,6 @@ from pydantic import AfterValidator
 from m1nd_lab.investigation.missions.events import reported, with_report
 from m1nd_lab.investigation.missions.records import MOST_EVENTS, Mission, MissionEvent
 from m1nd_lab.refusal import Refusal, call
-from m1nd_lab.text.wording import clipped, quoted
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
 from m1nd_lab.verbs.missions.access import (
@@ -21,6 +20,7 @@ from m1nd_lab.verbs.missions.access import (
     require_room,
 )
 from m1nd_lab.verbs.missions.card import MissionAnswer, card_of
+from m1nd_lab.wording import clipped, quoted
 
 _KIND_KEYS = ("event", "type", "tool")
 _LONGEST_KIND = 80

@@ -6,13 +6,13 @@ from m1nd_lab.investigation.callers import OWNER_NAME
 from m1nd_lab.investigation.missions.moves import Phase, phase_of
 from m1nd_lab.investigation.missions.records import MOST_HANDOFFS, Mission, MissionEvent, Participant
 from m1nd_lab.store.record import Record
-from m1nd_lab.text.wording import clipped, quoted
 from m1nd_lab.verbs.arguments import Name
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
 from m1nd_lab.verbs.missions.access import EXAMPLE_ID, MissionId, Sentence, changing, mission_call, require_room
 from m1nd_lab.verbs.missions.advice import Move, next_step, soft_warning
 from m1nd_lab.verbs.missions.packets import Packet, distinct, packet_fields, tally
+from m1nd_lab.wording import clipped, quoted
 
 _FRUITLESS = ("dead_end", "dead end", "refuted", "no_match", "no match", "not_found", "not found", "nothing")
 _MOST_ANCHORS = 10

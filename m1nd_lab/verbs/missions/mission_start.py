@@ -7,7 +7,6 @@ from m1nd_lab.investigation.missions.moves import Phase, phases_of
 from m1nd_lab.investigation.missions.records import Budget, Envelope, GraphAtStart, Mission, Mode, Risk
 from m1nd_lab.refusal import Call, call
 from m1nd_lab.store.record import Record
-from m1nd_lab.text.wording import spaced
 from m1nd_lab.verbs.arguments import PathRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
@@ -15,6 +14,7 @@ from m1nd_lab.verbs.missions.access import MissionId, known
 from m1nd_lab.verbs.missions.advice import ingest_call, next_step
 from m1nd_lab.verbs.missions.card import MissionAnswer, card_of
 from m1nd_lab.verbs.retrieval.seek import require_words
+from m1nd_lab.wording import spaced
 
 _NON_GOALS: dict[Mode, str] = {
     "bug_hunt": "fixing what is found",

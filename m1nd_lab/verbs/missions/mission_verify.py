@@ -7,7 +7,6 @@ from m1nd_lab.investigation.missions.events import shown_to
 from m1nd_lab.investigation.missions.grading import judged
 from m1nd_lab.investigation.missions.moves import Advice
 from m1nd_lab.investigation.missions.records import MOST_CLAIMS, Claim, Grade, Verdict
-from m1nd_lab.text.wording import quoted, spaced
 from m1nd_lab.verbs.arguments import ONE_OR_MORE
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
@@ -23,6 +22,7 @@ from m1nd_lab.verbs.missions.access import (
 from m1nd_lab.verbs.missions.advice import Move, next_step
 from m1nd_lab.verbs.missions.card import EvidenceRow, MissionAnswer, card_of
 from m1nd_lab.verbs.retrieval.seek import require_words
+from m1nd_lab.wording import quoted, spaced
 
 _READ_FIRST = Advice("read_file", "The claim needs evidence that can be checked.", ("seek", "activate"))
 

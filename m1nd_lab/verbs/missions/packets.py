@@ -7,10 +7,10 @@ from msgspec.structs import replace
 
 from m1nd_lab.investigation.missions.events import direct_kind
 from m1nd_lab.investigation.missions.records import Mission
-from m1nd_lab.text.wording import clipped, counted
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.missions.access import grader_for
 from m1nd_lab.verbs.missions.card import ClaimRow, MissionAnswer, MissionCard, card_of, claim_row
+from m1nd_lab.wording import clipped, counted
 
 
 class Packet(MissionAnswer, frozen=True, kw_only=True):

@@ -11,11 +11,11 @@ from m1nd_lab.analysis.steps import site_of
 from m1nd_lab.graph.model import Trait
 from m1nd_lab.graph.roles import outside_product
 from m1nd_lab.retrieval.words import count_words, stems_of
-from m1nd_lab.text.wording import counted, place_of
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.missions.briefing import DependentRow, MemoryRow
 from m1nd_lab.verbs.missions.mapping import TaskMap
 from m1nd_lab.verbs.rows import coverage_gaps
+from m1nd_lab.wording import counted, place_of
 
 MOST_MEMORIES = 5
 _MAP_LESSON = re.compile(r"dlg_\w+ map: ")  # How `debrief` names what it keeps of stray paths.

@@ -10,9 +10,9 @@ from m1nd_lab.investigation.callers import signed
 from m1nd_lab.investigation.perspectives import MOST_BRANCHES, MOST_PERSPECTIVES, Perspective, TooMany
 from m1nd_lab.refusal import Call, Refusal, call
 from m1nd_lab.retrieval.routing import Route
-from m1nd_lab.text.wording import quoted
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.perspectives.outlooks import up_to_date
+from m1nd_lab.wording import quoted
 
 Id = Annotated[str, Field(max_length=200)]
 Number = Annotated[int, Field(gt=-(2**63), lt=2**63)]

@@ -13,11 +13,11 @@ from m1nd_lab.retrieval.routing import DIMENSION_OF
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Listing, Row, Table
-from m1nd_lab.text.wording import clipped, counted, quoted
 from m1nd_lab.verbs.arguments import ONE_OR_MORE
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import DECLARED, verb
 from m1nd_lab.verbs.perspectives.finding import AN_ID, Id, own_walk, step, visible_walk
+from m1nd_lab.wording import clipped, counted, quoted
 
 _SHOWN_STOPS = 8
 

@@ -8,10 +8,10 @@ from m1nd_lab.refusal import Refusal
 from m1nd_lab.retrieval.activation import Dimension
 from m1nd_lab.retrieval.leads import Family
 from m1nd_lab.retrieval.routing import DIMENSION_OF, FAMILIES, PART_WEIGHTS, PARTS, Lens, Part
-from m1nd_lab.text.wording import clipped
 from m1nd_lab.verbs.arguments import ONE_OR_MORE, NodeTypes
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import Fields
+from m1nd_lab.wording import clipped
 
 _Names = Annotated[list[Annotated[str, Field(max_length=1000)]], Field(max_length=50), ONE_OR_MORE]
 _TOLERANCE = 0.011  # Three thirds, written as 0.33.

@@ -13,7 +13,6 @@ from m1nd_lab.retrieval.routing import Part, Provenance, Route, ScoreParts
 from m1nd_lab.source.decoding import Unreadable
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.blocks import Block, Code, Listing, Prose, Row, Table
-from m1nd_lab.text.wording import counted, place_of
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
 from m1nd_lab.verbs.perspectives.finding import (
@@ -29,6 +28,7 @@ from m1nd_lab.verbs.perspectives.finding import (
 )
 from m1nd_lab.verbs.perspectives.outlooks import excerpt_of, ground_for
 from m1nd_lab.verbs.perspectives.pages import OfAWalk, onward, route_row, unvisited, way_out
+from m1nd_lab.wording import counted, place_of
 
 FAMILY_EXPLANATIONS: Mapping[Family, str] = {
     "causal": "A resolved call joins the two.",

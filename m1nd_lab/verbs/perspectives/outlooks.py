@@ -11,12 +11,12 @@ from m1nd_lab.investigation.perspectives import Excerpt, Mode, Outlook, Perspect
 from m1nd_lab.retrieval.leads import Ground
 from m1nd_lab.retrieval.routing import Bearing, Routing, find_routes
 from m1nd_lab.source.decoding import Unreadable
-from m1nd_lab.text.wording import clipped, counted, quoted
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.perspectives.lenses import lens_summary
 from m1nd_lab.verbs.retrieval.absences import past_of
 from m1nd_lab.verbs.retrieval.seek import matched
 from m1nd_lab.verbs.rows import coverage_gaps, node_fields
+from m1nd_lab.wording import clipped, counted, quoted
 
 _MOST_LINES = 40
 _LONGEST_LINE = 300

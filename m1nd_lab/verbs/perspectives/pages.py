@@ -9,11 +9,11 @@ from m1nd_lab.refusal import Call
 from m1nd_lab.retrieval.routing import Route
 from m1nd_lab.text.answer import Answer, ProofState
 from m1nd_lab.text.blocks import Block, Listing, Picture, Prose, Row
-from m1nd_lab.text.wording import clipped, counted, place_of
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.perspectives.finding import PAGE_SIZE, page_of, route_step, step
 from m1nd_lab.verbs.perspectives.lenses import lens_summary
 from m1nd_lab.verbs.retrieval.seek import seek_call
+from m1nd_lab.wording import clipped, counted, place_of
 
 _SHOWN_STOPS = 20
 _FEWEST_TO_VARY = 4

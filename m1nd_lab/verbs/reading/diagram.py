@@ -14,13 +14,13 @@ from m1nd_lab.indexing.derived import Derivation
 from m1nd_lab.languages.control import Control, control_of
 from m1nd_lab.refusal import Refusal, call
 from m1nd_lab.retrieval.ranking import MIN_SCORE
-from m1nd_lab.text.wording import counted
 from m1nd_lab.verbs.arguments import NodeRef, NodeTypes, PathRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
 from m1nd_lab.verbs.reading.drawn import Drawn, DrawnNode, Style
 from m1nd_lab.verbs.retrieval.seek import ranked
 from m1nd_lab.verbs.rows import EdgeRow, NodeRow, coverage_gaps, edge_row, node_fields
+from m1nd_lab.wording import counted
 
 _EDGES_PER_NODE = 1.5  # More makes a tangle.
 _MEMBERS_AT_CENTRE, _MEMBERS_ELSEWHERE = 12, 3

@@ -10,10 +10,10 @@ from m1nd_lab.source.globs import compile_glob
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Table
-from m1nd_lab.text.wording import counted, quoted
 from m1nd_lab.verbs.arguments import PathRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
+from m1nd_lab.wording import counted, quoted
 
 
 class FileRow(Record, frozen=True):

@@ -12,11 +12,11 @@ from m1nd_lab.refusal import call
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Table
-from m1nd_lab.text.wording import counted, place_of
 from m1nd_lab.verbs.arguments import NodeTypes, PathRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
 from m1nd_lab.verbs.rows import NodeRow, node_fields
+from m1nd_lab.wording import counted, place_of
 
 
 class Measures(NodeRow, frozen=True):

@@ -10,11 +10,11 @@ from m1nd_lab.refusal import call
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Picture, Table
-from m1nd_lab.text.wording import counted, quoted
 from m1nd_lab.verbs.arguments import PathRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
 from m1nd_lab.verbs.rows import coverage_gaps
+from m1nd_lab.wording import counted, quoted
 
 _MOST_ALERTS = 10
 _MOST_GAPS = 3

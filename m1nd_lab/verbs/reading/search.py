@@ -18,13 +18,13 @@ from m1nd_lab.source.globs import compile_name_glob
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Code, Listing, Row
-from m1nd_lab.text.wording import clipped, counted, quoted
 from m1nd_lab.verbs.arguments import PathRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import Approval, verb
 from m1nd_lab.verbs.reading.access import include
 from m1nd_lab.verbs.retrieval.seek import ranked
 from m1nd_lab.verbs.session.ingest import ingest, need_for_folder, needs_ingest
+from m1nd_lab.wording import clipped, counted, quoted
 
 TIME_BUDGET_SECONDS = 30
 _LONGEST_LINE = 400

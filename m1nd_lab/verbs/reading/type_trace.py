@@ -14,12 +14,12 @@ from m1nd_lab.refusal import call
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import LATER, Answer
 from m1nd_lab.text.blocks import Block, Drawing, Listing, Row, Table
-from m1nd_lab.text.wording import clipped, counted, label_of, place_of
 from m1nd_lab.verbs.arguments import NodeRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
 from m1nd_lab.verbs.routes import site_code
 from m1nd_lab.verbs.rows import LanguageCoverage, NodeRow, coverage_gaps, coverage_rows, node_fields
+from m1nd_lab.wording import clipped, counted, label_of, place_of
 
 Direction = Literal["forward", "reverse"]
 _MOST_HOPS = 10

@@ -15,12 +15,12 @@ from m1nd_lab.source.roots import Place
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Code, Prose
-from m1nd_lab.text.wording import clipped, counted
 from m1nd_lab.verbs.arguments import ONE_OR_MORE, PathRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import Approval, verb
 from m1nd_lab.verbs.reading.access import include, need_to_read, read_text
 from m1nd_lab.verbs.reading.glob import matching_paths
+from m1nd_lab.wording import clipped, counted
 
 MOST_FILES = 200
 

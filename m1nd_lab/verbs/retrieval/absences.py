@@ -11,11 +11,11 @@ from m1nd_lab.graph.snapshot import Snapshot
 from m1nd_lab.retrieval.temporal import Past, Tie, has_past
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.blocks import Listing, Row
-from m1nd_lab.text.wording import label_of
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.history.ghost_edges import stored_ghost_edges
 from m1nd_lab.verbs.retrieval.seek import recency
 from m1nd_lab.verbs.rows import NodeRow, node_fields
+from m1nd_lab.wording import label_of
 
 _MOST_PEERS = 10
 

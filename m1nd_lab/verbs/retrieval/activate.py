@@ -16,7 +16,6 @@ from m1nd_lab.retrieval.ordering import strongest
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Drawing, Listing, Row
-from m1nd_lab.text.wording import counted, label_of, quoted
 from m1nd_lab.verbs.arguments import ONE_OR_MORE
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
@@ -40,6 +39,7 @@ from m1nd_lab.verbs.rows import (
     edge_row,
     node_fields,
 )
+from m1nd_lab.wording import counted, label_of, quoted
 
 _MOST_EXTRAS = 10
 _MOST_DRAWN = 40

@@ -12,12 +12,12 @@ from m1nd_lab.retrieval.activation import seeds_of
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Drawing, Listing, Row
-from m1nd_lab.text.wording import counted, label_of, place_of, quoted
 from m1nd_lab.verbs.arguments import ONE_OR_MORE, NodeRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
 from m1nd_lab.verbs.retrieval.seek import matched
 from m1nd_lab.verbs.rows import LanguageCoverage, NodeRow, coverage_gaps, coverage_rows, node_fields
+from m1nd_lab.wording import counted, label_of, place_of, quoted
 
 _MOST_ROWS = 20
 _MOST_SHARED = 4

@@ -9,7 +9,6 @@ from m1nd_lab.retrieval.activation import FAINTEST, WEIGHTS, activation, seeds_o
 from m1nd_lab.retrieval.ordering import strongest
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Listing
-from m1nd_lab.text.wording import counted, quoted
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
 from m1nd_lab.verbs.retrieval.absences import (
@@ -24,6 +23,7 @@ from m1nd_lab.verbs.retrieval.absences import (
 from m1nd_lab.verbs.retrieval.activate import learned_edges
 from m1nd_lab.verbs.retrieval.seek import Query, bias_for, exact_search, matched, model_gaps, require_words
 from m1nd_lab.verbs.rows import LanguageCoverage, coverage_gaps, coverage_rows
+from m1nd_lab.wording import counted, quoted
 
 _MOST_EXAMINED = 300
 _MOST_HOLES = 50

@@ -14,9 +14,9 @@ from m1nd_lab.retrieval.lexical import Term
 from m1nd_lab.retrieval.passages import PassageHit, match_passages
 from m1nd_lab.retrieval.ranking import Matches
 from m1nd_lab.retrieval.words import count_words, stems_of
-from m1nd_lab.text.wording import clipped
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.memory.remembered import documents_for, read_evidence
+from m1nd_lab.wording import clipped
 
 _STALE_WEIGHT = 0.8
 _REPEAT_WEIGHT, _MOST_REPEATS = 0.9, 8  # For each better passage, so that they leave room for code.

@@ -17,7 +17,6 @@ from m1nd_lab.retrieval.ordering import strongest
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Drawing, Listing, Row
-from m1nd_lab.text.wording import counted, quoted
 from m1nd_lab.verbs.arguments import NodeRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
@@ -32,6 +31,7 @@ from m1nd_lab.verbs.rows import (
     edge_row,
     node_fields,
 )
+from m1nd_lab.wording import counted, quoted
 
 _FAINTEST = 1e-4
 _MOST_PAIRS = 5

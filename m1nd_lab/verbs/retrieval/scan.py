@@ -9,11 +9,11 @@ from m1nd_lab.languages.patterns import BadPattern, Pattern
 from m1nd_lab.languages.registry import LANGUAGES
 from m1nd_lab.refusal import Refusal
 from m1nd_lab.source.decoding import Unreadable
-from m1nd_lab.text.wording import quoted
 from m1nd_lab.verbs.arguments import PathRef, closest
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
 from m1nd_lab.verbs.retrieval.scan_results import Limit, Scan, Scanner, Severity, named_files
+from m1nd_lab.wording import quoted
 
 _MOST_MATCHES = 50_000
 

@@ -4,11 +4,11 @@ from m1nd_lab.analysis.scanning.findings import FAMILIES, Family
 from m1nd_lab.refusal import call
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Listing, Prose
-from m1nd_lab.text.wording import counted, spaced
 from m1nd_lab.verbs.arguments import ONE_OR_MORE, PathRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
 from m1nd_lab.verbs.retrieval.scan_results import Limit, Scan, Scanner, Severity
+from m1nd_lab.wording import counted, spaced
 
 _ROWS_SHOWN = 5
 

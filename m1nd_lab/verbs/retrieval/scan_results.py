@@ -18,8 +18,8 @@ from m1nd_lab.refusal import call
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Code, Listing, Row
-from m1nd_lab.text.wording import clipped, counted
 from m1nd_lab.verbs.context import Context
+from m1nd_lab.wording import clipped, counted
 
 Severity = Annotated[float, Field(ge=0, le=1)]
 Limit = Annotated[int, Field(ge=1, le=5000)]

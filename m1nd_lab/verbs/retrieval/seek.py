@@ -19,12 +19,12 @@ from m1nd_lab.retrieval.queries import read_query
 from m1nd_lab.retrieval.ranking import MIN_SCORE, Hit, Matches, Ranking, match, rank
 from m1nd_lab.retrieval.recency import recency_of
 from m1nd_lab.text.answer import ProofState
-from m1nd_lab.text.wording import clipped, counted, quoted
 from m1nd_lab.verbs.arguments import NodeTypes, PathRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
 from m1nd_lab.verbs.retrieval.recalled import Recalled, recall
 from m1nd_lab.verbs.retrieval.sought import Connections, ScoreBreakdown, SeekHit, Sought, Sufficiency, TrustEnvelope
+from m1nd_lab.wording import clipped, counted, quoted
 
 Query = Annotated[str, Field(max_length=100_000)]
 

@@ -10,8 +10,8 @@ from m1nd_lab.investigation.evidence import Cited
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import LATER, Answer
 from m1nd_lab.text.blocks import Block, Code, Listing, Row
-from m1nd_lab.text.wording import clipped, label_of
 from m1nd_lab.verbs.memory.remembered import ago, author_of, evidence_note
+from m1nd_lab.wording import clipped, label_of
 
 _SHOWN_OF_CLAIM = 400
 _FEWEST_FIRST, _MOST_FIRST, _CLOSE_TO_BEST = 5, 10, 0.6

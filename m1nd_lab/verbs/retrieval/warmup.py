@@ -6,12 +6,12 @@ from m1nd_lab.retrieval.activation import WEIGHTS, activation, seeds_of
 from m1nd_lab.retrieval.ordering import strongest
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Listing, Row
-from m1nd_lab.text.wording import counted, quoted
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
 from m1nd_lab.verbs.retrieval.activate import Seed, learned_edges, seed_rows
 from m1nd_lab.verbs.retrieval.seek import Query, bias_for, exact_search, matched, model_gaps, require_words, seek_call
 from m1nd_lab.verbs.rows import NodeRow, coverage_gaps, node_fields
+from m1nd_lab.wording import counted, quoted
 
 _MOST_PRIMED = 50
 _LEAST_SHARE = 0.1  # Of the strongest node's activation.

@@ -10,12 +10,12 @@ from m1nd_lab.graph.snapshot import Snapshot
 from m1nd_lab.refusal import call
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Drawing, Listing
-from m1nd_lab.text.wording import counted, place_of
 from m1nd_lab.verbs.arguments import NodeRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
 from m1nd_lab.verbs.routes import Route, route_of, step_row
 from m1nd_lab.verbs.rows import LanguageCoverage, NodeRow, coverage_gaps, coverage_rows, node_fields
+from m1nd_lab.wording import counted, place_of
 
 _MOST_HOPS = 30
 

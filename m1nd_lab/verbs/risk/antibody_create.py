@@ -14,11 +14,11 @@ from m1nd_lab.refusal import Refusal, call
 from m1nd_lab.retrieval.shapes import Found, Pattern, PatternEdge, PatternNode, Shapes
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Listing, Prose
-from m1nd_lab.text.wording import clipped, counted, quoted
 from m1nd_lab.verbs.arguments import CODE_KINDS, TagList
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import Approval, Fields, verb
 from m1nd_lab.verbs.risk.antibody_matches import SIMILARITY, AntibodyMatch, in_words, match_row, stored, unfit_roles
+from m1nd_lab.wording import clipped, counted, quoted
 
 Action = Literal["create", "disable", "enable", "delete"]
 _Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]

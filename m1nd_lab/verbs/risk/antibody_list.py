@@ -9,11 +9,11 @@ from m1nd_lab.retrieval.shapes import Pattern
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Listing, Prose, Row
-from m1nd_lab.text.wording import counted
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
 from m1nd_lab.verbs.risk.antibody_create import SAMPLE_PATTERN
 from m1nd_lab.verbs.risk.antibody_matches import in_words
+from m1nd_lab.wording import counted
 
 
 class StoredAntibody(Record, frozen=True):

@@ -5,8 +5,8 @@ from m1nd_lab.refusal import Call, Refusal, call
 from m1nd_lab.retrieval.shapes import Found, Match, Pattern, PatternEdge, PatternNode
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.blocks import Row
-from m1nd_lab.text.wording import clipped, label_of, quoted
 from m1nd_lab.verbs.context import Context
+from m1nd_lab.wording import clipped, label_of, quoted
 
 SIMILARITY = 0.7
 

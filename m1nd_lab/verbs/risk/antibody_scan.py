@@ -11,11 +11,11 @@ from m1nd_lab.retrieval.matching import PatternError
 from m1nd_lab.retrieval.shapes import Found, MatchMode, Shapes
 from m1nd_lab.text.answer import Answer, ProofState
 from m1nd_lab.text.blocks import Block, Listing
-from m1nd_lab.text.wording import counted, quoted
 from m1nd_lab.verbs.arguments import ONE_OR_MORE
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
 from m1nd_lab.verbs.risk.antibody_matches import SIMILARITY, AntibodyMatch, match_row, stored, unfit_roles
+from m1nd_lab.wording import counted, quoted
 
 _Count = Annotated[int, Field(ge=1, le=MOST_MATCHES)]
 _Ids = Annotated[list[Annotated[str, Field(max_length=40)]], ONE_OR_MORE, Field(max_length=MOST_STORED)]

@@ -14,7 +14,6 @@ from m1nd_lab.refusal import call
 from m1nd_lab.retrieval.ordering import strongest
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Drawing, Listing, Prose, Row
-from m1nd_lab.text.wording import counted, label_of, quoted
 from m1nd_lab.verbs.arguments import ONE_OR_MORE, NodeRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
@@ -27,6 +26,7 @@ from m1nd_lab.verbs.rows import (
     edge_row,
     node_fields,
 )
+from m1nd_lab.wording import counted, label_of, quoted
 
 _Share = Annotated[float, Field(ge=0, le=1)]
 _Scope = Literal["files", "functions", "all"]

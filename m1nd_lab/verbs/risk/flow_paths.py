@@ -9,9 +9,9 @@ from m1nd_lab.analysis.flows.reaching import Reach
 from m1nd_lab.graph.slice import Slice, SliceEdge
 from m1nd_lab.refusal import Call, call
 from m1nd_lab.text.blocks import Code, Row
-from m1nd_lab.text.wording import clipped, counted
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.rows import NodeRow
+from m1nd_lab.wording import clipped, counted
 
 _MOST_NAMED = 3
 

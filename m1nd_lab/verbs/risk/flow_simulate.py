@@ -17,7 +17,6 @@ from m1nd_lab.retrieval.matching import Matcher, PatternError
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Drawing, Listing
-from m1nd_lab.text.wording import counted, quoted
 from m1nd_lab.verbs.arguments import ONE_OR_MORE, NodeRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
@@ -31,6 +30,7 @@ from m1nd_lab.verbs.risk.flow_paths import (
     step_of,
     steps_of,
 )
+from m1nd_lab.wording import counted, quoted
 
 _MOST_POINTS, _MOST_ROWS, _MOST_PAIRS, _OPEN_POINTS = 50, 20, 5, 3
 _MOST_STEPS = 1_000_000

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from m1nd_lab.graph.model import Node
 from m1nd_lab.investigation.runtime.heat import Usage
 from m1nd_lab.text.blocks import Block, Listing, Picture, Row
-from m1nd_lab.text.wording import counted
 from m1nd_lab.verbs.rows import NodeRow, node_fields
+from m1nd_lab.wording import counted
 
 MOST_BARS = 10
 

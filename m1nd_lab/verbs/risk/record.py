@@ -13,11 +13,11 @@ from m1nd_lab.investigation.runtime.tracer import Trace
 from m1nd_lab.refusal import Refusal, call
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Code, Drawing, Listing, Row
-from m1nd_lab.text.wording import clipped, counted
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
 from m1nd_lab.verbs.risk.heated import HotNode, duration, heat_blocks, hot_node
 from m1nd_lab.verbs.rows import NodeRow, node_fields
+from m1nd_lab.wording import clipped, counted
 
 _MOST_ROWS = 1000
 _SHOWN, _SHOWN_FAILING, _MOST_DRAWN = 10, 5, 6  # The other rows are for `to_pandas` and loops.

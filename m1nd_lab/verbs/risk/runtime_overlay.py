@@ -15,10 +15,10 @@ from m1nd_lab.refusal import call
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Listing, Row
-from m1nd_lab.text.wording import clipped, counted, label_of, quoted
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import Approval, Fields, verb
 from m1nd_lab.verbs.risk.heated import HotNode, heat_blocks, hot_node
+from m1nd_lab.wording import clipped, counted, label_of, quoted
 
 MOST_SPANS = 50_000
 _LARGEST_EXPORT = 64 * 2**20

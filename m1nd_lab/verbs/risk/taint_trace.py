@@ -13,7 +13,6 @@ from m1nd_lab.refusal import Refusal, call
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Drawing, Listing
-from m1nd_lab.text.wording import counted
 from m1nd_lab.verbs.arguments import ONE_OR_MORE, NodeRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
@@ -29,6 +28,7 @@ from m1nd_lab.verbs.risk.flow_paths import (
     steps_of,
 )
 from m1nd_lab.verbs.rows import LanguageCoverage, coverage_rows
+from m1nd_lab.wording import counted
 
 _MOST_LEAKS, _MOST_ROWS, _MOST_STOPS, _OPEN_LEAKS = 50, 20, 5, 3
 _Pattern = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]

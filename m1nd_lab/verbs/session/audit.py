@@ -20,7 +20,6 @@ from m1nd_lab.investigation.authority import Need
 from m1nd_lab.investigation.journal import timestamp
 from m1nd_lab.refusal import Refusal, call
 from m1nd_lab.source.git import head_of
-from m1nd_lab.text.wording import clipped, counted, quoted
 from m1nd_lab.verbs.architecture.layered import layered
 from m1nd_lab.verbs.architecture.layers import layers_answer
 from m1nd_lab.verbs.arguments import PathRef
@@ -33,6 +32,7 @@ from m1nd_lab.verbs.rows import node_fields
 from m1nd_lab.verbs.session import audited as parts
 from m1nd_lab.verbs.session.audit_grades import FAULTS, grades_of, recommendations_of
 from m1nd_lab.verbs.session.ingest import folder_meant, ingest, need_for_folder, needs_ingest
+from m1nd_lab.wording import clipped, counted, quoted
 
 _LISTED = 5
 _CANDIDATES = 40

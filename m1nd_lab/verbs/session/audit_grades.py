@@ -5,8 +5,8 @@ from typing import Literal
 
 from m1nd_lab.analysis.scanning.findings import Family
 from m1nd_lab.refusal import call
-from m1nd_lab.text.wording import counted
 from m1nd_lab.verbs.session.audited import Audit, Grade, Priority, Recommendation
+from m1nd_lab.wording import counted
 
 _LETTERS: tuple[Literal["A", "B", "C", "D"], ...] = ("A", "B", "C", "D")
 _PRIORITIES: tuple[Priority, ...] = ("high", "medium", "low")

@@ -8,10 +8,10 @@ from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Listing, Picture, Prose, Row, Status
 from m1nd_lab.text.compact import call_text
-from m1nd_lab.text.wording import as_markdown_text, counted, place_of
 from m1nd_lab.verbs.architecture.layers import Layers
 from m1nd_lab.verbs.coordination.external_references import ExternalReference
 from m1nd_lab.verbs.rows import NodeRow
+from m1nd_lab.wording import as_markdown_text, counted, place_of
 
 Profile = Literal["auto", "quick", "coordination", "production", "security", "migration"]
 Priority = Literal["high", "medium", "low"]

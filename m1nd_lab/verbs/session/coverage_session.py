@@ -12,9 +12,9 @@ from m1nd_lab.source.spelling import shared_folder
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Listing, Picture, Prose, Row
-from m1nd_lab.text.wording import counted, one_line
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import DECLARED, verb
+from m1nd_lab.wording import counted, one_line
 
 _MOST_FOLDERS = 12
 _MOST_NODES = 200

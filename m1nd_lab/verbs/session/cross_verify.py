@@ -11,13 +11,13 @@ from m1nd_lab.refusal import Call, call
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer, ProofState
 from m1nd_lab.text.blocks import Block, Facts, Listing, Row
-from m1nd_lab.text.wording import counted
 from m1nd_lab.verbs.arguments import ONE_OR_MORE, PathRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
 from m1nd_lab.verbs.memory.remembered import StaleEvidence, read_evidence
 from m1nd_lab.verbs.session.ingest import checked_dotfile_patterns
 from m1nd_lab.verbs.session.stale_evidence import Checked, check_evidence
+from m1nd_lab.wording import counted
 
 Check = Literal["existence", "loc", "hash", "evidence_freshness"]
 

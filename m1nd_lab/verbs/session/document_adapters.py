@@ -13,10 +13,10 @@ from m1nd_lab.investigation.documents import is_ignored
 from m1nd_lab.refusal import Refusal, call
 from m1nd_lab.source.listing import tally
 from m1nd_lab.source.roots import Root, spelled
-from m1nd_lab.text.wording import counted
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.reading.access import fingerprint
 from m1nd_lab.verbs.session.ingested import FileNote, Ingested, UnresolvedEvidence
+from m1nd_lab.wording import counted
 
 _UNITS = {"light": "claim", "memory": "note", "universal": "section"}
 _MOST_ROWS = 5000

@@ -9,11 +9,11 @@ from m1nd_lab.source.git import head_of
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Facts
-from m1nd_lab.text.wording import counted
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
 from m1nd_lab.verbs.rows import LanguageCoverage, coverage_rows, coverage_table
 from m1nd_lab.verbs.session.ingest import needs_ingest
+from m1nd_lab.wording import counted
 
 
 class GitState(Record, frozen=True):

@@ -15,13 +15,13 @@ from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Listing, Prose, Row, Table
 from m1nd_lab.text.compact import answer_text
-from m1nd_lab.text.wording import counted, quoted
 from m1nd_lab.verbs.arguments import ONE_OR_MORE, PathRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import DECLARED, Family, Stage, Verb, by_family, public_verbs, verb
 from m1nd_lab.verbs.missions.access import held_missions, mission_call
 from m1nd_lab.verbs.reference import argument_rows
 from m1nd_lab.verbs.session.help_methods import OWNERS_METHODS, method_for
+from m1nd_lab.wording import counted, quoted
 
 Mode = Literal["overview", "tool", "route", "recovery", "workflow"]
 

@@ -17,7 +17,6 @@ from m1nd_lab.refusal import Refusal, call
 from m1nd_lab.source.globs import compile_name_glob
 from m1nd_lab.source.listing import list_files, nothing_in
 from m1nd_lab.source.roots import Root, Roots, require_folder
-from m1nd_lab.text.wording import counted
 from m1nd_lab.verbs.arguments import ONE_OR_MORE, PathRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import Approval, verb
@@ -25,6 +24,7 @@ from m1nd_lab.verbs.rows import coverage_rows
 from m1nd_lab.verbs.session.document_adapters import ingest_documents, need_for_documents
 from m1nd_lab.verbs.session.ingested import FileNote, Ingested
 from m1nd_lab.verbs.session.json_adapter import ingest_graph, need_for_graph
+from m1nd_lab.wording import counted
 
 AdapterName = Literal["code", "json", "light", "memory", "universal", "auto"]
 Namespace = Annotated[str, Field(pattern=r"^[^\x00-\x1f]{0,100}$")]

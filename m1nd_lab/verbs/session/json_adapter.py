@@ -16,11 +16,11 @@ from m1nd_lab.refusal import Refusal, call
 from m1nd_lab.source.decoding import Text, Unreadable
 from m1nd_lab.source.listing import tally
 from m1nd_lab.source.roots import spelled
-from m1nd_lab.text.wording import counted
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.reading.access import fingerprint
 from m1nd_lab.verbs.rows import coverage_rows
 from m1nd_lab.verbs.session.ingested import Ingested, SkippedEntry
+from m1nd_lab.wording import counted
 
 _MOST_SKIPPED = 5000
 _FORMAT = 'It takes {"nodes": [{"id", "label", "type", "tags"}], "edges": [{"source", "target", "relation", "weight"}]}'

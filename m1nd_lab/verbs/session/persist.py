@@ -17,12 +17,12 @@ from m1nd_lab.source.roots import spelled
 from m1nd_lab.store.folders import write_atomically
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Facts
-from m1nd_lab.text.wording import counted
 from m1nd_lab.verbs.arguments import PathRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import Approval, verb
 from m1nd_lab.verbs.reading.access import fingerprint
 from m1nd_lab.verbs.session.ingest import needs_ingest
+from m1nd_lab.wording import counted
 
 Action = Literal["save", "load", "checkpoint", "status"]
 Format = Literal["json", "bin"]

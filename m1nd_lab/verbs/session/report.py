@@ -15,12 +15,12 @@ from m1nd_lab.refusal import call
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Listing, Picture, Prose, Row, Status
-from m1nd_lab.text.wording import as_markdown_text, clipped, counted, one_line
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
 from m1nd_lab.verbs.memory.trail_rows import StepRow, step_rows
 from m1nd_lab.verbs.risks import assessor
 from m1nd_lab.verbs.rows import NodeRow, node_fields
+from m1nd_lab.wording import as_markdown_text, clipped, counted, one_line
 
 _DECISIONS = ("approve", "deny", "grant", "revoke")
 _MOST_RECENT = 8

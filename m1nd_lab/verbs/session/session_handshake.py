@@ -10,11 +10,11 @@ from m1nd_lab.refusal import Call, call
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Cell, Facts, Status, Table, Tone
-from m1nd_lab.text.wording import counted, spaced
 from m1nd_lab.verbs.arguments import ONE_OR_MORE, PathRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import public_verbs, verb
 from m1nd_lab.verbs.session.ingest import needs_ingest
+from m1nd_lab.wording import counted, spaced
 
 TrustMode = Literal[
     "full_trust", "needs_ingest", "orientation_only", "degraded_host_tool_surface", "wrong_workspace_binding"

@@ -8,7 +8,6 @@ from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Listing, Row, Status, Table
 from m1nd_lab.text.compact import call_text
-from m1nd_lab.text.wording import clipped, counted, quoted
 from m1nd_lab.verbs.arguments import PathRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import DECLARED, verb
@@ -24,6 +23,7 @@ from m1nd_lab.verbs.session.session_handshake import (
     as_offered,
     session_handshake,
 )
+from m1nd_lab.wording import clipped, counted, quoted
 
 Verdict = TrustMode | Literal["stale_binding_suspected"]
 _NAMED_FILES = 3

@@ -14,13 +14,13 @@ from m1nd_lab.refusal import call
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Code, Listing, Prose, Row
-from m1nd_lab.text.wording import clipped, counted, quoted
 from m1nd_lab.verbs.arguments import NodeRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import DECLARED, verb
 from m1nd_lab.verbs.perspectives.keeping import OpenWalk, open_walk
 from m1nd_lab.verbs.rows import NodeRow, node_fields
 from m1nd_lab.verbs.together.journal import event_blocks
+from m1nd_lab.wording import clipped, counted, quoted
 
 _RECENT_RESULTS = 3
 _MOST_NOTES = 20

@@ -6,10 +6,10 @@ from m1nd_lab.investigation.callers import signed
 from m1nd_lab.investigation.journal import Event
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Picture, Table
-from m1nd_lab.text.wording import clipped, counted
 from m1nd_lab.verbs.arguments import Seq
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
+from m1nd_lab.wording import clipped, counted
 
 
 class Events(Answer, frozen=True, kw_only=True):

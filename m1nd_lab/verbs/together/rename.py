@@ -22,10 +22,10 @@ from m1nd_lab.source.decoding import is_notebook
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Code, Listing, Picture, Prose, Row
-from m1nd_lab.text.wording import counted, quoted
 from m1nd_lab.verbs.arguments import NodeRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
+from m1nd_lab.wording import counted, quoted
 
 SiteIds = Annotated[list[Annotated[str, Field(max_length=40)]], Field(max_length=5000)]
 

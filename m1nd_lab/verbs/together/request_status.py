@@ -11,11 +11,11 @@ from m1nd_lab.refusal import Refusal, call
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Prose
 from m1nd_lab.text.compact import refusal_text
-from m1nd_lab.text.wording import quoted
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
 from m1nd_lab.verbs.editing.effects import diff_blocks, proposal_of
 from m1nd_lab.verbs.stored import revived, stored_answer
+from m1nd_lab.wording import quoted
 
 _POLL_SECONDS = 0.1  # Another kernel may be the one that decides, so the store is polled.
 

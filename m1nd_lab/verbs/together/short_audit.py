@@ -4,12 +4,12 @@ from m1nd_lab.refusal import call
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Listing, Prose, Row
-from m1nd_lab.text.wording import clipped, counted, spaced
 from m1nd_lab.verbs.arguments import PathRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
 from m1nd_lab.verbs.retrieval.seek import Query, require_words, seek
 from m1nd_lab.verbs.session.trust_selftest import Verdict, trust_selftest
+from m1nd_lab.wording import clipped, counted, spaced
 
 _MOST_PLACES = 4
 _ROOM_FOR_PLACES = 450  # Characters of paths and names, so that long ones cannot swell the answer.

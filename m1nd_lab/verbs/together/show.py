@@ -7,11 +7,11 @@ from m1nd_lab.graph.slice import Slice
 from m1nd_lab.refusal import Refusal, call
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Code, Drawing, Facts, Listing, Row
-from m1nd_lab.text.wording import clipped
 from m1nd_lab.verbs.arguments import ONE_OR_MORE, NodeRef, Seq
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import DECLARED, verb
 from m1nd_lab.verbs.rows import EdgeRow, NodeRow, edge_row, node_fields
+from m1nd_lab.wording import clipped
 
 _EXCERPT_LINES = 12
 

@@ -10,10 +10,10 @@ from markupsafe import Markup
 
 from m1nd_lab.analysis.ordering import cycles_in
 from m1nd_lab.text.maps import ArchitectureMap, MapBox, MapLink, MapRow
-from m1nd_lab.text.wording import counted, one_line
 from m1nd_lab.views.assets import render
 from m1nd_lab.views.map_layout import Placed, line_top, links_at, overview_links, place, route, traffic
 from m1nd_lab.views.pictures.still import as_image
+from m1nd_lab.wording import counted, one_line
 
 if TYPE_CHECKING:
     from m1nd_lab.views.page import BlockState, Page

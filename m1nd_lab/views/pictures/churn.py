@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 from markupsafe import Markup
 
-from m1nd_lab.text.wording import one_line
 from m1nd_lab.verbs.history.timeline import Period
 from m1nd_lab.views.assets import render
 from m1nd_lab.views.pictures.still import as_image
+from m1nd_lab.wording import one_line
 
 if TYPE_CHECKING:
     from m1nd_lab.views.page import BlockState, Page

@@ -6,11 +6,11 @@ from markupsafe import Markup
 
 from m1nd_lab.graph.figures import Members
 from m1nd_lab.graph.slice import Slice, distinctions
-from m1nd_lab.text.wording import clipped, one_line
 from m1nd_lab.views.assets import render
 from m1nd_lab.views.layout import BOX_HEIGHT, arrange, node_box
 from m1nd_lab.views.page import BlockState, Page
 from m1nd_lab.views.pictures.sheet import sheet
+from m1nd_lab.wording import clipped, one_line
 
 _LINE, _ADVANCE, _LONGEST = 15, 6.7, 26  # Pixels, pixels per character, characters.
 _LEGEND = "A hollow head points to a base, on a dashed line to an interface. A dotted arrow points to what is used."

@@ -9,10 +9,10 @@ from m1nd_lab.graph.figures import Step
 from m1nd_lab.graph.slice import Slice
 from m1nd_lab.text.diagrams import short
 from m1nd_lab.text.sequence_diagrams import has_inner, lifeline_labels, step_label
-from m1nd_lab.text.wording import clipped
 from m1nd_lab.views.assets import render
 from m1nd_lab.views.page import BlockState, Page
 from m1nd_lab.views.pictures.sheet import sheet
+from m1nd_lab.wording import clipped
 
 _ADVANCE, _TITLE_ADVANCE, _LONGEST_TITLE = 6.7, 7.25, 26
 _TOP, _MARGIN, _INSET, _BAR = 78, 16, 7, 4

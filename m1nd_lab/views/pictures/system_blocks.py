@@ -8,9 +8,9 @@ from m1nd_lab.investigation.callers import OWNER_NAME
 from m1nd_lab.refusal import Call, call
 from m1nd_lab.text.block_maps import BlockRow, Chart, renaming
 from m1nd_lab.text.maps import ArchitectureMap, MapBox, MapRow, Tone
-from m1nd_lab.text.wording import counted
 from m1nd_lab.views.assets import render
 from m1nd_lab.views.pictures import architecture
+from m1nd_lab.wording import counted
 
 if TYPE_CHECKING:
     from m1nd_lab.views.page import BlockState, Page

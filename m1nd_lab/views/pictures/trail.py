@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING
 from markupsafe import Markup
 
 from m1nd_lab.investigation.callers import OWNER_NAME, signed
-from m1nd_lab.text.wording import counted
 from m1nd_lab.verbs.memory.trail_rows import ClaimRow, StepRow, Timeline
 from m1nd_lab.views.assets import render
 from m1nd_lab.views.people import badge, clock, colour
+from m1nd_lab.wording import counted
 
 if TYPE_CHECKING:
     from m1nd_lab.views.page import BlockState, Page

@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING
 
 from markupsafe import Markup
 
-from m1nd_lab.text.wording import label_of
 from m1nd_lab.verbs.memory.trail_resume import TrailResumed
 from m1nd_lab.views.assets import render
+from m1nd_lab.wording import label_of
 
 if TYPE_CHECKING:
     from m1nd_lab.views.page import BlockState, Page

@@ -7,9 +7,9 @@ from markupsafe import Markup
 
 from m1nd_lab.investigation.callers import signed
 from m1nd_lab.investigation.trail_merging import Conflict
-from m1nd_lab.text.wording import label_of
 from m1nd_lab.views.assets import render
 from m1nd_lab.views.people import badge
+from m1nd_lab.wording import label_of
 
 if TYPE_CHECKING:
     from m1nd_lab.views.page import BlockState, Page

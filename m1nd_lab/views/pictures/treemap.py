@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, NamedTuple
 from markupsafe import Markup
 
 from m1nd_lab.source.spelling import shared_folder
-from m1nd_lab.text.wording import counted, one_line
 from m1nd_lab.verbs.reading.panoramic import ModuleRisk
 from m1nd_lab.views.assets import render
 from m1nd_lab.views.pictures.still import as_image
+from m1nd_lab.wording import counted, one_line
 
 if TYPE_CHECKING:
     from m1nd_lab.views.page import BlockState, Page

@@ -7,8 +7,8 @@ from posixpath import splitext
 
 from m1nd_lab.investigation.callers import signed
 from m1nd_lab.text.diagrams import to_mermaid
-from m1nd_lab.text.wording import as_markdown_text, clipped, code_spans, counted, one_line
 from m1nd_lab.views.reports.contents import MOST_EDITS, Change, Exhibit, Part, Report, Source, Statement
+from m1nd_lab.wording import as_markdown_text, clipped, code_spans, counted, one_line
 
 MOST_CHARACTERS = 60_000  # GitHub takes 65,536 in a description or a comment.
 _ROOMS = (30, 15, 8, 4, 2, 1)  # The most items of each kind, tried in turn until the whole fits.

@@ -9,13 +9,13 @@ from m1nd_lab.investigation.callers import signed
 from m1nd_lab.investigation.sharing import SHORTENED
 from m1nd_lab.investigation.trails import Step
 from m1nd_lab.refusal import as_python
-from m1nd_lab.text.wording import counted
 from m1nd_lab.verbs.catalog import VERBS
 from m1nd_lab.views.assets import FOLDER
 from m1nd_lab.views.repeating import only_reads
 from m1nd_lab.views.reports.as_markdown import closing, opening, words
 from m1nd_lab.views.reports.contents import Report, Source
 from m1nd_lab.views.reports.wording import moment_of
+from m1nd_lab.wording import counted
 
 _MOST_STEPS = 60
 _MOST_READ = 100

@@ -15,13 +15,13 @@ from m1nd_lab.investigation.journal import Event, Journal
 from m1nd_lab.investigation.sharing import Sharing, paths_in
 from m1nd_lab.investigation.trails import MOST_STEPS, READ, Step, Visit, is_in
 from m1nd_lab.source.git import head_of
-from m1nd_lab.text.wording import clipped, counted
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.views.repeating import only_reads
 from m1nd_lab.views.reports.contents import Change, Participant, Reply, Report, Source, Statement
 from m1nd_lab.views.reports.edits import BeforeEdits, any_uncommitted, changes_of
 from m1nd_lab.views.reports.evidence import MOST_EXHIBITS, exhibits_of, figures_of, writes_source
 from m1nd_lab.views.reports.subjects import Subject
+from m1nd_lab.wording import clipped, counted
 
 _MOST_READ_SHOWN = 5  # As the evidence, where nothing is cited.
 _LONGEST_ARGUMENTS = 20_000

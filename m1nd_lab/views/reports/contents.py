@@ -9,7 +9,7 @@ from m1nd_lab.graph.slice import Slice
 from m1nd_lab.investigation.anchors import Anchor, Standing
 from m1nd_lab.investigation.trails import Step
 from m1nd_lab.text.blocks import Code
-from m1nd_lab.text.wording import counted
+from m1nd_lab.wording import counted
 
 Part = Literal["conclusion", "hypothesis", "question", "answered", "ruled_out"]
 MOST_EDITS = 20

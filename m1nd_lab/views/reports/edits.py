@@ -14,12 +14,12 @@ from m1nd_lab.source.git import git_bytes
 from m1nd_lab.source.unified import MalformedDiff, parse_diff
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Picture
-from m1nd_lab.text.wording import clipped
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.editing.apply_batch import BatchApplied
 from m1nd_lab.verbs.engine import Engine
 from m1nd_lab.views.reports.contents import MOST_EDITS, Change
 from m1nd_lab.views.reports.evidence import answers_of
+from m1nd_lab.wording import clipped
 
 _CALLS_SEARCHED = 200  # Before a write, for its approval.
 _LONGEST_TITLE = 300

@@ -13,12 +13,12 @@ from m1nd_lab.investigation.sharing import Sharing
 from m1nd_lab.investigation.trails import Step, is_in
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Code
-from m1nd_lab.text.wording import counted, place_of
 from m1nd_lab.verbs.catalog import VERBS
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.rows import NodeRow, edge_row, node_fields
 from m1nd_lab.verbs.stored import stored_answer
 from m1nd_lab.views.reports.contents import Exhibit, Figure, Source
+from m1nd_lab.wording import counted, place_of
 
 MOST_EXHIBITS = 60
 _MOST_LINES = 36

@@ -14,7 +14,6 @@ from m1nd_lab.investigation.trail_files import trail_file
 from m1nd_lab.investigation.trails import Trail
 from m1nd_lab.refusal import Refusal, call
 from m1nd_lab.store.folders import write_over
-from m1nd_lab.text.wording import clipped, quoted
 from m1nd_lab.verbs.catalog import VERBS
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.engine import Engine
@@ -25,6 +24,7 @@ from m1nd_lab.views.reports.as_notebook import as_notebook
 from m1nd_lab.views.reports.compiling import compiled, shared_steps, sharing_for
 from m1nd_lab.views.reports.contents import Report
 from m1nd_lab.views.reports.subjects import mission_subject, trail_subject, whole_investigation
+from m1nd_lab.wording import clipped, quoted
 
 _FORMS: dict[str, Callable[[Report], str]] = {".html": as_html, ".md": as_markdown, ".ipynb": as_notebook}
 _TRAIL_ENDING = ".json"

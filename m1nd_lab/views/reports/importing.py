@@ -9,10 +9,10 @@ from m1nd_lab.investigation.trail_claims import nodes_that_are, standings_of
 from m1nd_lab.investigation.trail_files import read_trail
 from m1nd_lab.refusal import call
 from m1nd_lab.text.blocks import Block, Picture
-from m1nd_lab.text.wording import counted, quoted
 from m1nd_lab.verbs.engine import Engine
 from m1nd_lab.verbs.memory.trail_rows import Timeline, contents_of, timeline_rows
 from m1nd_lab.views.reports.exporting import owners_context
+from m1nd_lab.wording import counted, quoted
 
 
 class TrailImported(Timeline, frozen=True, kw_only=True):

@@ -17,13 +17,13 @@ from m1nd_lab.investigation.missions.records import Evidence, Mission
 from m1nd_lab.investigation.trail_claims import caught_up, claim_of, is_message, is_stale, standings_of
 from m1nd_lab.investigation.trail_gathering import steps_and_visits, telling
 from m1nd_lab.investigation.trails import MOST_STEPS, READ, Claim, Step, Trail, Visit, step_of
-from m1nd_lab.text.wording import quoted
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.memory.trail_rows import dropped_steps, gist
 from m1nd_lab.verbs.missions.access import grader_for
 from m1nd_lab.verbs.missions.mission_close import Closed
 from m1nd_lab.verbs.stored import stored_answer
 from m1nd_lab.views.reports.contents import Part, Reply, Source, Statement
+from m1nd_lab.wording import quoted
 
 _MOST_READERS = 10
 _STANDINGS: dict[str | None, Standing] = {

@@ -3,7 +3,7 @@
 from datetime import datetime
 
 from m1nd_lab.investigation.trails import Step
-from m1nd_lab.text.wording import clipped
+from m1nd_lab.wording import clipped
 
 _LONGEST_ASKED = 70
 _NOT_THE_POINT = ("mission_id", "repo", "kind", "text", "message", "description")  # Or the summary repeats them.
