@@ -44,7 +44,7 @@ SHOWN = {
         r"has_safe_repr \(compiler\.py.* 0 dependencies\..*\n((nodes|nativetypes)\.py[^\n]* has_safe_repr\n){3}"
         r"[^\n]*hop 2",
         r"Pairs:\n[^\n]*NativeTemplate\.render_async(?=.*parse_math2)(?=.* do_groupby)",
-        r"^blocked: parser\.py; 1 planned violation",
+        r"^Blocked: parser\.py; 1 planned violation",
     ],
     "5-agent": [
         r"1 note for you",

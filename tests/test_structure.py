@@ -35,7 +35,7 @@ def test_a_split_is_proposed_and_its_calls_carry_it_out(open_lab):
         assert plan.next_call == plan.candidates[0].transplant_calls[0]
         follow(lab, follow(lab, plan.next_call).next_call)
     done = lab.refactor_plan()
-    assert done.summary.startswith("No split beats")
+    assert "no split beats the present files" in done.summary
     assert done.graph_modularity == done.present_modularity
     assert "def send" in (lab.root / split.destination).read_text()
 
