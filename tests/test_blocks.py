@@ -244,7 +244,7 @@ def test_free_fields_are_kept_shown_and_never_taken_as_checked(shop, tmp_path):
     assert "boundary_version" in str(judged) and "boundary_version" not in page and "still needs" in page
 
 
-def test_a_merged_block_needs_the_proof_that_any_part_needed(shop):
+def test_merging_and_splitting_keep_what_the_parts_needed(shop):
     given = json.loads(seed(shop=["shop/**"], tests=["tests/**"]))
     first, second = given["blocks"]
     first |= {
@@ -252,10 +252,25 @@ def test_a_merged_block_needs_the_proof_that_any_part_needed(shop):
         "receipt_contract": {"required": ["test", "runtime"], "waived": ["test", "runtime"]},
     }
     second |= {"state": "candidate", "receipt_contract": {"required": ["test", "review", "spec"], "waived": ["spec"]}}
+    first["receipt_contract"]["optional"], second["receipt_contract"]["optional"] = ["review"], ["handoff"]
+    second["membership"].append({"path": "shop/**", "role": "docs", "optional": True})
+    second["unmapped_residue"] = ["notes"]
+    for block in given["blocks"]:
+        receipt = {"type": "review", "emitter": {"kind": "ci", "id": "ci"}}
+        receipt["scope"] = {"block_id": block["block_id"], "boundary_version": 1, "contract_version": 1}
+        block["receipts"] = [receipt | {"evidence": {"artifact_hash": "a", "evidence_refs": ["log"]}}] * 300
     shop.system_blocks_seed_import(seed_json=json.dumps(given))
     merged = shop.candidate_edit(1, [{"op": "merge", "into": "shop", "block_ids": ["tests"]}]).store.blocks[0]
     contract = merged.receipt_contract
     assert (contract.required, contract.waived) == (["test", "runtime", "review"], ["runtime"])
+    assert (contract.optional, merged.unmapped_residue) == (["handoff"], ["notes"])
+    assert [(m.role, m.optional) for m in merged.membership] == [("primary", False)] * 2
+    assert [receipt.scope.block_id for receipt in merged.receipts] == ["tests"] * 200 + ["shop"] * 300
+
+    split = shop.candidate_edit(2, [{"op": "split", "block_id": "shop", "by": {"paths": [["shop"], ["tests"]]}}])
+    assert [block.receipt_contract for block in split.store.blocks] == [contract] * 2
+    rename = [{"op": "rename", "block_id": "shop", "name": "Till"}]
+    assert [shop.candidate_edit(version(shop), rename).store_version for _ in range(2)] == [4, 4]
 
 
 def test_the_owner_names_and_ratifies_by_clicks_and_other_verbs_heed_the_map(shop):

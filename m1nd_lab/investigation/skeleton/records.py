@@ -61,11 +61,13 @@ class ReceiptContract(Strict, frozen=True):
         return [name for name in dict.fromkeys(map(_type_of, self.required)) if name not in waived]
 
     def joined(self, other: "ReceiptContract") -> "ReceiptContract":
-        """Needs whatever either needs."""
+        """Needs whatever either needs. What is optional in either stays so, unless it is needed now."""
         needed = other.needed()
         more = [entry for entry in other.required if _type_of(entry) in needed and entry not in self.required]
         waived = [entry for entry in self.waived if _type_of(entry) not in needed]
-        return replace(self, required=[*self.required, *more], waived=waived)
+        either = [*self.optional, *(entry for entry in other.optional if entry not in self.optional)]
+        optional = [entry for entry in either if _type_of(entry) not in (*self.needed(), *needed)]
+        return replace(self, required=[*self.required, *more], optional=optional, waived=waived)
 
 
 def _type_of(entry: ReceiptType | Requirement) -> ReceiptType:

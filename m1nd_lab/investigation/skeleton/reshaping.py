@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from m1nd_lab.investigation.skeleton.membership import check_pattern, files_of, free_id, members_without
 from m1nd_lab.investigation.skeleton.records import (
     MOST_BLOCKS,
+    MOST_RECEIPTS,
     CandidateMeta,
     Curator,
     Label,
@@ -142,18 +143,24 @@ class Draft:
     def _merge(self, into: SystemBlock, others: list[SystemBlock]) -> None:
         if not others:
             raise ValueError("block_ids names no other block")
-        members = {member.path: member for block in (into, *others) for member in block.membership}
-        receipts = [receipt for block in (into, *others) for receipt in block.receipts]
-        sockets = reduce(Sockets.joined, (other.sockets for other in others), into.sockets)
-        contract = reduce(ReceiptContract.joined, (other.receipt_contract for other in others), into.receipt_contract)
+        parts, members = (into, *others), dict[str, Member]()
+        for member in (member for part in parts for member in part.membership):
+            first = members.get(member.path, member)
+            members[member.path] = replace(first, optional=first.optional and member.optional)
         self._blocks[into.block_id] = replace(
-            into, membership=list(members.values()), receipts=receipts, sockets=sockets, receipt_contract=contract
+            into,
+            membership=list(members.values()),
+            sockets=reduce(Sockets.joined, (part.sockets for part in parts)),
+            receipt_contract=reduce(ReceiptContract.joined, (part.receipt_contract for part in parts)),
+            # Those of the others can never be fresh here, so they are the first to go.
+            receipts=[receipt for part in (*others, into) for receipt in part.receipts][-MOST_RECEIPTS:],
+            unmapped_residue=list(dict.fromkeys(path for part in parts for path in part.unmapped_residue)),
         )
         for other in others:
             del self._blocks[other.block_id]
 
     def _split(self, block: SystemBlock, groups: list[list[str]]) -> None:
-        """The first part keeps the block's id, name and receipts."""
+        """The first part keeps the block's id, name and receipts. Every part needs the proof that the block did."""
         if len(self._blocks) + len(groups) - 1 > MOST_BLOCKS:
             raise ValueError(f"a map holds at most {MOST_BLOCKS} blocks")
         own, seen, parts = files_of(block, self._files), set[str](), []
@@ -174,8 +181,9 @@ class Draft:
             members = [m for m in members_without(block, own - part, self._files) if self._files.matching(m.path)]
             meta = CandidateMeta("heuristic", needs_owner_naming=True)
             self._blocks[block_id] = SystemBlock(
-                block_id, name, kind=block.kind, membership=members, candidate_meta=meta
-            )
+                block_id, name, kind=block.kind, membership=members, receipt_contract=block.receipt_contract,
+                candidate_meta=meta,
+            )  # fmt: skip
 
     def _move(self, pattern: str, source: SystemBlock, target: SystemBlock) -> None:
         paths = self._matching(pattern) & files_of(source, self._files)

@@ -90,7 +90,8 @@ def _reshaping(context: Context) -> Change:
                 "invalid_params", reason, "No op was applied. Mend this one.", SNAPSHOT, op_index=index
             ) from None
     kinds = ", ".join(f"{count} × {name}" for name, count in Counter(op.op for op in ops).items())
-    after = revised(store, measured(draft.blocks(), context.snapshot, files))
+    blocks = measured(draft.blocks(), context.snapshot, files)
+    after = store if blocks == store.blocks else revised(store, blocks)
     return Change(store, after, f"Editing the candidate map ({kinds})")
 
 

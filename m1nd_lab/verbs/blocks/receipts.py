@@ -237,6 +237,7 @@ def receipt_import(
         block_id: The block.
         receipt: Its `type`, `emitter`, `scope` (as `receipt_recompute` gives it), `evidence` and `validity`. The
             evidence of a `test` also needs `command`, `cwd`, `exit_status`, `started_at` and `ended_at` (ISO 8601).
+            Of `validity`, `expires_on` is checked, and `stales_on` is only kept.
     """
     change = commit(context, _attaching)
     (block,), version = blocks_named(change.after, [block_id]), change.after.store_version
