@@ -168,7 +168,9 @@ def test_only_unguarded_shared_state_collides(open_lab):
     for arguments in ({"num_particles": 1}, {"lock_patterns": "^guarded"}, {"read_only_patterns": "tick"}):
         assert lab.flow_simulate(entry_nodes="tick", **arguments).summary.startswith("No unguarded")
     assert lab.flow_simulate(scope_filter="state.py").summary.startswith("No concurrent entry")
-    assert lab.flow_simulate(max_total_steps=1).budget_exhausted
+    cut = lab.flow_simulate(max_total_steps=1, num_particles=1)
+    assert cut.budget_exhausted and cut.summary.startswith("No unguarded shared write within the search's limits")
+    assert "scope_filter was not used" in str(lab.flow_simulate(entry_nodes="tick", scope_filter="state.py"))
 
     reached = lab.flow_simulate(entry_nodes=["A", "B"])
     assert ([step.label for step in reached.reached_by_several], reached.turbulence_points) == (["save"], [])

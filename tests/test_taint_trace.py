@@ -159,7 +159,9 @@ def test_values_are_followed_to_sinks(open_lab):
     assert [step.how for step in lab.taint_trace("bad_quote_dropped").boundary_misses] == ["shlex.quote"]
     assert not lab.taint_trace("own_check", taint_type="custom", boundary_patterns=["_same"]).leaks
     assert [step.how for step in lab.taint_trace("good_namesake").unresolved_calls] == ["system"]
-    assert "min_probability" in lab.taint_trace("bad_any_connection", min_probability=0.9).what_is_missing[-1]
+    unsure = lab.taint_trace("bad_any_connection", min_probability=0.9)
+    assert unsure.summary.endswith("as sure as min_probability.") and "min_probability" in unsure.what_is_missing[-1]
+    assert (unsure.leaks, unsure.risk_score, unsure.next_call["arguments"]["min_probability"]) == ([], 0.8, 0)
 
     assert [leak.sink for leak in lab.taint_trace("routes.js", taint_type="sensitive_data").leaks] == ["res.send"]
     secrets = lab.taint_trace(["secret_logged", "secret_hashed", "secretSent"], taint_type="sensitive_data")

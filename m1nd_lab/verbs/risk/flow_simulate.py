@@ -1,5 +1,5 @@
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Annotated, ClassVar, Literal
 
@@ -158,13 +158,20 @@ def flow_simulate(
     gaps = [f"No reads, writes or locks are known in {some(languages)}."] * bool(languages)
     gaps += [f"Left out {counted(len(ranked) - len(kept), 'point')} below turbulence_threshold."] * (ranked != kept)
     gaps += ["Some calls lie below max_depth."] * is_cut
-    gaps += [f"The budget of {max_total_steps:,} steps ran out, so some code was not seen."] * simulation.is_exhausted
+    if simulation.is_exhausted:
+        gaps.append(f"The budget of {counted(max_total_steps, 'step')} ran out, so some code was not seen.")
+    gaps += ["scope_filter was not used, since entry_nodes is given."] * bool(given and scope_filter)
+    is_whole, meetings = not (is_cut or simulation.is_exhausted), _meeting_points(context, others, max_depth)
+    limit = " above the threshold" if ranked != kept else " within the search's limits" * (not is_whole)
     answer = FlowSimulation(
-        summary=_summary(entries, len(kept), len(protected), len(ranked) - len(kept), bool(others)),
+        summary=_summary(entries, len(kept), len(protected), limit, bool(others)),
         turbulence_points=points,
         valve_points=[step_of(context, program, hop) for hop in valves[:_MOST_ROWS]],
         protected_nodes=[step_of(context, program, hop) for hop in protected[:_MOST_ROWS]],
-        reached_by_several=list(_meeting_points(context, others, max_depth)),
+        reached_by_several=[
+            step_at(context, node, snapshot.nodes[node].line, f"from {count} entries")
+            for node, count in meetings[:_MOST_ROWS]
+        ],
         entries=dict(Counter(entry.kind for entry in entries)),
         steps=simulation.steps,
         budget_exhausted=simulation.is_exhausted,
@@ -173,6 +180,7 @@ def flow_simulate(
         (len(points), len(kept), "points"),
         (_MOST_ROWS, len(protected), "protected variables"),
         (_MOST_ROWS, len(valves), "locks"),
+        (_MOST_ROWS, len(meetings), "functions reached by several runs"),
     )
     if points:
         return answer.then(points[0].write.read_call(), "Read the first write", "proving")
@@ -241,22 +249,22 @@ def _path(context: Context, program: Program, touch: Touch) -> list[FlowStep]:
     return steps_of(context, program, [*start, *calls[:depth], *before, *calls[depth:], last])
 
 
-def _meeting_points(context: Context, entries: list[int], max_depth: int) -> Iterator[FlowStep]:
+def _meeting_points(context: Context, entries: list[int], max_depth: int) -> list[tuple[int, int]]:
+    """The nodes that several entries reach, each with how many do."""
     snapshot = context.snapshot
     runs = Counter(node for entry in entries for node in reached_from(snapshot, snapshot.extent(entry), max_depth))
-    for node, count in runs.most_common(_MOST_ROWS):
-        if count > 1:
-            yield step_at(context, node, snapshot.nodes[node].line, f"from {count} entries")
+    return [(node, count) for node, count in runs.most_common() if count > 1]
 
 
-def _summary(entries: list[Entry], points: int, protected: int, weak: int, has_others: bool) -> str:
+def _summary(entries: list[Entry], points: int, protected: int, limit: str, has_others: bool) -> str:
     if not entries:
         if has_others:
             return "By call reachability only: these entries' reads, writes and locks are not analysed."
         return "No concurrent entry points were found. Name the functions that run concurrently in entry_nodes."
     counts = Counter(entry.kind for entry in entries).most_common()
     kinds = ", ".join(counted(count, kind, "given" if kind == "given" else None) for kind, count in counts)
-    found = f"No unguarded shared write{' above the threshold' * bool(weak)}"
-    found = f"Runs may collide on {counted(points, 'shared variable')}" if points else found
+    found = (
+        f"Runs may collide on {counted(points, 'shared variable')}" if points else f"No unguarded shared write{limit}"
+    )
     guarded = f"; locks protect {counted(protected, 'variable')}" * bool(protected)
     return f"{found}, from {counted(len(entries), 'entry', 'entries')} ({kinds}){guarded}."

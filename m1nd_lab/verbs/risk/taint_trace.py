@@ -138,9 +138,8 @@ def taint_trace(
         max_depth,
         lambda done: context.progress("Following values", done, MOST_WALKS),
     )
-    arrivals = [
-        (r, found) for r in routines for found in trace.arrivals(r, reads_ambient=taint_type != "sensitive_data")
-    ]
+    reads_ambient = taint_type != "sensitive_data"
+    arrivals = [(r, found) for r in routines for found in trace.arrivals(r, reads_ambient=reads_ambient)]
     open_ = [(entry, found) for entry, found in arrivals if found.kind not in found.taint.cleared]
     reached = reaching.reached_from(snapshot, others, max_depth) if others else {}
     every = _best_for_each_sink(
@@ -151,9 +150,11 @@ def taint_trace(
     misses = _checks_gone_round(trace, [pair for pair in open_ if pair[1].taint.confidence >= min_probability], context)
     followed = len(trace.walked) + len(reached)
     languages = {snapshot.nodes[node].language for node in others}
-    flows = [leak.probability for leak in leaks if leak.analysis == "value_flow"]
+    flows = [leak.probability for leak in every if leak.analysis == "value_flow"]
+    hidden, is_cut = len(every) - len(leaks), trace.is_exhausted or bool(trace.too_deep - trace.walked)
+    limit = ", by a path as sure as min_probability" if hidden else ", within the search's limits" * is_cut
     answer = TaintTrace(
-        summary=_summary(leaks, followed, kinds, len(hits), follows_values=bool(routines)),
+        summary=_summary(leaks, followed, kinds, len(hits), limit, follows_values=bool(routines)),
         leaks=leaks[:_MOST_LEAKS],
         boundary_hits=[step_of(context, program, hop) for hop in list(hits)[:_MOST_ROWS]],
         boundary_misses=misses[:_MOST_ROWS],
@@ -162,10 +163,20 @@ def taint_trace(
         sinks_considered=list(kinds),
         functions_followed=followed,
         coverage=coverage_rows(snapshot, entries),
-        what_is_missing=[*_gaps(trace, routines, languages, len(every) - len(leaks)), *reading_gaps(program)],
-    ).capped((min(len(leaks), _MOST_LEAKS), len(leaks), "leaks"))
+        what_is_missing=[
+            *_gaps(trace, routines, languages, hidden, reads_ambient=reads_ambient),
+            *reading_gaps(program),
+        ],
+    ).capped(
+        (_MOST_LEAKS, len(leaks), "leaks"),
+        (_MOST_ROWS, len(hits), "checks passed"),
+        (_MOST_ROWS, len(misses), "checks gone round"),
+    )
     if leaks:
-        return answer.then(leaks[0].path[-1].read_call(), "Read the first sink", "proving" if flows else "triaging")
+        is_flow = leaks[0].analysis == "value_flow"
+        return answer.then(leaks[0].path[-1].read_call(), "Read the first sink", "proving" if is_flow else "triaging")
+    if hidden:
+        return answer.then(context.retry(min_probability=0), "See the less certain paths", "triaging")
     if answer.unresolved_calls:
         return answer.then(answer.unresolved_calls[0].read_call(), "Read where tracking stopped", "triaging")
     return answer.then(context.read_call(entries[0]), "Read the entry", "triaging")
@@ -200,13 +211,15 @@ def _checks_gone_round(trace: Trace, leaks: list[tuple[Routine, Arrival]], conte
     return [step_of(context, trace.program, check.at._replace(how=check.name)) for check in missed]
 
 
-def _summary(leaks: list[Leak], followed: int, kinds: Sequence[SinkKind], hits: int, *, follows_values: bool) -> str:
+def _summary(
+    leaks: list[Leak], followed: int, kinds: Sequence[SinkKind], hits: int, limit: str, *, follows_values: bool
+) -> str:
     functions = counted(followed, "function")
     if not followed:
         return "Nothing was traced, since the entries' files could not be read."
     if not leaks:
         start = "No unchecked value reaches" if follows_values else "By call reachability only: no call reaches"
-        return f"{start} a known sink ({', '.join(kinds)}) in {functions}" + (
+        return f"{start} a known sink ({', '.join(kinds)}) in {functions}{limit}" + (
             f"; it passes {counted(hits, 'check')} on the way to one." if hits else "."
         )
     flows = sum(leak.analysis == "value_flow" for leak in leaks)
@@ -215,12 +228,15 @@ def _summary(leaks: list[Leak], followed: int, kinds: Sequence[SinkKind], hits: 
     return f"{'; '.join(parts)} ({', '.join(dict.fromkeys(leak.sink_kind for leak in leaks))}); {functions} followed."
 
 
-def _gaps(trace: Trace, entries: list[Routine], languages: set[str], hidden: int) -> Iterator[str]:
+def _gaps(
+    trace: Trace, entries: list[Routine], languages: set[str], hidden: int, *, reads_ambient: bool
+) -> Iterator[str]:
     for language in sorted(languages):
         known = ", ".join(kind for kind in trace.kinds if kind in reaching.sink_kinds(language)) or "none"
         yield f"In {language} no value is followed and no check is seen. Sinks known there: {known}."
     if entries and not any(entry.function.parameters for entry in entries):
-        yield "No entry has a parameter, so only input that is read from a request or the command line is followed."
+        what = "only input that is read from a request or the command line" if reads_ambient else "no value"
+        yield f"No entry has a parameter, so {what} is followed."
     if trace.stops:
         yield f"Tracking stopped at {counted(len(trace.stops), 'unresolved call')}."
     if deep := trace.too_deep - trace.walked:
