@@ -48,8 +48,13 @@ def test_a_renamed_document_keeps_its_drift_and_few_records_outlast_theirs(open_
     write(lab.root, {"m.py": LOG.replace("        print(1)", "    print(1)")})
     found = ["old_price is gone.", "The body of audit_log has changed."]
     assert messages(lab) == found
+    assert lab.document_drift(path=".", scope="docs").summary.endswith("no drift under docs/; 2 findings outside it.")
     write(lab.root, {"docs/a.md": None, "docs/other.md": "# Other"})
     assert messages(ingested(lab)) == []
+    _, section = lab.document_resolve(path="docs/other.md").node_ids
+    assert lab.document_bindings(node_id=section).summary.startswith('No mention in the section "Other" of')
+    with pytest.raises(Refusal, match='no section "others"'):
+        lab.document_bindings(node_id=f"{section}s")
     write(lab.root, {"docs/b.md": text})
     assert messages(ingested(lab)) == found
     write(lab.root, {"docs/b.md": None, "docs/c.md": f"{text}, edited"})

@@ -190,6 +190,7 @@ def test_tremor_tells_speeding_up_from_steady_and_slowing(replayed):
     assert follow(lab, result).commit_count_in_window == hot.observation_count == 7
     assert lab.tremor(sensitivity=2).tremors[0].risk_level == "high"
     assert lab.tremor(node_filter="file::even").summary.startswith("Observed and calm")
+    assert "no speeding up above the threshold" in lab.tremor(threshold=5).summary
     assert lab.tremor(min_observations=50).summary.startswith("Too few")
     assert lab.tremor(node_filter="nowhere").summary.startswith("No indexed file")
     assert lab.tremor(window="7d", node_filter="cool.py").next_call["arguments"]["window"] == "30d"

@@ -88,6 +88,9 @@ def test_glob(shop, pattern, expected):
 def test_glob_offers_the_deep_form_and_sorts_by_connections(shop):
     assert shop.glob("tax.py").next_call["arguments"] == {"pattern": "**/tax.py"}
     assert shop.glob("*.py", scope="shop", sort="activation")[0].file_path == "shop/cart.py"
+    one = shop.glob("*.py", scope="shop/tax.py")
+    assert (one.total_matches, one.scope_applied) == (1, "shop/tax.py")
+    assert shop.metrics(scope="shop/tax.py").summary.startswith("shop/tax.py has 1 file")
 
 
 def test_view(shop):
@@ -99,6 +102,7 @@ def test_view(shop):
     )
     assert shop.view("shop/tax.py", offset=9).lines_returned == 0
     assert [line.line for line in shop.view("Cart.total")] == [10, 11, 12]
+    assert [line.line for line in shop.view("shop/cart.py:8-15")] == [*range(8, 16)]
     assert shop.view(shop.root / "shop/tax.py").file_path == "shop/tax.py"
 
 

@@ -145,6 +145,9 @@ def test_the_graph_scopes_and_own_patterns(open_lab):
     empty = lab.scan("dependency_injection")
     assert "fixed_address, setting_in_logic" in empty.summary and empty.what_is_missing == ["No rule for ruby."]
     assert [scan.pattern for scan in lab.scan_all().by_pattern] == list(FAMILIES)
+    hidden = lab.scan_all(severity_min=1)
+    assert hidden.summary.endswith("below severity_min.") and "dead code" not in str(hidden)
+    assert lab.scan_all(graph_validate=False).next_call["arguments"]["graph_validate"] is False
 
     assert found("(except_clause)", limit=1) == [("saved.py", 4, "confirmed")]
     assert found('((identifier) @name (#match? @name "^ligh?t$"))') == [("doors.py", 6, "confirmed")]

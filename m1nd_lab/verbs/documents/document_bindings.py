@@ -4,9 +4,10 @@ from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field
 
+from m1nd_lab.documents.outline import Passage
 from m1nd_lab.investigation.document_ties import Tie, Ties
 from m1nd_lab.investigation.document_versions import Document
-from m1nd_lab.refusal import call
+from m1nd_lab.refusal import Refusal, call
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Code
@@ -17,9 +18,9 @@ from m1nd_lab.verbs.declaration import verb
 from m1nd_lab.verbs.documents.access import code_meant, documents_meant, ingest_all, subject_of
 from m1nd_lab.verbs.documents.mentions import Mentioned, mentioned
 from m1nd_lab.verbs.memory.remembered import documents_for
-from m1nd_lab.wording import clipped, counted
+from m1nd_lab.wording import clipped, counted, label_of, quoted, spaced
 
-_MOST_TARGETS = 5
+_MOST_TARGETS, _MOST_SECTIONS = 5, 30
 
 
 class Binding(Record, frozen=True):
@@ -40,11 +41,11 @@ class Binding(Record, frozen=True):
 
     def facing(self) -> Facing:
         doubt = f", one of {self.candidates}" * (self.candidates > 1)
-        said = f"{self.mention.place} {self.relation} it by {self.reason.replace('_', ' ')}{doubt}"
+        said = f"{self.mention.place} {self.relation} it by {spaced(self.reason)}{doubt}"
         code = Code(self.file_path, self.line, [self.signature]) if self.signature else None
         return Facing(
             f"{self.file_path}:{self.line} {self.target_label} - {said}" + f" ({self.mentions}x)" * (self.mentions > 1),
-            f"{self.target_label}: {counted(self.mentions, 'mention')}, by {self.reason.replace('_', ' ')}{doubt}",
+            f"{self.target_label}: {counted(self.mentions, 'mention')}, by {spaced(self.reason)}{doubt}",
             f"{self.confidence} confidence",
             self.mention.side(),
             [Side(self.target_label, self.file_path, self.line, self.target_node_id, code)],
@@ -93,14 +94,16 @@ def document_bindings(
     documents, ties = documents_meant(context, path, node_id), context.engine.ties(context.code)
     context.engine.baselines.settle(documents, ties)
     read = [(document, tie) for document in documents for tie in ties.of(document)]
+    subject = subject_of(documents)
     if node_id and "::section::" in node_id:
-        read = [(document, tie) for document, tie in read if node_id.endswith(tie.section.id)]
-    found, subject = bindings_of(read, ties), subject_of(documents)
+        section = _section_meant(context, documents[0], node_id.strip())
+        read = [(document, tie) for document, tie in read if tie.section.id == section.id]
+        subject = f"the section {quoted(section.label)} of {documents[0].path}"
+    found = bindings_of(read, ties)
     if found:
         unsure = sum(binding.candidates > 1 for binding in found)
-        summary = f"{counted(len(found) - unsure, 'target')} in {subject}" + f", and {unsure:,} uncertain" * bool(
-            unsure
-        )
+        summary = f"{counted(len(found) - unsure, 'target')} in {subject}"
+        summary += f", and {unsure:,} uncertain" * bool(unsure)
     elif any(part.parsed for part in ties.snapshot.files.values()):
         summary = f"No mention in {subject} resolves to code, of {len(read):,} in code spans and links"
     else:
@@ -114,6 +117,16 @@ def document_bindings(
     return answer.capped((min(top_k, len(found)), len(found), "bindings")).then(
         step, "Check them for drift", "triaging"
     )
+
+
+def _section_meant(context: Context, document: Document, node_id: str) -> Passage:
+    sections = [passage for passage in document.outline.passages if passage.kind == "section"]
+    if section := next((section for section in sections if node_id.endswith(section.id)), None):
+        return section
+    reason = f"{document.path} has no section {quoted(label_of(node_id))}."
+    hint = "Pass one of these ids, or the document's own." if sections else "Pass the document's own id."
+    candidates = [section.id for section in sections[:_MOST_SECTIONS]]
+    raise Refusal("unknown_node", reason, hint, context.retry(node_id=document.node_id), candidates=candidates)
 
 
 def _mentions_of(context: Context, node: int, top_k: int) -> Bindings:

@@ -19,6 +19,7 @@ from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
 from m1nd_lab.verbs.documents.access import documents_meant, subject_of
 from m1nd_lab.verbs.documents.mentions import Mentioned, mentioned
+from m1nd_lab.verbs.reading.scoped import scope_name
 from m1nd_lab.wording import clipped, counted
 
 _CLASSES = get_args(DriftClass)
@@ -107,14 +108,16 @@ def document_drift(
         scope: Keep to the findings about code under this path prefix.
     """
     documents, prefix = documents_meant(context, path, node_id), context.scope(scope)
-    drifts, checked = context.engine.baselines.drift(documents, context.engine.ties(context.code))
-    drifts = [(document, drift) for document, drift in drifts if not prefix or _is_under(context, drift, prefix)]
+    every, checked = context.engine.baselines.drift(documents, context.engine.ties(context.code))
+    drifts = [(document, drift) for document, drift in every if not prefix or _is_under(context, drift, prefix)]
     drifts.sort(key=lambda found: _CLASSES.index(found[1].kind))
     findings = [_finding(context, *found) for found in drifts[:_MOST_FINDINGS]]
     counts, subject = Counter(drift.kind for _, drift in drifts), subject_of(documents)
     tally = ", ".join(f"{count:,} {_WORDS[kind]}" for kind, count in counts.items())
-    if checked or tally:
-        summary = f"{counted(checked, 'binding')} checked in {subject}: {tally or 'no drift'}."
+    if checked or every:
+        where = f" under {scope_name(context.snapshot, prefix)}" * bool(prefix)
+        others = f"; {counted(len(every) - len(drifts), 'finding')} outside it" * (len(drifts) < len(every))
+        summary = f"{counted(checked, 'binding')} checked in {subject}: {tally or 'no drift'}{where}{others}."
     else:
         summary = f"Nothing in {subject} binds to code, so nothing was checked."
     answer = DocumentDrift(
@@ -124,6 +127,8 @@ def document_drift(
         bindings_checked=checked,
         what_is_missing=["Only names and paths are checked, and not what the prose or its examples say of them."],
     ).capped((len(findings), len(drifts), "findings"))
+    if every and not findings:
+        return answer.then(context.retry(scope=None), "Drop the scope", "triaging")
     if not findings:
         return answer.then(call("document_bindings", path=path, node_id=node_id), "See what it mentions")
     return answer.then(findings[0].mention.reading(), "Read the first mention", "triaging")

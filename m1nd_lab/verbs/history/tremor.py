@@ -142,7 +142,8 @@ def tremor(
     if rising:
         summary = f"Change is speeding up in {rising:,} of {judged}, most in {found[0].file_path}."
     elif rows:
-        summary = f"Observed and calm: no speeding up in the {judged}."
+        faint = " above the threshold" * any(row.direction == "accelerating" for row in rows)
+        summary = f"Observed and calm: no speeding up{faint} in the {judged}."
     else:
         summary = f"Too few changes to fit a trend: no file has {min_observations:,} {noun} {during(window)}."
     answer = replace(

@@ -13,6 +13,7 @@ from m1nd_lab.text.blocks import Block, Table
 from m1nd_lab.verbs.arguments import PathRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
+from m1nd_lab.verbs.reading.scoped import scope_name
 from m1nd_lab.wording import counted, quoted
 
 
@@ -74,10 +75,11 @@ def glob(
         for path in paths[:top_k]
         for part in (snapshot.files[path],)
     ]
-    where = f" under {prefix}" if prefix else ""
+    applied = scope_name(snapshot, prefix)
+    where = f" under {applied}" if applied else ""
     match = "matches" if len(paths) == 1 else "match"
     summary = f"{counted(len(paths), 'file')}{where} {match} {quoted(pattern)}, of {len(snapshot.files):,} indexed."
-    answer = Files(summary=summary, files=rows, total_matches=len(paths), scope_applied=prefix)
+    answer = Files(summary=summary, files=rows, total_matches=len(paths), scope_applied=applied)
     if rows:
         step = call("view", file_path=rows[0].file_path, limit=120)
         return answer.capped((len(rows), len(paths), "files")).then(step, "Read the first", "triaging")
@@ -96,7 +98,7 @@ def matching_paths(context: Context, pattern: str, prefix: str | None = None) ->
     for root in context.roots.loaded:
         if pattern.startswith(f"{root.path}/"):
             pattern = root.prefix + pattern.removeprefix(f"{root.path}/")
-    matches, folder = compile_glob(pattern), (prefix or "").rfind("/") + 1
+    matches, folder = compile_glob(pattern), (scope_name(context.snapshot, prefix) or "").rfind("/") + 1
     return [
         path for path in context.snapshot.paths_under(prefix) if matches(path) or (folder and matches(path[folder:]))
     ]

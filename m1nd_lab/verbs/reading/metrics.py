@@ -15,6 +15,7 @@ from m1nd_lab.text.blocks import Block, Table
 from m1nd_lab.verbs.arguments import NodeTypes, PathRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
+from m1nd_lab.verbs.reading.scoped import scope_name
 from m1nd_lab.verbs.rows import NodeRow, node_fields
 from m1nd_lab.wording import counted, place_of
 
@@ -104,7 +105,7 @@ def metrics(
     average = round(lines / len(parts), 1) if parts else None
     totals = Totals(len(parts), lines, kinds["function"], kinds["class"], average, longest, _types(kinds))
     entries = [_measure(snapshot, node) for node in units[:top_k]]
-    where = prefix or "The project"
+    where = scope_name(snapshot, prefix) or "The project"
     types = counted(totals.classes, "class", "classes") if totals.classes == totals.types else None
     summary = (
         f"{where} has {counted(len(parts), 'file')}, {counted(lines, 'line')}, "

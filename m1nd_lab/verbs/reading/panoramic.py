@@ -13,6 +13,7 @@ from m1nd_lab.text.blocks import Block, Picture, Table
 from m1nd_lab.verbs.arguments import PathRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
+from m1nd_lab.verbs.reading.scoped import scope_name
 from m1nd_lab.verbs.rows import coverage_gaps
 from m1nd_lab.wording import counted, quoted
 
@@ -87,7 +88,8 @@ def panoramic(
     found = [file for file in file_risks(snapshot, _commits(context)) if file.path in paths]
     critical = [file for file in found if file.risk >= CRITICAL]
     rows = [_row(file, snapshot.files[file.path].line_count) for file in found[: max(top_n, _MOST_ALERTS)]]
-    where = f" under {quoted(prefix)}" if prefix else ""
+    applied = scope_name(snapshot, prefix)
+    where = f" under {quoted(applied)}" if applied else ""
     if found and found[0].risk:
         summary = (
             f"Of {counted(len(found), 'file')}{where}, {len(critical):,} critical; "
@@ -108,7 +110,7 @@ def panoramic(
             for row in rows[:_MOST_ALERTS]
             if row.is_critical
         ],
-        scope_applied=prefix,
+        scope_applied=applied,
         what_is_missing=_gaps(context, found, len(paths)),
     ).capped((min(top_n, len(found)), len(found), "files"), (min(_MOST_ALERTS, len(critical)), len(critical), "alerts"))
     if found:

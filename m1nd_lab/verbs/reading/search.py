@@ -22,6 +22,7 @@ from m1nd_lab.verbs.arguments import PathRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import Approval, verb
 from m1nd_lab.verbs.reading.access import include
+from m1nd_lab.verbs.reading.scoped import scope_name
 from m1nd_lab.verbs.retrieval.seek import ranked
 from m1nd_lab.verbs.session.ingest import ingest, need_for_folder, needs_ingest
 from m1nd_lab.wording import clipped, counted, quoted
@@ -147,7 +148,7 @@ def search(
         match_count=total if count_only else None,
         files_searched=len(paths),
         files_filtered=filtered,
-        scope_applied=prefix,
+        scope_applied=scope_name(snapshot, prefix),
         auto_ingested_paths=ingested,
         context_lines=context_lines,
     )

@@ -20,7 +20,7 @@ from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import Approval, verb
 from m1nd_lab.verbs.reading.access import include, need_to_read, read_text
 from m1nd_lab.verbs.reading.glob import matching_paths
-from m1nd_lab.wording import clipped, counted
+from m1nd_lab.wording import clipped, counted, one_line
 
 MOST_FILES = 200
 
@@ -87,7 +87,7 @@ class FileViews(Answer, frozen=True, kw_only=True):
 
     def blocks(self) -> list[Block]:
         return [
-            Prose(f"{entry.requested}: {entry.error}")
+            Prose(one_line(f"{entry.requested}: {entry.error}"))
             if entry.file_path is None
             else _code(entry.file_path, entry.content, _heading(entry))
             for entry in self.entries
@@ -132,7 +132,7 @@ def view(
     Reads the disk as it is now. For a notebook it shows the code cells, with lines counted through them.
 
     Args:
-        file_path: A path. A node's id or name, or `path:line`, shows that part of its file.
+        file_path: A path. A node's id or name, `path:line` or `path:first-last` shows that part of its file.
         offset: Lines to skip.
         limit: The most lines to show; by default, to the end.
         auto_ingest: Add the file to the graph if it is absent. A git-ignored file is never added.
@@ -235,10 +235,13 @@ def _part_named(context: Context, reference: str) -> tuple[Place, tuple[int, int
     node = context.snapshot.nodes[context.node(reference, "file_path")]
     if node.line == NO_LINE or node.file_path in context.index.closed:
         return context.locate(node.file_path), (0, None)
-    at_line = re.search(r":(\d+)(?:[:-]\d+)?$", reference)
+    at_line = re.search(r":(\d+)(?::\d+|-(\d+))?$", reference)
     if not at_line:
         return context.locate(node.file_path), (node.line_start - 1, node.line_end - node.line_start + 1)
-    span = context.read_call(found[0], int(at_line[1]))["arguments"]
+    first, last = int(at_line[1]), int(at_line[2] or 0)
+    if 0 < first <= last:
+        return context.locate(node.file_path), (first - 1, last - first + 1)
+    span = context.read_call(found[0], first)["arguments"]
     return context.locate(node.file_path), (span["offset"], span["limit"])
 
 

@@ -33,7 +33,7 @@ class Scans(Answer, frozen=True, kw_only=True):
             shown = f"{name} ({result.total_matches_validated or 'none confirmed'}{more})"
             is_folded = is_surface and bool(blocks)
             blocks += [Listing(rows, f"{result.pattern} ({counts}{more})", is_folded, shown)] * bool(rows)
-        clean = [result.pattern for result in self.by_pattern if not result.findings and result.rules_run]
+        clean = [result.pattern for result in self.by_pattern if not result.total_matches_raw and result.rules_run]
         return [*blocks, *[Prose(f"Nothing found: {', '.join(map(spaced, clean))}.")] * bool(clean)]
 
 
@@ -63,9 +63,10 @@ def scan_all(
     total, files = sum(result.total_matches_validated for result in results), results[0].files_scanned
     surface = sum(result.total_matches_validated for result in results if result.pattern == "api_surface")
     summary = f"{counted(total, 'finding')} in {counted(files, 'file')}{scanner.where}"
-    summary += f"; {surface:,} of them are entry points, not faults." if surface else "."
+    summary += f"; {surface:,} of them are entry points, not faults" * bool(surface)
+    summary += f"; {scanner.below_minimum:,} below severity_min" * bool(scanner.below_minimum)
     answer = Scans(
-        summary=summary,
+        summary=f"{summary}.",
         patterns_run=[result.pattern for result in results],
         total_findings=total,
         by_pattern=results,
@@ -73,9 +74,10 @@ def scan_all(
     ).capped(*((len(r.findings), r.total_matches_validated, f"{r.pattern} findings") for r in results))
     if found := [result for result in results if result.total_matches_validated]:
         worst = max(found, key=_urgency)
-        step = call("scan", pattern=worst.pattern, scope=scanner.prefix, severity_min=context.given.get("severity_min"))
+        settings = {name: context.given.get(name) for name in ("scope", "severity_min", "graph_validate")}
+        step = call("scan", pattern=worst.pattern, **settings)
         return answer.then(step, "List the family with the gravest finding", "triaging")
-    if any(result.total_matches_raw > len(result.findings) for result in results) and severity_min:
+    if scanner.below_minimum:
         return answer.then(context.retry(severity_min=0), "See the lesser findings", "triaging")
     return answer.then(
         call("glob", pattern="**/*", top_k=50), "See what is indexed", "triaging" if files else "blocked"

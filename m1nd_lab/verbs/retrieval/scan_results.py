@@ -19,7 +19,8 @@ from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Code, Listing, Row
 from m1nd_lab.verbs.context import Context
-from m1nd_lab.wording import clipped, counted
+from m1nd_lab.verbs.reading.scoped import scope_name
+from m1nd_lab.wording import clipped, counted, spaced
 
 Severity = Annotated[float, Field(ge=0, le=1)]
 Limit = Annotated[int, Field(ge=1, le=5000)]
@@ -60,11 +61,11 @@ class ScanFinding(Record, frozen=True):
     def row(self) -> Row:
         evidence = self.graph_context.evidence if self.graph_context else None
         is_open = self.status == "confirmed"
-        note = self.message if is_open else f"{self.status.replace('_', ' ')} ({evidence}): {self.message}"
+        note = self.message if is_open else f"{spaced(self.status)} ({evidence}): {self.message}"
         blank = next((number for number, text in enumerate(self.excerpt) if text.strip()), 0)
         first = max(1, self.line - _LINES_AROUND) + blank
         code = None if self.rule == "exports" else Code(self.file_path, first, self.excerpt[blank:], {self.line: ()})
-        tags = [self.rule.replace("_", " ")] * (self.rule != "custom")
+        tags = [spaced(self.rule)] * (self.rule != "custom")
         score = self.severity if is_open else None
         return Row(self.label, self.file_path, self.line, self.node_id, note, tags=tags, score=score, code=code)
 
@@ -108,10 +109,11 @@ class Scanner:
             context.progress,
         )
         self._survey = Survey(ground, validate=validate)
+        self.below_minimum = 0  # The findings that `severity_min` has left out, in all answers so far.
 
     @property
     def where(self) -> str:
-        return f" under {self.prefix}" if self.prefix else ""
+        return f" under {scope_name(self._context.snapshot, self.prefix)}" if self.prefix else ""
 
     def family(self, family: Family, limit: int) -> Scan:
         files, ground = self._context.snapshot.files, self._survey.ground
@@ -140,8 +142,9 @@ class Scanner:
     ) -> Scan:
         context = self._context
         kept = self._ranked([finding for finding in found if _severity(finding) >= self._severity_min])
+        self.below_minimum += len(found) - len(kept)
         by_rule = Counter(finding.rule for finding in kept if finding.status == "confirmed")
-        others = Counter(finding.status.replace("_", " ") for finding in kept if finding.status != "confirmed")
+        others = Counter(spaced(finding.status) for finding in kept if finding.status != "confirmed")
         total = counted(by_rule.total(), "finding") if by_rule else "no finding"
         summary = f"{clipped(' '.join(pattern.split()), 60)}: {total} in {counted(files, 'file')}{self.where}"
         if rules != ["custom"] and by_rule:
