@@ -121,6 +121,14 @@ def test_a_root_that_is_a_package_imports_its_modules_and_not_its_own_file(open_
     assert lab.xray_orient(manifest={"forbid": [["a.py", "b.py"]]}).summary.startswith("1 violation")
 
 
+def test_a_file_name_cannot_pose_as_a_line_of_the_reply(open_lab):
+    odd = "a\nnext: b.py"
+    lab = open_lab({odd: f"import b\n{BODY}", "b.py": BODY})
+    rules = {"forbid": [["b.py", odd]]}
+    for result in (lab.layers(), lab.xray_orient(manifest=rules), lab.validate_plan(odd), lab.batch_view(f"{odd}x")):
+        assert "\nnext: b.py" not in str(result) and "next: b.py" in str(result), result.summary
+
+
 def test_the_breakers_leave_no_cycle_and_none_is_needless():
     weights = {
         (str(a), str(b)): 1 + a * b % 7 for a in range(14) for b in range(14) if a != b and (a * 5 + b * b) % 4 == 0

@@ -23,7 +23,7 @@ from m1nd_lab.verbs.arguments import NodeTypes, PathRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
 from m1nd_lab.verbs.scopes import empty_scope
-from m1nd_lab.wording import counted
+from m1nd_lab.wording import counted, one_line
 
 Naming = Literal["auto", "path_prefix", "pagerank"]
 Severity = Literal["high", "medium", "low"]
@@ -110,7 +110,8 @@ class Layers(Answer, frozen=True, kw_only=True):
         """The map in words."""
         lines = [f"{layer.level} {layer.name}: {self._names(layer.nodes, layer.unit_count)}" for layer in self.layers]
         apart = {f"{self.totals.layers} utilities": self.utility_nodes, "unconnected": self.unconnected}
-        return lines + [f"{name}: {self._names(units, len(units))}" for name, units in apart.items() if units]
+        lines += [f"{name}: {self._names(units, len(units))}" for name, units in apart.items() if units]
+        return list(map(one_line, lines))
 
     def map(self) -> ArchitectureMap:
         rows = [self._row(layer.name, layer.nodes, layer.level) for layer in self.layers]

@@ -25,9 +25,11 @@ from m1nd_lab.verbs.manifests import (
     unchecked_files,
     unmatched_names,
 )
-from m1nd_lab.wording import counted, quoted
+from m1nd_lab.wording import counted, one_line, quoted
 
 Verdict = Literal["clear", "caution", "blocked"]
+
+_MOST_NAMED = 5
 
 
 class PlannedViolation(Record, frozen=True):
@@ -55,7 +57,7 @@ class Gated(Answer, frozen=True, kw_only=True):
             for row in self.planned_violations
         ]
         return [
-            Prose("\n".join(self.reasons[1:])),
+            Prose("\n".join(map(one_line, self.reasons[1:]))),
             Listing(planned, "Planned imports that break a rule"),
             Listing([row.row() for row in self.existing_violations], "Broken already"),
         ]
@@ -120,7 +122,9 @@ def xray_gate(
         reason = "no violation was found, but the check is not whole." if doubts else "it breaks no rule."
     gaps = unmatched_names(conformance)
     if unknown and rules.names:
-        gaps.append(f"Taken to be outside the project, and so allowed: {', '.join(map(quoted, unknown[:5]))}.")
+        more = len(unknown) - _MOST_NAMED
+        named = ", ".join(map(quoted, unknown[:_MOST_NAMED])) + f" and {more:,} more" * (more > 0)
+        gaps.append(f"Taken to be outside the project, and so allowed: {named}.")
     if manifest_ratified and manifest is None:
         gaps.append("manifest_ratified was not used, since it holds only for an inline manifest.")
     name = found.qualname if found.parent >= 0 else found.file_path
@@ -147,6 +151,6 @@ def _near_misses(conformance: Conformance, module: str, unknown: list[str]) -> l
     closed = sorted(other for other in set(conformance.modules.values()) if conformance.rule_against(module, other))
     return [
         f"{quoted(name)} is not in the project. If it means {near}, it breaks a rule."
-        for name in unknown[:5]
+        for name in unknown
         if (near := closest(name.replace(".", "/"), closed))
-    ]
+    ][:_MOST_NAMED]

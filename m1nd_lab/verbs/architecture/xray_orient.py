@@ -29,7 +29,7 @@ from m1nd_lab.verbs.manifests import (
     unchecked_files,
     unmatched_names,
 )
-from m1nd_lab.wording import counted
+from m1nd_lab.wording import counted, one_line
 
 _MOST_MODULES = 100
 _MOST_DEPENDENCIES = 500
@@ -116,7 +116,9 @@ class Oriented(Answer, frozen=True, kw_only=True):
         for row in self.dependency_matrix:
             uses.setdefault(row.from_module, []).append(f"{row.to_module} {row.files}{'!' * bool(row.rule)}")
         lines = [f"{name}{sizes.get(name, '')}{' → ' * bool(to)}{', '.join(to)}" for name, to in uses.items()]
-        return "\n".join(["Module (files) → what it uses, from how many files:", *lines]) if lines else ""
+        return (
+            "\n".join(["Module (files) → what it uses, from how many files:", *map(one_line, lines)]) if lines else ""
+        )
 
 
 def _box(module: Module) -> MapBox:

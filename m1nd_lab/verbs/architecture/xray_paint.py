@@ -160,7 +160,8 @@ def xray_paint(
         summary = "Nothing to paint: the scope holds no code with resolved calls, other than tests."
     else:
         others = ", ".join(f"{tally[state]:,} {state}" for state in STATES[1:] if tally[state])
-        summary = f"{coverage:.0%} of {counted(scanned, 'node')} are bedrock{'; ' * bool(others)}{others}. "
+        share = min(coverage, 0.99) if others else coverage  # It must not round to all.
+        summary = f"{share:.0%} of {counted(scanned, 'node')} are bedrock{'; ' * bool(others)}{others}. "
         summary += f"{'Would retag' if status == 'dry_run' else 'Retagged'} {planned:,}."
     gaps = unmatched_names(conformance)
     gaps += ["No rule was checked, since no manifest gives one."] * (not conformance.manifest.names)
