@@ -47,7 +47,8 @@ def test_a_shape_is_stored_found_and_managed(open_lab, monkeypatch):
     with pytest.raises(Refusal, match="no regular expression"):
         lab.antibody_scan(match_mode="regex")
     lab.antibody_create(action="delete", antibody_id=other)
-    lab.antibody_create(action="disable", antibody_id=made.antibody_id)
+    disabled = lab.antibody_create(action="disable", antibody_id=made.antibody_id, severity="info")
+    assert disabled.what_is_missing == ["Not used, since only create takes them: severity."]
     assert "all are disabled" in lab.antibody_scan().summary
 
     for cause, pattern in {

@@ -61,3 +61,5 @@ def test_every_unknown_node_is_named(shop, names):
         shop.counterfactual(names)
     assert all(name in refused.value.reason for name in names if name != "rate")
     assert shop.call(refused.value.next_call["tool"], refused.value.next_call["arguments"]).summary
+    with pytest.raises(Refusal, match="outside the loaded roots"):
+        shop.counterfactual([*names, shop.root.parent / "other.py"])

@@ -55,6 +55,7 @@ def test_drift_is_the_jaccard_distance_of_symbols_and_edges(open_lab):
     assert [row.label for row in found.new_nodes] == ["h", "notes.md"]
     assert lab.diverge("HEAD", scope="*.md").structural_drift is None
     assert lab.diverge("HEAD", scope="lib/**").summary.startswith("No file matches")
+    assert lab.diverge("HEAD", scope="a" * 300 + "*").summary.startswith("No file matches")
 
 
 def test_moved_lines_and_line_ends_are_no_change(open_lab):

@@ -176,7 +176,8 @@ def test_changing_together_is_coupling_but_never_a_call(open_lab, tmp_path):
         git(root, "commit", "-qam", "Both")
     lab = open_lab(root)
     assert lab.hypothesize("a.py is coupled to b.py").verdict == TRUE
-    assert lab.hypothesize("a.py is coupled to b.py", include_ghost_edges=False).verdict == FALSE
+    static = lab.hypothesize("a.py is coupled to b.py", include_ghost_edges=False)
+    assert (static.verdict, static.reading) == (FALSE, "one of a.py and b.py depends on the other")
     assert lab.hypothesize("a.py calls b.py").verdict == FALSE
 
 

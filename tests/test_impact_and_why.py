@@ -16,6 +16,8 @@ def test_impact_gives_certain_dependents_then_possible_callers_and_tests(shop):
         ("tests/test_checkout.py", ["test_checkout"])
     ]
     assert result.causal_chains[0].relations == ["calls", "calls"]
+    assert "Cart.total < checkout < test_checkout" in str(result)
+    assert "checkout > Cart.total > rate" in str(shop.impact("checkout", direction="forward"))
     assert result.proof_state == "proving"
 
 

@@ -46,6 +46,16 @@ def test_the_terms_add_up_and_every_verb_gives_the_same_score(lab):
     assert plan.risk_score == added(plan.heuristic_summary.terms)
 
 
+def test_a_plan_may_name_one_symbol_to_modify(shop):
+    (spot,) = shop.validate_plan("Cart.total").heuristic_summary.hotspots
+    explained = shop.heuristics_surface(**spot.heuristics_surface_ref["arguments"])
+    assert explained.heuristic_summary.risk_score == spot.risk_score
+    assert [gap.reason for gap in shop.validate_plan(["total", act("delete", "rate")])] == [
+        "names 2 symbols (did you mean Cart.total?)",
+        "is a symbol, and only modify takes one",
+    ]
+
+
 def test_direct_dependents_are_gaps_until_they_are_planned(lab):
     assert gaps(lab.validate_plan("tax.py")) == {"cart.py": "warning"}
     assert gaps(lab.validate_plan(["tax.py", "cart.py"])) == {"tests/test_lone.py": "info"}

@@ -210,6 +210,8 @@ def _nodes(context: Context, references: list[str]) -> list[int]:
         try:
             found[reference] = context.node(reference, "node_ids")
         except Refusal as refusal:
+            if "candidates" not in refusal.details:  # Such as a path outside the roots.
+                raise
             refusals[reference] = refusal
     if len(refusals) > 1:
         first, *_ = refusals.values()

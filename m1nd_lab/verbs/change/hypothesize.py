@@ -22,7 +22,7 @@ from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import DECLARED, verb
 from m1nd_lab.verbs.routes import DoubtfulSite, Route, doubtful_site, route_of, step_row
 from m1nd_lab.verbs.rows import LanguageCoverage, NodeRow, coverage_gaps, coverage_rows, node_fields
-from m1nd_lab.wording import counted, place_of, quoted
+from m1nd_lab.wording import counted, one_line, place_of, quoted, spaced
 
 Verdict = Literal["likely_true", "likely_false", "inconclusive"]
 
@@ -69,7 +69,7 @@ class Hypothesis(Answer, frozen=True, kw_only=True):
         ends = {*self.subject_nodes, *self.object_nodes}
         drawn = dict.fromkeys(node_id for step in steps for node_id in (step.source, step.target))
         nodes = tuple(known[node_id].drawn("focus" if node_id in ends else "neighbour") for node_id in drawn)
-        blocks: list[Block] = [Prose(f"Read as: {self.reading}.")]
+        blocks: list[Block] = [Prose(one_line(f"Read as: {self.reading}."))]
         blocks += [Drawing(Slice(nodes, tuple(dict.fromkeys(step.drawn() for step in steps))))] * bool(steps)
         for title, side in sides:
             for found in side:
@@ -153,9 +153,9 @@ def hypothesize(
         gaps.append("Order is judged within each call from an entry point, and not between one such call and the next.")
     on_paths = dict.fromkeys(node for witness in witnesses for hop in witness.path for node in hop[:2])
     answer = Hypothesis(
-        summary=f"{verdict.replace('_', ' ').capitalize()} ({belief:.2f}): {found.reason}.",
+        summary=f"{spaced(verdict).capitalize()} ({belief:.2f}): {found.reason}.",
         claim=claim,
-        reading=_reading(context, read, parts),
+        reading=_reading(context, read, parts, with_history=include_ghost_edges),
         claim_type=read.type,
         subject_nodes=[snapshot.nodes[node].id for node in a.heads[:_MOST_ROWS]] if a else [],
         object_nodes=[snapshot.nodes[node].id for node in b.heads[:_MOST_ROWS]] if b else [],
@@ -275,7 +275,7 @@ def _code(context: Context, nodes: list[int]) -> list[int]:
     return [node for node in nodes if snapshot.level(snapshot.nodes[node].file_path) != "text"] or nodes
 
 
-def _reading(context: Context, read: Claim, parts: dict[str, Subject]) -> str:
+def _reading(context: Context, read: Claim, parts: dict[str, Subject], *, with_history: bool) -> str:
     def spelled(subject: Subject) -> str:
         node = context.snapshot.nodes[subject.heads[0]]
         if subject.label.endswith("/"):
@@ -289,7 +289,7 @@ def _reading(context: Context, read: Claim, parts: dict[str, Subject]) -> str:
         "calls": f"{a} calls {b}, {how}",
         "depends": f"{a} depends on {b}, {how}",
         "before": f"on every call path to {b}, {a} is called first",
-        "coupled": f"one of {a} and {b} depends on the other, or their files change together",
+        "coupled": f"one of {a} and {b} depends on the other" + ", or their files change together" * with_history,
         "isolated": f"no other code of the project uses {a} or is used by it",
         "unused": f"no other code of the project uses {a}",
         "uncalled": f"no other code of the project calls {a}",
@@ -302,7 +302,8 @@ def _reading(context: Context, read: Claim, parts: dict[str, Subject]) -> str:
         "calls": f"{a} never calls {b}, {how}",
         "depends": f"{a} does not depend on {b}, {how}",
         "before": f"on some call path to {b}, {a} is not called first",
-        "coupled": f"neither of {a} and {b} depends on the other, and their files do not change together",
+        "coupled": f"neither of {a} and {b} depends on the other"
+        + ", and their files do not change together" * with_history,
         "isolated": f"some other code of the project uses {a} or is used by it",
         "unused": f"some other code of the project uses {a}",
         "uncalled": f"some other code of the project calls {a}",

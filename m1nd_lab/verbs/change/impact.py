@@ -106,7 +106,8 @@ class Impact(Answer, frozen=True, kw_only=True):
             Row("", row.file_path, note=f"{counted(row.test_count, 'test')}, from hop {row.hop_distance}")
             for row in self.affected_tests
         ]
-        chains = [Row(" < ".join(labels.get(n) or label_of(n) for n in chain.path)) for chain in self.causal_chains]
+        arrow = " > " if self.total_dependents is None else " < "  # It points to what is used.
+        chains = [Row(arrow.join(labels.get(n) or label_of(n) for n in chain.path)) for chain in self.causal_chains]
         return [
             Drawing(self._slice()),
             Listing(dependents, f"Dependents ({self.total_dependents or 0:,})", folded=True),

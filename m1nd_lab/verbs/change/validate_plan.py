@@ -9,6 +9,7 @@ from m1nd_lab.analysis.plans import SEVERITIES, ActionType, Omission, Severity, 
 from m1nd_lab.analysis.possible import possible_uses
 from m1nd_lab.analysis.risk import Level, Risk, level_of, reason, total
 from m1nd_lab.analysis.variables import variable_mentions
+from m1nd_lab.graph.lookup import sure_reference
 from m1nd_lab.graph.snapshot import Snapshot
 from m1nd_lab.refusal import Call, Refusal, call
 from m1nd_lab.store.record import Record
@@ -19,7 +20,7 @@ from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
 from m1nd_lab.verbs.risks import RiskTerm, assessor, term_rows, term_table
 from m1nd_lab.verbs.rows import coverage_gaps
-from m1nd_lab.wording import clipped, counted, quoted
+from m1nd_lab.wording import clipped, counted, one_line, quoted
 
 _MOST_GAPS, _MOST_HOTSPOTS, _MOST_NOTES = 200, 5, 5
 
@@ -108,7 +109,7 @@ class ValidatedPlan(Answer, frozen=True, kw_only=True):
         blocks: list[Block] = [Listing(gaps, "Gaps")]
         if tests := self.test_coverage:
             lists = {"No test found for": tests.untested_files, "Tests to run": tests.tests_to_run}
-            blocks += [Prose(f"{title}: {_some(paths)}") for title, paths in lists.items() if paths]
+            blocks += [Prose(one_line(f"{title}: {_some(paths)}")) for title, paths in lists.items() if paths]
         if risk := self.heuristic_summary:
             spots = [Row("", spot.file_path, note=spot.proof_hint, score=spot.risk_score) for spot in risk.hotspots]
             title = f"Risk, from {risk.hotspots[0].file_path} and the plan" if spots else "Risk"
@@ -156,7 +157,7 @@ def validate_plan(
     checks = ["that the paths exist", "the order of the actions"]
     checks += ["direct dependents"] * (not all(is_blind)) + ["co-change partners"] * bool(risks and history.commits)
     checks += ["tests that reach the files"] * (include_test_impact and not all(is_blind))
-    hotspots = [_hotspot(path, risks[path]) for path in ranked[:_MOST_HOTSPOTS]]
+    hotspots = [_hotspot(snapshot, risks[path]) for path in ranked[:_MOST_HOTSPOTS]]
     answer = ValidatedPlan(
         summary=f"Plan of {counted(len(steps), 'action')}: {'; '.join(findings)}.",
         actions_resolved=len(known),
@@ -237,12 +238,22 @@ def _faults(context: Context, steps: Sequence[Step]) -> list[Omission]:
         elif place and os.path.exists(place):
             faults.append((step.path, "is a folder; name its files" if os.path.isdir(place) else "is not indexed"))
         elif place and step.path not in created:
-            nearest = closest(step.path, list(files))
-            faults.append((step.path, "does not exist" + f" (did you mean {nearest}?)" * bool(nearest)))
+            faults.append((step.path, _why_no_file(context, step)))
         faults += [
             (step.path, f"waits for {quoted(p)}, which has no action") for p in step.depends_on if p not in planned
         ]
     return [Omission(path, why, "warning", "plan") for path, why in dict.fromkeys(faults)]
+
+
+def _why_no_file(context: Context, step: Step) -> str:
+    snapshot = context.snapshot
+    symbols = [node for node in context.nodes_named(step.path) if snapshot.nodes[node].parent >= 0]
+    if symbols and step.action != "modify":
+        return "is a symbol, and only modify takes one"
+    if len(symbols) > 1:
+        return f"names {len(symbols):,} symbols (did you mean {context.shortest_reference(symbols[0])}?)"
+    nearest = closest(step.path, list(snapshot.files))
+    return "does not exist" + f" (did you mean {nearest}?)" * bool(nearest)
 
 
 def _coverage(steps: Sequence[Step], risks: Mapping[str, Risk]) -> PlanCoverage:
@@ -257,9 +268,11 @@ def _coverage(steps: Sequence[Step], risks: Mapping[str, Risk]) -> PlanCoverage:
     return PlanCoverage(tested, untested, ratio, to_run[:_MOST_GAPS])
 
 
-def _hotspot(path: str, risk: Risk) -> Hotspot:
-    explained = call("heuristics_surface", file_path=path)
-    return Hotspot(path, risk.score, level_of(risk.score), reason(risk.terms), explained)
+def _hotspot(snapshot: Snapshot, risk: Risk) -> Hotspot:
+    node = snapshot.nodes[risk.node]
+    scored = {"file_path": node.file_path} if node.parent < 0 else {"node_id": sure_reference(snapshot, risk.node)}
+    explained = call("heuristics_surface", **scored)
+    return Hotspot(node.file_path, risk.score, level_of(risk.score), reason(risk.terms), explained)
 
 
 def _missing(context: Context, steps: Sequence[Step], risks: Mapping[str, Risk]) -> list[str]:

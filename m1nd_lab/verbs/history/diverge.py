@@ -1,3 +1,4 @@
+import os
 from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Annotated, ClassVar
@@ -181,7 +182,7 @@ def diverge(
 
 
 def _scope(context: Context, given: str | None) -> Callable[[str], bool]:
-    if not given or not is_glob(given) or context.roots.resolve(given).exists():
+    if not given or not is_glob(given) or os.path.exists(context.roots.resolve(given)):
         prefix = context.scope(given)
         return lambda path: in_scope(path, prefix)
     try:

@@ -127,7 +127,7 @@ def trust(
     if thin := sum(0 < row.event_count < _FEW_EVENTS for row in rows):
         gaps.append(f"Fewer than {_FEW_EVENTS} events lie behind {counted(thin, 'score')}.")
     if scored:
-        risks = ", ".join(f"{tiers[tier]:,} {tier.replace('_', ' ')}" for tier in _TIERS if tiers[tier])
+        risks = ", ".join(f"{tiers[tier]:,} {spaced(tier)}" for tier in _TIERS if tiers[tier])
         summary = f"{counted(len(scored), noun, nouns)} with a record: {risks}; {len(unknown):,} unknown."
     elif ledger:
         within = f" under {quoted(prefix)}" * bool(prefix)

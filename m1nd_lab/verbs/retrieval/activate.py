@@ -13,6 +13,7 @@ from m1nd_lab.graph.slice import Slice
 from m1nd_lab.graph.snapshot import Snapshot
 from m1nd_lab.retrieval.activation import FAINTEST, WEIGHTS, Activation, Dimension, activation, seeds_of
 from m1nd_lab.retrieval.ordering import strongest
+from m1nd_lab.retrieval.ranking import Matches
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Drawing, Listing, Row
@@ -156,10 +157,8 @@ def activate(
     feedback, gaps = bias.without_priming(), model_gaps(context, matches)
     seeds = seeds_of(feedback.applied(matches.relevance))
     if not seeds:
-        cause = "feedback rules out every match" if seeds_of(matches.relevance) else "no node matches well enough"
-        return Neighbourhood(summary=f"Nothing to start from for {quoted(query)}: {cause}.", what_is_missing=gaps).then(
-            *exact_search(query)
-        )
+        summary = f"Nothing to start from for {quoted(query)}: {why_no_seed(matches)}."
+        return Neighbourhood(summary=summary, what_is_missing=gaps).then(*exact_search(query))
     uses_history = include_ghost_edges or "temporal" in asked
     past = past_of(context, with_stored=include_ghost_edges) if uses_history else None
     reweighted = learned_edges(context)
@@ -203,6 +202,10 @@ def activate(
     if not rows:
         return answer.then(context.retry(dimensions=None), "Use every dimension", "blocked")
     return answer.then(context.read_call(kept[0]), "Read the strongest node", "triaging")
+
+
+def why_no_seed(matches: Matches) -> str:
+    return "feedback rules out every match" if seeds_of(matches.relevance) else "no node matches well enough"
 
 
 def seed_rows(snapshot: Snapshot, seeds: dict[int, float]) -> list[Seed]:

@@ -20,7 +20,7 @@ from m1nd_lab.verbs.retrieval.absences import (
     holes_in,
     past_of,
 )
-from m1nd_lab.verbs.retrieval.activate import learned_edges
+from m1nd_lab.verbs.retrieval.activate import learned_edges, why_no_seed
 from m1nd_lab.verbs.retrieval.seek import Query, bias_for, exact_search, matched, model_gaps, require_words
 from m1nd_lab.verbs.rows import LanguageCoverage, coverage_gaps, coverage_rows
 from m1nd_lab.wording import counted, quoted
@@ -68,7 +68,7 @@ def missing(
     matches, bias = matched(context, query), bias_for(context, query)
     seeds, gaps = seeds_of(bias.without_priming().applied(matches.relevance)), model_gaps(context, matches)
     if not seeds:
-        summary = f"Nothing to compare for {quoted(query)}: no node matches well enough."
+        summary = f"Nothing to compare for {quoted(query)}: {why_no_seed(matches)}."
         return Missing(summary=summary, what_is_missing=gaps).then(*exact_search(query))
     past = past_of(context)
     active = activation(snapshot, matches, seeds, learned_edges(context), past, WEIGHTS, discount_hubs=True)

@@ -8,7 +8,7 @@ from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Listing, Row
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
-from m1nd_lab.verbs.retrieval.activate import Seed, learned_edges, seed_rows
+from m1nd_lab.verbs.retrieval.activate import Seed, learned_edges, seed_rows, why_no_seed
 from m1nd_lab.verbs.retrieval.seek import Query, bias_for, exact_search, matched, model_gaps, require_words, seek_call
 from m1nd_lab.verbs.rows import NodeRow, coverage_gaps, node_fields
 from m1nd_lab.wording import counted, quoted
@@ -75,11 +75,11 @@ def warmup(
         ]
     author = context.caller.author
     replaced = context.engine.priming.replace(author, {row.node_id: row.priming_strength for row in rows})
-    cause = f"no node matches {quoted(task_description)}" if boost_strength else "boost_strength is 0"
+    cause = why_no_seed(matches) if boost_strength else "boost_strength is 0"
     outcome = (
         f"Primed {counted(len(rows), 'node')} around {quoted(task_description)} for {author}"
         if rows
-        else f"Nothing is primed: {cause}"
+        else f"Nothing is primed for {quoted(task_description)}: {cause}"
     )
     answer = WarmedUp(
         summary=f"{outcome}." + " The earlier priming has ended." * bool(replaced),

@@ -81,7 +81,7 @@ def why(
     if found.direction != "forward" and (open_calls := connection.hiding_calls(snapshot, start, end, max_hops)):
         gaps.append(f"{counted(open_calls, 'unresolved call')} could hide a dependency path.")
     direct = _possible_call(context, snapshot, start, end) if found.direction != "forward" else None
-    hops = counted(found.distance or 0, "hop")
+    hops, limit = counted(found.distance or 0, "hop"), counted(max_hops, "hop")
     depends = "depends"
     if found.paths and connection.is_doubtful(found.paths[0]):
         depends = "may depend"
@@ -101,7 +101,7 @@ def why(
     summaries = {
         "forward": f"{first.qualname} {depends} on {second.qualname}, in {hops}.",
         "reverse": f"{second.qualname} {depends} on {first.qualname}, in {hops}; {other_way}.",
-        "undirected": f"No dependency path within {max_hops} hops; ignoring direction, they are {hops} apart.",
+        "undirected": f"No dependency path within {limit}; ignoring direction, they are {hops} apart.",
         None: f"No path from {first.qualname} to {second.qualname}: {reason}.",
     }
     summary = f"Both name {first.qualname}." if start == end else summaries[found.direction]

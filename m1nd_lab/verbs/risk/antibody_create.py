@@ -18,7 +18,7 @@ from m1nd_lab.verbs.arguments import CODE_KINDS, TagList
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import Approval, Fields, verb
 from m1nd_lab.verbs.risk.antibody_matches import SIMILARITY, AntibodyMatch, in_words, match_row, stored, unfit_roles
-from m1nd_lab.wording import clipped, counted, quoted
+from m1nd_lab.wording import clipped, counted, one_line, quoted
 
 Action = Literal["create", "disable", "enable", "delete"]
 _Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
@@ -87,7 +87,7 @@ class AntibodyChanged(Answer, frozen=True, kw_only=True):
     sample: list[AntibodyMatch] = []
 
     def blocks(self) -> list[Block]:
-        said = "\n".join(filter(None, (self.shape, self.warning)))
+        said = "\n".join(one_line(line) for line in (self.shape, self.warning) if line)
         return [Prose(said), Listing([match.row() for match in self.sample], "First matches")]
 
 
@@ -180,12 +180,14 @@ def _managed(context: Context, action: Action, antibody_id: str | None) -> Antib
         context.engine.antibodies.delete(antibody_id)
     else:
         context.engine.antibodies.switch(antibody_id, on=action == "enable")
+    unused = [name for name in ("name", "description", "severity", "pattern") if name in context.given]
     return AntibodyChanged(
         summary=f"{action.capitalize()}d {antibody_id}, {quoted(antibody.name)}.",
         antibody_id=antibody_id,
         action=action,
         shape=in_words(antibody.pattern),
         specificity=antibody.pattern.specificity,
+        what_is_missing=[f"Not used, since only create takes them: {', '.join(unused)}."] * bool(unused),
     ).then(call("antibody_list", include_disabled=True), "See all that are stored")
 
 

@@ -62,7 +62,7 @@ def unfit_roles(found: Found) -> str:
 
 
 def in_words(pattern: Pattern) -> str:
-    """Such as `user (function) calls take (~acquire); not user calls give (~release)`."""
+    """Such as `user (function) calls take ("acquire"); never: user calls give ("release")`."""
     unnamed = dict(enumerate(pattern.nodes))
 
     def name(role: int) -> str:

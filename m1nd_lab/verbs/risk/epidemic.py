@@ -26,7 +26,7 @@ from m1nd_lab.verbs.rows import (
     edge_row,
     node_fields,
 )
-from m1nd_lab.wording import counted, label_of, quoted
+from m1nd_lab.wording import counted, label_of, one_line, quoted, spaced
 
 _Share = Annotated[float, Field(ge=0, le=1)]
 _Scope = Literal["files", "functions", "all"]
@@ -74,7 +74,7 @@ class Epidemic(Answer, frozen=True, kw_only=True):
 
     def blocks(self) -> list[Block]:
         drawing = [Drawing(self.routes)] if self.routes.edges else []
-        warnings = [Prose("\n".join(self.warnings))] if self.warnings else []
+        warnings = [Prose("\n".join(map(one_line, self.warnings)))] if self.warnings else []
         return [*warnings, *drawing, Listing([found.row() for found in self.predictions])]
 
 
@@ -263,4 +263,4 @@ def _in_words(link: EdgeRow, sender: str) -> str:
     passive = {"calls": "called", "imports": "imported", "inherits": "inherited", "overrides": "overridden"}
     if link.source == sender:
         return f"{passive.get(link.relation, 'used')} by {label_of(sender)}"
-    return f"{link.relation.replace('_', ' ')} {label_of(sender)}"
+    return f"{spaced(link.relation)} {label_of(sender)}"
