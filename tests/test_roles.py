@@ -41,6 +41,15 @@ def test_source_comes_before_its_built_copy(open_lab, folder):
         assert source.file_path == "lib/merge.js" and source.score > 2 * copy.score
 
 
+def test_a_bundle_that_is_mostly_its_dependencies_is_a_built_copy(open_lab):
+    def functions(stem, count):
+        return "".join(f"function {stem}{number}() {{}}\n" for number in range(count))
+
+    source = {"lib/parse.js": functions("parse", 3), "lib/write.js": functions("write", 3)}
+    lab = open_lab(source | {"dist/all.js": "".join(source.values()) + functions("vendored", 20)})
+    assert lab.audit().inventory.lines_by_role == {"product": 6, "built": 26}
+
+
 def test_source_in_a_folder_named_build_is_not_demoted(open_lab):
     scores = [
         prior(open_lab({"app/cli.py": "def main(): pass\n", f"app/{folder}/wheel.py": "def pack(): pass\n"}), "pack")

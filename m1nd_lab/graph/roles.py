@@ -16,6 +16,7 @@ FILE_ROLES: tuple[FileRole, ...] = (*ROLE_ORDER, "built")
 
 _OUTPUT_FOLDER = re.compile(r"(?:.*?/)??(?:dist|build)/")
 _SERVES_TESTS = re.compile(r"(^|[/_.-])(run|all)?_?(tests?|specs?)([/_.-]|$)", re.IGNORECASE)
+_NAMES_OF_A_MODULE = 3  # Fewer may be shared by chance.
 _TESTS_BY_COMPILER = ("go", "rust")  # `mod tests;` is an import, but only of a test build.
 
 
@@ -82,16 +83,21 @@ def _built_copies(snapshot: Snapshot) -> Iterator[str]:
         folder = _OUTPUT_FOLDER.match(path)
         folders[folder[0] if folder else ""].append(path)
     sources = folders.pop("", [])
+    defined = {path: _names(snapshot, path) for path in sources if folders}
     by_stem: dict[str, set[str]] = defaultdict(set)
-    for path in sources if folders else ():
-        by_stem[_stem(path)] |= _names(snapshot, path)
+    for path, names in defined.items():
+        by_stem[_stem(path)] |= names
     everywhere = set[str]().union(*by_stem.values())
+    modules = [names for names in defined.values() if len(names) >= _NAMES_OF_A_MODULE]
+
+    def is_copy(path: str, names: set[str]) -> bool:
+        if names & by_stem[_stem(path)] or len(names & everywhere) >= max(2, len(names) / 2):
+            return True
+        # A bundle also holds its dependencies, which may be most of it.
+        return len(names) >= 2 * _NAMES_OF_A_MODULE and sum(module <= names for module in modules) >= 2
+
     for paths in folders.values():
-        repeats = [
-            bool(names & by_stem[_stem(path)]) or len(names & everywhere) >= max(2, len(names) / 2)
-            for path in paths
-            if (names := _names(snapshot, path))
-        ]
+        repeats = [is_copy(path, names) for path in paths if (names := _names(snapshot, path))]
         if repeats and 2 * sum(repeats) >= len(repeats):
             yield from paths
 
