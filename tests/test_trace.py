@@ -164,6 +164,31 @@ def test_a_failure_in_a_handler_comes_before_what_it_handled(open_lab, crash):
     assert result.suspects[0].signals.recency is None
 
 
+@pytest.mark.parametrize(
+    ("program", "name", "source", "loop"),
+    [
+        (sys.executable, "a.py", "def leaf(): pass\ndef walk():\n    leaf()\n    walk()\nwalk()\n", [("walk", 4)]),
+        (
+            sys.executable,
+            "a.py",
+            "def leaf(): pass\ndef step(): leaf()\ndef ask(): step()\n"
+            "def ping():\n    ask()\n    pong()\ndef pong(): ping()\nping()\n",
+            [("ping", 6), ("pong", 7)],
+        ),
+        pytest.param(
+            "node", "a.js", "function leaf() {}\nfunction walk() {\n  leaf()\n  walk()\n}\nwalk()\n", [("walk", 4)],
+            marks=needs_node,
+        ),
+    ],
+)  # fmt: skip
+def test_a_stack_overflow_leads_to_the_recursion_and_not_to_where_it_gave_out(open_lab, program, name, source, loop):
+    lab = open_lab({name: source})
+    result = lab.trace(printed(lab.root, program, name))
+    assert sorted(places(result)[: len(loop)]) == loop
+    assert [row.recurses for row in result.suspects].count(True) == len(loop)
+    assert "recurses here" in str(result)
+
+
 def test_a_group_leads_to_its_members_and_not_to_a_library_s_namesake(open_lab, crash):
     result = open_lab(APP).trace(crash("batch"))
     assert result.error_type == "ExceptionGroup"

@@ -1,11 +1,15 @@
 """What a traceback says, in any language."""
 
+import re
+from collections import Counter
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 # `wrapper` has a cause or members, `handled` was being handled when another was raised, and `origin` is neither.
 Part = Literal["origin", "wrapper", "handled", "suppressed"]
 TOP_LEVEL = "<module>"
+
+_OVERFLOW = re.compile(r"RecursionError|stack ?overflow|Maximum call stack size|too much recursion", re.IGNORECASE)
 
 
 class Frame(NamedTuple):
@@ -29,6 +33,14 @@ class Failure:
     message: str | None = None
     frames: list[Frame] = field(default_factory=list)
     part: Part = "origin"
+
+    def loop(self) -> list[Frame]:
+        """One turn of the recursion that filled the stack, if that is what failed."""
+        if not self.frames or not _OVERFLOW.search(f"{self.error_type} {self.message}"):
+            return []
+        frame, times = Counter(self.frames).most_common(1)[0]
+        first = self.frames.index(frame)
+        return self.frames[first : self.frames.index(frame, first + 1)] if times > 1 else []
 
 
 @dataclass

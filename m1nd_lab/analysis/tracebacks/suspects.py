@@ -26,6 +26,7 @@ class Ranked(NamedTuple):
     recency: float | None
     centrality: float | None
     callers: list[int]
+    recurses: bool
 
 
 def deepest_frames(
@@ -38,7 +39,8 @@ def deepest_frames(
     heaviest = max((_WEIGHTS[failure.part] for failure in reached), default=1)
     for failure in reached:
         seen: set[int] = set()
-        for frame in failure.frames:
+        # Where a full stack gave out is chance, so the recursion comes first.
+        for frame in (*failure.loop(), *failure.frames):
             if isinstance(place := placed.get(frame), Place) and place.node not in seen:
                 seen.add(place.node)
                 depth = _WEIGHTS[failure.part] / heaviest / len(seen)
@@ -56,15 +58,15 @@ def rank(
     window_hours: float,
 ) -> list[Ranked]:
     """Each function once, by its deepest frame. Ties keep the order of the text."""
-    ranked = []
+    ranked, looping = [], {frame for failure in failures for frame in failure.loop()}
     for node, (depth, place, frame, failure) in deepest_frames(failures, placed).items():
         path = snapshot.nodes[node].file_path
         steps = steps_from(snapshot, [node], reverse=True)
         callers = sorted(set(steps.far[snapshot.edges.relation[steps.row] != Relation.IMPORTS].tolist()) - {node})
         centrality = len(callers) / (len(callers) + _HALF_CENTRAL) if snapshot.level(path) == "calls" else None
         recent = recency(history, path, now, window_hours)
-        score = _DEPTH * depth + _RECENCY * (recent or 0) + _CENTRALITY * (centrality or 0)
-        ranked.append(Ranked(place, frame, failure, round(score, 3), depth, recent, centrality, callers))
+        score = round(_DEPTH * depth + _RECENCY * (recent or 0) + _CENTRALITY * (centrality or 0), 3)
+        ranked.append(Ranked(place, frame, failure, score, depth, recent, centrality, callers, frame in looping))
     return sorted(ranked, key=lambda found: -found.score)
 
 

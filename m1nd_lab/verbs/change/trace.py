@@ -60,6 +60,7 @@ class Suspect(NodeRow, frozen=True):
     code_first_line: int
     code: list[str]
     renamed_from: str | None
+    recurses: bool = False
 
 
 class CoChangeSuspect(Record, frozen=True):
@@ -257,12 +258,13 @@ def _suspect(context: Context, found: Ranked) -> Suspect:
         node.id, node.qualname, node.kind, node.file_path, line, found.score, signals, node.line_start, node.line_end,
         place.line is not None, found.frame.line, place.match, _clipped_error(found.failure)[0], callers,
         None if found.centrality is None else len(found.callers), first, [clipped(text, 200) for text in code],
-        place.renamed_from,
+        place.renamed_from, found.recurses,
     )  # fmt: skip
 
 
 def _suspect_row(row: Suspect, error_type: str | None, *, all_recent: bool) -> Row:
     notes = {
+        "recurses here": row.recurses,
         f"in {(row.error_type or '').rpartition('.')[2]}": bool(row.error_type) and row.error_type != error_type,
         f"reported at line {row.reported_line}": row.match == "moved" and bool(row.reported_line),
         f"renamed from {row.renamed_from}": bool(row.renamed_from),
@@ -321,7 +323,7 @@ def _gaps(
     if not ranked:
         return [*gaps, "No frame is in a loaded root. If the code is in another folder, ingest that."]
     first = ranked[0]
-    deeper = first.failure.frames[: first.failure.frames.index(first.frame)]
+    deeper = [] if first.recurses else first.failure.frames[: first.failure.frames.index(first.frame)]
     if doubtful := sum(placed.get(frame) != LIBRARY for frame in deeper):
         gaps.append(f"The error began deeper than the first suspect, in {counted(doubtful, 'frame')} not mapped.")
     if any(found.place.match in ("moved", "changed", "overload") or found.place.renamed_from for found in ranked):
