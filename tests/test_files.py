@@ -113,7 +113,7 @@ def test_links_are_listed_and_never_followed(open_lab, tmp_path):
         ("product", "src/main/java/org/test/A.java src/main/java/stat/ChiSquareTest.java"),
         ("product", "src/main/java/com/example/A.java tensor_spec.py pod_spec.go"),
         ("product", "Contest.java KeySpec.java Latest/A.cs Contests/A.cs django/test/client.py"),
-        ("example", "examples/shop/src/main/java/A.java benchmarks/a.py"),
+        ("example", "examples/shop/src/main/java/A.java benchmarks/a.py _examples/rest/main.go"),
     ],
 )
 def test_a_path_tells_a_files_role(role, paths):

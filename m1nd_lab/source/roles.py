@@ -25,7 +25,7 @@ _CAMEL_CASE_TEST = re.compile(
     r"(^|/)src/[a-z]\w*Test/|[a-z0-9.](UI)?Tests/|\.(Test|Specs)/|\.Tests\.[\w.]+/"
     r"|[a-z0-9](Tests?|IT)\.(java|kt|scala|groovy|cs|php|swift)$|[a-z0-9](Spec|Suite)\.(scala|groovy)$"
 )
-_EXAMPLE = re.compile(r"(^|/)(examples?|samples?|demos?|benchmarks?|docs?|docs_src|vendor|third_party)/")
+_EXAMPLE = re.compile(r"(^|/)(_?examples?|samples?|demos?|benchmarks?|docs?|docs_src|vendor|third_party)/")
 
 
 @lru_cache(maxsize=200_000)
