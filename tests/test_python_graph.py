@@ -271,6 +271,33 @@ def test_every_other_relation(shop):
     assert {"cart.py > Cart", "Cart > Cart.total"} <= edges(shop, "contains")
 
 
+def test_registries_constraints_and_updates(open_lab):
+    source = """
+        from abc import ABC
+        from typing import TypeVar
+        class Registry:
+            def register(self, job): return job
+            def run(self): pass
+        registry = Registry()
+        @registry.register
+        class Job:
+            def run(self): pass
+        class Shape(ABC):
+            def area(self): pass
+        @Shape.register
+        class Dot:
+            @property
+            def area(self): pass
+            @area.setter
+            def area(self, value): pass
+        T = TypeVar("T", Job, "Dot")
+        def grow(dot: Dot): dot.area += 1
+    """
+    lab = open_lab({"m.py": source})
+    assert {edge.partition(" > ")[2] for edge in edges(lab, "overrides")} == {"Shape.area"}
+    assert {"m.py > Job", "m.py > Dot", "grow > m.py:Dot.area#setter"} <= edges(lab, "references")
+
+
 def test_an_edge_names_its_site_and_its_evidence(shop):
     calls = shop.edges().query("relation == 'calls' and file_path == 'shop/checkout.py'")
     assert calls[["target", "line", "certainty", "resolved_by"]].values.tolist() == [

@@ -23,6 +23,8 @@ class Local:
     is_mutable: bool = False  # Whether an assignment may change its type.
     later: list[int] = field(default_factory=list)
     slot: int = UNKNOWN  # Stands for it in the table until all that it may hold is known.
+    unchecked: int | None = None  # Where a check has narrowed it: what it holds again once it is assigned to.
+    narrows: "Local | None" = None  # The variable that was checked, if that is a local.
 
 
 @dataclass(slots=True)
@@ -181,17 +183,22 @@ class Scoping(FactsBuilder):
     def assign(self, name: str, value: int) -> bool:
         """Note an assignment, and say whether the name is a local."""
         local = self.local(name)
+        if local is not None and local.unchecked is not None:
+            for checked in (frame.locals[name] for frame in self.frames if name in frame.locals):
+                if checked.unchecked is not None and checked.narrows is local.narrows:
+                    checked.value = local.unchecked
+            local = local.narrows
         if local is not None and (local.is_mutable or local.value is None):
             local.later.append(value)
         return local is not None
 
     def narrow(self, name: str, instance: int) -> None:
-        """To the end of the block, a name holds a value of this type."""
-        outer = self.local(name)
-        self.declare(name, self.add(f.Narrowed(self.lookup(name), self.add(f.TypeOf(instance)))))
-        if outer is not None and outer.is_mutable:
-            self.frame.locals[name].is_mutable = True
-            outer.later.append(self.lookup(name))
+        """To the end of the block, or until it is assigned to, a name holds a value of this type."""
+        outer, before = self.local(name), self.lookup(name)
+        value = self.add(f.Narrowed(before, self.add(f.TypeOf(instance))))
+        if outer is not None and outer.unchecked is not None:
+            outer, before = outer.narrows, outer.unchecked
+        self.frame.locals[name] = Local(value, unchecked=before, narrows=outer)
 
     def local(self, name: str) -> Local | None:
         for frame in reversed(self.frames):
@@ -248,6 +255,7 @@ class Scoping(FactsBuilder):
         return type(self.facts.expressions[scope.bindings.get(name, UNKNOWN)]) in (f.InstanceOf, f.Defined)
 
     def _fill_slot(self, local: Local) -> None:
+        local = local.narrows or local  # It may have taken that one's place in the frame.
         if local.slot:
             first = local.value or UNKNOWN
             later = self.either(local.later) if local.later and local.is_mutable else first

@@ -293,4 +293,15 @@ CASES = {
         },
         calls=["a > Doc.dump", "a > draw", "b > save"],
     ),
+    "a project's own make_unique": Case(
+        {
+            "a.cc": """
+                struct Part {};
+                namespace util { template <class T> T* make_unique() { return 0; } }
+                void own() { util::make_unique<Part>(); }
+                void standard() { std::make_unique<Part>(); }
+            """
+        },
+        calls=["own > make_unique", "own > Part", "standard > Part"],
+    ),
 }

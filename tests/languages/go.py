@@ -85,4 +85,8 @@ CASES = {
         references=["a > ID"],
         unresolved=["work"],
     ),
+    "what a range assigns to is read": Case(
+        {"p.go": "package p\nfunc key() int { return 0 }\nfunc a(m map[int]int) { for m[key()] = range m {} }\n"},
+        calls=["a > key"],
+    ),
 }

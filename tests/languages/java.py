@@ -160,4 +160,19 @@ CASES = {
         overrides=["Mode.ON.act > Mode.act"],
         references=["Pair > Mode", "Mode > Mode.ON", "Use.a > Pair", "Use.b > Mode", "Use.b > Mode.act"],
     ),
+    "a pattern's variable ends with its branch, unless the check is negated": Case(
+        {
+            "Pen.java": """
+                class Ink { void flow() {} }
+                class Gel extends Ink { void flow() {} }
+                class Pen {
+                  Ink ink;
+                  void a(Object o) { if (o instanceof Gel ink) {} ink.flow(); }
+                  void b(Object o) { if (o == null) {} else if (o instanceof Gel ink) {} else ink.flow(); }
+                  void c(Object o) { if (!(o instanceof Gel ink)) return; ink.flow(); }
+                }
+            """
+        },
+        calls=["Pen.a > Ink.flow", "Pen.b > Ink.flow", "Pen.c > Gel.flow"],
+    ),
 }

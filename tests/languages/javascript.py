@@ -194,4 +194,47 @@ CASES = {
         },
         calls=["go > Point.move", "go > a.ts:Point", "go > Geo.far"],
     ),
+    "a method named bind, and var and case declarations": Case(
+        {
+            "m.js": """
+                class Binding { to() {} }
+                class Box { bind(key) { return new Binding() } to() {} }
+                function work() {}
+                function a() { new Box().bind("key").to() }
+                function b(other) { const bound = work.bind(other); bound() }
+                function c(x) { const early = () => work(); if (x) { var work = x } }
+                function d(jobs) { for (var work of jobs) {} work() }
+                function e(x) { switch (x) { case 1: a(); break; default: function a() {} } }
+            """
+        },
+        calls=["Box.bind > Binding", "a > Box", "a > Box.bind", "a > Binding.to", "b > work", "e > e.a"],
+    ),
+    "an assignment ends a check, and an update runs the setter": Case(
+        {
+            "m.ts": """
+                class Base { run() {} }
+                class Wrap extends Base { inner: Base; run() {} }
+                class Count { set n(value) {} }
+                function a(x: Base) { if (x instanceof Wrap) { x = x.inner; x.run() } }
+                function b(x, y) { if (!(x instanceof Wrap)) return; if (y) { x = y } x.run() }
+                function c(x, y) { if (x instanceof Wrap) { x.run(); x = y } }
+                function d(count: Count) { count.n += 1 }
+                function e(count: Count) { count.n++ }
+                function f(count: Count, all) { [count.n] = all }
+            """
+        },
+        calls=["a > Base.run", "c > Wrap.run"],
+        references=[
+            *("Wrap > Base", "a > Base", "a > Wrap", "b > Wrap", "c > Wrap"),
+            *(f"{user} > {used}" for user in "def" for used in ("Count", "Count.n")),
+        ],
+    ),
+    "an extension means its own kind of module": Case(
+        {
+            "a.ts": "export function f() {}",
+            "a.mjs": "export function f() {}",
+            "b.ts": 'import { f } from "./a.mjs"\nfunction g() { f() }',
+        },
+        calls=["g > a.mjs:f"],
+    ),
 }

@@ -273,4 +273,25 @@ CASES = {
             "Sink.take > m/Log.java:Log.put#(int)",
         ],
     ),
+    "an assignment ends a smart cast": Case(
+        {
+            "Peel.kt": """
+                open class Peel {
+                    open fun strip() {}
+                }
+                abstract class Layer : Peel() {
+                    abstract val inner: Peel
+                    override fun strip() {}
+                }
+                fun unwrap(given: Peel) {
+                    var peel = given
+                    if (peel is Layer) {
+                        peel = peel.inner
+                        peel.strip()
+                    }
+                }
+            """
+        },
+        calls=["Layer > Peel", "unwrap > Peel.strip"],
+    ),
 }

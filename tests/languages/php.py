@@ -251,4 +251,23 @@ CASES = {
         calls=["main > b/util.php:helper"],
         imports=["main.php > b/util.php", "page.php > a/util.php"],
     ),
+    "a @var without a name is about the next line alone": Case(
+        {
+            "a.php": """
+                <?php
+                class Job { function run() {} }
+                function a() {
+                    /** @var Job */
+                    $job = make();
+                    $job->run();
+                }
+                function b($other) {
+                    /** @var Job */
+                    $job = make();
+                    $other->thing->run();
+                }
+            """
+        },
+        calls=["a > Job.run"],
+    ),
 }

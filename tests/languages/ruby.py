@@ -355,4 +355,20 @@ CASES = {
         calls=["run > tool"],
         imports=["shop.rb > till.rb", "shop.rb > tools.rb", "shop.rb > cart.rb"],
     ),
+    "a method named send, and updates through a setter": Case(
+        {
+            "line.rb": """
+                class Line
+                  attr_accessor :sent
+                  def send(text); end
+                  def ping; end
+                  def a = send("ping")
+                  def b; self.sent += 1; end
+                  def c; self.sent ||= 1; end
+                end
+            """
+        },
+        calls=["Line.a > Line.send", *(f"Line.{user} > Line.{used}" for user in "bc" for used in ("sent", "sent="))],
+        unresolved=["ping"],
+    ),
 }

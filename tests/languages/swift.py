@@ -263,4 +263,17 @@ CASES = {
         },
         calls=["UIView.pin > Item.a", "Badge.show > UIView.pin"],
     ),
+    "a method named type": Case(
+        {
+            "Keys.swift": """
+                class Keys {
+                    static func reset() {}
+                    func type(_ text: String) {}
+                    func a() { type("x") }
+                    func b() { type(of: self).reset() }
+                }
+            """
+        },
+        calls=["Keys.a > Keys.type", "Keys.b > Keys.reset"],
+    ),
 }

@@ -6,6 +6,7 @@ from typing import ClassVar
 
 from tree_sitter import Node
 
+from m1nd_lab.graph.model import Relation
 from m1nd_lab.languages import facts as f
 from m1nd_lab.languages.c.constness import Constants
 from m1nd_lab.languages.c.declarators import name_in, path_of, spelling, take_apart, template_arguments
@@ -194,6 +195,9 @@ class Expressions(Walker):
             return self.visit(types[0])
         made = types[0].child_by_field_name("type") if types and spelling(last) in _MAKERS else None
         if made is not None and made.type in NAMES:
+            if spelling(path_of(function)[0]) != "std":  # The project may have its own.
+                holder, name = self.named(function, whole=False), spelling(last)
+                self.use(self.member(holder, name) if holder else self.lookup(name), name_in(last), Relation.CALLS)
             return self.builtin(spelling(last).removeprefix("make_") + "_ptr", self.construct(made, arguments))
         on_constant = self.constness.of_receiver(function) if self.frame.this else None
         return self.call(self.named(function), name_in(last), arguments, on_constant=on_constant)

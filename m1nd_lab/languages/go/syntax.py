@@ -200,8 +200,10 @@ class Go(Walker):
             values = [self.add(f.Element(ranged)), self.add(f.Operated(ranged, f.INDEX))]
         else:
             values = self._values(parts_of(right) if right and right.type == "expression_list" else [right], len(names))
-        for name, value in zip(names if child_of(node, ":=") else (), values, strict=False):
-            if text_of(name) not in self.frame.locals:
+        for name, value in zip(names, values, strict=False):
+            if not child_of(node, ":="):
+                self.visit(name)
+            elif text_of(name) not in self.frame.locals:
                 self.declare(text_of(name), value)
         return UNKNOWN
 

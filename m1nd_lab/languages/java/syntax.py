@@ -1,5 +1,7 @@
 """Java's syntax, as facts. Visiting a type gives a value of that type."""
 
+import re
+from contextlib import nullcontext
 from typing import ClassVar
 
 from tree_sitter import Node
@@ -17,6 +19,8 @@ _KINDS: dict[str, Kind] = {
     "interface_declaration": "interface",
     "annotation_type_declaration": "interface",
 }
+_PLAIN_ANNOTATIONS = frozenset({"@Override", "@Deprecated", "@Nullable", "@NonNull", "@Nonnull", "@SafeVarargs"})
+_NEGATION = re.compile(r"!\s*\(|\bfalse\b")
 _COMPARISONS = frozenset({"==", "!=", "<", ">", "<=", ">=", "&&", "||"})
 
 
@@ -166,6 +170,21 @@ class Java(Walker):
         caught = self.either(self.visit_all(parts_of(child_of(node, "catch_type") or node)))
         self.declare(text_of(node.child_by_field_name("name") or node), caught)
         return UNKNOWN
+
+    def _on_if_statement(self, node: Node) -> int:
+        """A pattern's variable outlives its branch only if the check is negated. A chain of `else if` can be long."""
+        while True:
+            condition = node.child_by_field_name("condition")
+            with nullcontext() if condition and _NEGATION.search(text_of(condition)) else self.block():
+                self.visit(condition)
+                self.visit(node.child_by_field_name("consequence") or node.child_by_field_name("body"))
+            alternative = node.child_by_field_name("alternative")
+            if alternative is None or alternative.type != "if_statement":
+                return self.visit(alternative)
+            self.count_branch()
+            node = alternative
+
+    _on_while_statement = _on_if_statement
 
     def _on_instanceof_expression(self, node: Node) -> int:
         self.visit_field(node, "left")
@@ -322,9 +341,6 @@ class Java(Walker):
 
     def _on_decimal_floating_point_literal(self, node: Node) -> int:
         return self.builtin("float" if text_of(node)[-1:] in "fF" else "double")
-
-
-_PLAIN_ANNOTATIONS = frozenset({"@Override", "@Deprecated", "@Nullable", "@NonNull", "@Nonnull", "@SafeVarargs"})
 
 
 def _path(node: Node | None) -> list[Node]:

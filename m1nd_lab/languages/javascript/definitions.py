@@ -1,6 +1,7 @@
 """Functions, classes, object literals and variables of JavaScript and TypeScript, as facts."""
 
 import re
+from collections.abc import Iterator
 from functools import partial
 
 from tree_sitter import Node
@@ -15,6 +16,7 @@ from m1nd_lab.languages.javascript.types import Types
 from m1nd_lab.languages.trees import child_of, field_parts, parts_of, text_of
 
 _HOISTED = ("function_declaration", "generator_function_declaration", "class_declaration")
+_HOLDS_STATEMENTS = re.compile(r"statement_block|\w+_(?:statement|clause)|switch_\w+")
 _COMPONENT_WRAPPERS = re.compile(rb"(React\.)?(memo|forwardRef|useCallback)")
 _FUNCTION_WRAPPERS = re.compile(
     rb"(_\.)?(with[A-Z]\w*|asyncHandler|catchAsync|debounce|throttle|memoize|once|observer)"
@@ -145,6 +147,8 @@ class Definitions(Types):
         declared = self.visit(node.child_by_field_name("return_type") or node.child_by_field_name("type"))
         self.returns(declared or documented.get("", UNKNOWN))
         body, function = node.child_by_field_name("body"), self.frame.function
+        for name in _hoisted_variables(body):
+            self.announce(name)
         (self.visit if body is None or body.type == "statement_block" else self.returned)(body)
         if function and not function.result and child_of(node, "*"):
             self.returns(self.builtin("Generator"))
@@ -186,14 +190,17 @@ class Definitions(Types):
     _on_generator_function_declaration = _on_function_signature = _on_function_declaration
 
     def _on_statement_block(self, node: Node) -> int:
+        holders = node.named_children if node.type == "switch_body" else [node]
         with self.block():
-            for statement in node.named_children:
+            for statement in (statement for holder in holders for statement in holder.named_children):
                 if statement.type in _HOISTED:
                     self.announce(text_of(statement.child_by_field_name("name") or statement))
                 elif statement.type == "lexical_declaration":
                     for name in declared_names(statement):
                         self.announce(name)
             return self.search(node)
+
+    _on_switch_body = _on_statement_block
 
     def _on_lexical_declaration(self, node: Node) -> int:
         keyword = node.children[0].type
@@ -371,6 +378,18 @@ def declared_names(statement: Node) -> list[str]:
     if statement.type in ("lexical_declaration", "variable_declaration"):
         return [name for part in parts_of(statement) for name in names_in(part.child_by_field_name("name"))]
     return [text_of(name) for name in statement.children_by_field_name("name")]
+
+
+def _hoisted_variables(body: Node | None) -> Iterator[str]:
+    """The names that `var` declares anywhere in a function's own body."""
+    pending = [body] if body is not None and b"var" in (body.text or b"") else []
+    while pending:
+        node = pending.pop()
+        if node.type == "variable_declaration":
+            yield from declared_names(node)
+        elif _HOLDS_STATEMENTS.fullmatch(node.type):
+            yield from names_in(node.child_by_field_name("left")) if child_of(node, "var") else ()
+            pending += node.named_children
 
 
 def _last_name(type_: Node) -> Node:

@@ -32,7 +32,7 @@ class Expressions(Walker):
     nulls = "null undefined"
     wrappers = "parenthesized_expression sequence_expression non_null_expression type_annotation parenthesized_type "
     wrappers += "readonly_type optional_type constraint"
-    blocks = "for_statement switch_body"
+    blocks = "for_statement"
     branches = "if_statement for_statement for_in_statement while_statement do_statement catch_clause switch_case "
     branches += "ternary_expression"
     closures = " ".join((*FUNCTIONS, "object"))
@@ -64,6 +64,8 @@ class Expressions(Walker):
                     )
         elif pattern.type == "rest_pattern" and parts:
             self.destructure(parts[0], value, take)
+        elif pattern.type == "member_expression" and (name := pattern.child_by_field_name("property")):
+            self._assign_member(self.visit_field(pattern, "object"), name, value)
         else:
             self.visit(pattern)
 
@@ -80,13 +82,21 @@ class Expressions(Walker):
         return self.visit(node), None
 
     def assign_to(self, target: Node, value: int) -> None:
-        name = target.child_by_field_name("property")
-        if target.type != "member_expression" or name is None:
-            self.destructure(target, value, self._assign_name)
-            return
-        holder = self.visit_field(target, "object")
+        self.destructure(target, value, self._assign_name)
+
+    def visit_updated(self, target: Node) -> int:
+        """Visit what is both read and written, as by `+=`."""
+        held, name = self.visit(target), target.child_by_field_name("property")
+        if name is not None and type(member := self.facts.expressions[held]) is f.Member:
+            self._use_setter(member.of, name)
+        return held
+
+    def _use_setter(self, holder: int, name: Node) -> None:
         setter = self.member(holder, f.setter_name(text_of(name)))
         self.site(Relation.REFERENCES, setter, text_of(name), line_of(name), ASSIGNED)
+
+    def _assign_member(self, holder: int, name: Node, value: int) -> None:
+        self._use_setter(holder, name)
         receiver = self.facts.expressions[holder]
         if type(receiver) is f.Receiver and receiver.scope == self.frame.type_scope and self.assigns_fields():
             self.assign_field(f.static_name(text_of(name)) if receiver.is_class else text_of(name), value)
@@ -130,10 +140,13 @@ class Expressions(Walker):
     def _on_call_expression(self, node: Node) -> int:
         callee, name = self.callee(node.child_by_field_name("function"))
         member = self.facts.expressions[callee]
-        if type(member) is f.Member and member.name == "bind":
+        if type(member) is not f.Member or member.name != "bind":
+            return self._call(node, callee, name)
+        if any(first.type in ("this", "null", "undefined") for first in field_parts(node, "arguments")[:1]):
             self.visit_field(node, "arguments")
             return member.of
-        return self._call(node, callee, name)
+        # It may be a method of that name. Only a function has `call`, which stands for the function itself.
+        return self.first_known(self._call(node, callee, name), self.member(member.of, "call"))
 
     def _on_new_expression(self, node: Node) -> int:
         class_, name = self.callee(node.child_by_field_name("constructor"))
@@ -161,6 +174,11 @@ class Expressions(Walker):
         return UNKNOWN
 
     _on_jsx_self_closing_element = _on_jsx_opening_element
+
+    def _on_update_expression(self, node: Node) -> int:
+        for target in parts_of(node):
+            self.visit_updated(target)
+        return UNKNOWN
 
     def _on_await_expression(self, node: Node) -> int:
         return self.add(f.Operated(self.visit_last(node), f.AWAIT))

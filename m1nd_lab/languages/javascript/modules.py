@@ -110,9 +110,10 @@ class Script(Definitions):
 
     def _on_augmented_assignment_expression(self, node: Node) -> int:
         target, value = node.child_by_field_name("left") or node.children[0], self.visit_field(node, "right")
-        held = self.visit(target)
         if not child_of(node, "??=", "||="):
+            self.visit_updated(target)
             return UNKNOWN
+        held = self.visit(target)
         self.assign_to(target, value)
         return self.either((held, value))
 

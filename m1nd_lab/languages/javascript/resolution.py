@@ -89,11 +89,12 @@ def _source_at(path: str, importer: str, layout: Layout) -> str | None:
 
 def _file_at(path: str, importer: str, layout: Layout) -> str | None:
     stem, is_typed = _EXTENSION.sub("", path), importer.endswith(_TYPED)
-    written = [path] if stem != path and not (is_typed and path.endswith(_PLAIN)) else []
+    written = [path] if stem != path else []
+    if is_typed and path.endswith(_PLAIN):
+        written = [path[: path.rindex("js")] + ending for ending in ("ts", "tsx")] + written
     typed = [stem + extension for extension in _TYPED]
     plain = [stem + extension for extension in _PLAIN]
-    exact = [path] if stem != path else []
-    candidates = [*written, *(typed + exact + plain if is_typed else plain + typed), f"{stem}.d.ts"]
+    candidates = [*written, *(typed + plain if is_typed else plain + typed), f"{stem}.d.ts"]
     return next((candidate for candidate in candidates if layout.has(candidate)), None)
 
 

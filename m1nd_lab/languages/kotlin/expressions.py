@@ -296,7 +296,7 @@ class Expressions(Names):
         return self.add(f.Nothing())
 
     def _on_assignment(self, node: Node) -> int:
-        self.visit_expecting(node.children[-1], self.visit(node.children[0]))
+        self.assign(name_of(node.children[0]), self.visit_expecting(node.children[-1], self.visit(node.children[0])))
         return self.builtin("void")
 
     def _on_elvis_expression(self, node: Node) -> int:

@@ -30,6 +30,7 @@ class Expressions(Definitions):
             name = name or reader.variable()
             if value:
                 self._annotated[last_line_of(node), name] = self._annotated[last_line_of(node) + 1, name] = value
+            if value and name:
                 self.hold(name, value)
         return UNKNOWN
 

@@ -17,6 +17,7 @@ from m1nd_lab.languages.facts import (
     InstanceOf,
     Member,
     Name,
+    Preferred,
     Receiver,
     setter_name,
 )
@@ -65,7 +66,9 @@ class Definitions(Expressions):
                     definition.bases += (self.use(base, Relation.INHERITS),)
             for decorator in decorators:
                 if decorator.type == "attribute" and _last_name(decorator) == "register":
-                    definition.bases += (self.visit(decorator.child(0)),)
+                    # An abstract base adopts the class. What has a `register` of its own is a registry, and no base.
+                    holder = self.visit(decorator.child(0))
+                    definition.bases += (self._add(Preferred((self._add(Member(holder, "register")), holder), True)),)
         with builder.body("type", position, definition.scope), builder.shadowing(types):
             builder.frame.variables.update(types)
             self.visit(node.child_by_field_name("body"))

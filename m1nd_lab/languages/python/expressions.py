@@ -122,7 +122,7 @@ class Expressions:
             return
         field = text_of(name)
         self.builder.forget_checks(text_of(target))
-        self._site(_REFERENCES, self._add(Member(holder, setter_name(field))), field, name, ASSIGNED)
+        self.use_setter(holder, name)
         while isinstance(receiver := self.builder.facts.expressions[holder], Carried):
             holder = receiver.before
         if isinstance(receiver, Receiver):
@@ -132,6 +132,9 @@ class Expressions:
                         frame.declared_fields[field] = value
                     elif not self._derives_from(value, field):
                         frame.fields[field].append(value)
+
+    def use_setter(self, holder: int, name: Node) -> None:
+        self._site(_REFERENCES, self._add(Member(holder, setter_name(text_of(name)))), text_of(name), name, ASSIGNED)
 
     def narrow(self, condition: Node | None, *, holds: bool) -> None:
         """Apply what `isinstance` checks prove when the condition holds, or fails."""
@@ -208,8 +211,14 @@ class Expressions:
     def _typing_call(self, name: str, function: Node, arguments: list[Node]) -> int | None:
         """`cast` and `TypeVar` take types."""
         if name == "TypeVar":
-            bounds = [a for a in arguments if a.type == "keyword_argument" and text_of(a).startswith("bound")]
-            bound = bounds[0].child_by_field_name("value") if bounds else None
+            bound = None
+            for argument in arguments[1:]:
+                if argument.type != "keyword_argument":
+                    self.annotation(argument)
+                elif text_of(argument).startswith("bound"):
+                    bound = argument.child_by_field_name("value")
+                else:
+                    self.annotation(argument.child_by_field_name("value"))
             return self.type_parameter(MODULE_SCOPE, text_of(arguments[0]).strip("'\""), bound)
         if name == "cast" and len(arguments) == 2 and text_of(function) in ("cast", "t.cast", "typing.cast"):
             callee, type_ = self.builder.facts.sites[-1].expression, self.annotation(arguments[0])

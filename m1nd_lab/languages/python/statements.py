@@ -94,9 +94,12 @@ class _Statements(Definitions):
 
     def _on_augmented_assignment(self, node: Node) -> int:
         target, right = node.children[0], node.child_by_field_name("right")
-        self.visit(target)
+        facts, name = self.builder.facts, target.child_by_field_name("attribute")
+        if name is None:
+            self.visit(target)
+        elif isinstance(member := facts.expressions[self.use(target, Relation.REFERENCES)], Member):
+            self.use_setter(member.of, name)
         self.visit(right)
-        facts = self.builder.facts
         if target.text == b"__all__" and right is not None and facts.exports is not None:
             added = _literal_names(right)
             facts.exports = None if added is None else facts.exports + added

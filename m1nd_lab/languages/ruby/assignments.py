@@ -43,15 +43,29 @@ class Assignments(Calls):
         if left.type == "identifier" and self.held(text_of(left)) is None:
             self.hold(text_of(left), self.add(f.Nothing()))
         if operator.type != "||=":
-            return self.visit_all([left, node.child_by_field_name("right")])[0]
+            held = self._visit_updated(left)
+            self.visit_field(node, "right")
+            return held
         self.count_branch()
         with self.optional():
             value = self.visit_field(node, "right")
         if left.type == "call":
-            self.visit(left)
+            self._visit_updated(left)
             return value
         before = self.held(text_of(left)) if left.type == "identifier" else None
         return self.assign_to(left, value if before is None else self.either([before, value]))
+
+    def _visit_updated(self, target: Node) -> int:
+        """Visit what is both read and written, as by `+=`."""
+        held, method = self.visit(target), target.child_by_field_name("method")
+        read = self.facts.expressions[held]
+        if method and type(read) is f.Call and type(getter := self.facts.expressions[read.callee]) is f.Member:
+            self._call_setter(getter.of, method)
+        return held
+
+    def _call_setter(self, holder: int, method: Node) -> None:
+        name = setter_name(text_of(method))
+        self.site(Relation.CALLS, self.member(holder, method_name(name)), name, line_of(method), 1)
 
     def assign_to(self, target: Node | None, value: int, depth: int = 0) -> int:
         if target is None or depth > _DEEPEST_PATTERN:
@@ -64,9 +78,7 @@ class Assignments(Calls):
         elif target.type in CONSTANTS:
             self.define_constant(self.home_of(target), text_of(last_name(target)), value)
         elif target.type == "call" and (method := target.child_by_field_name("method")):
-            name = setter_name(text_of(method))
-            setter = self.member(self.visit_field(target, "receiver"), method_name(name))
-            self.site(Relation.CALLS, setter, name, line_of(method), 1)
+            self._call_setter(self.visit_field(target, "receiver"), method)
         elif target.type == "element_reference" and parts:
             self.visit_all(parts)
             self.store(parts[0], HASH, UNKNOWN, UNKNOWN if parts[-1].type in _LITERAL_KEYS else value)

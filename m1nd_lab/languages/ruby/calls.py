@@ -20,6 +20,7 @@ _IN_CLASS = ("class_eval", "class_exec", "module_eval", "module_exec")
 _REBINDING = (*_IN_CLASS, "instance_eval", "instance_exec", "define_method", "define_singleton_method", "refine")
 _BUILDING = re.compile(r"new|app|build|configure|define|describe|draw|routes")
 _DEFINITION_OR_EVALUATION = re.compile(rf"\bdef (?:self\.)?(\w+[?!]?)|(?:{'|'.join(_REBINDING)})\b[^\n&]{{0,80}}&")
+_SENDING = ("send", "__send__", "public_send")
 _SAME_OBJECT = ("dup", "clone", "freeze", "tap", "itself")
 _SPREADING = ("splat_argument", "forward_argument")
 _KEYWORDS = ("pair", "hash_splat_argument")
@@ -54,7 +55,12 @@ class Calls(Macros):
     def _send(self, node: Node, method: Node | None, receiver: Node | None) -> int:
         name, arguments, place = text_of(method) if method else "call", field_parts(node, "arguments"), self.place
         line = line_of(method or node)
-        if name in ("send", "__send__", "public_send") and arguments and (sent := symbol_of(arguments[0])):
+        sent = symbol_of(arguments[0]) if name in _SENDING and arguments else ""
+        if sent and name == "send" and arguments[0].type == "string":
+            # It is as likely a message for a `send` of the receiver's own.
+            if sent.rstrip("?!=").isidentifier():
+                self.site(Relation.CALLS, UNKNOWN, sent, line_of(arguments[0]))
+        elif sent:
             name, line, arguments = sent, line_of(arguments[0]), arguments[1:]
         if self.expand(node, name, arguments):
             return UNKNOWN

@@ -100,7 +100,7 @@ class Expressions(Types):
                 return self.visit(callee)
             items = [self.instance(type_) for type_ in self.visit_all(parts_of(callee))]
             return self.builtin(f.ARRAY if len(items) == 1 else "Dictionary", *items)
-        if name == "type":
+        if name == "type" and [label for label, _ in _arguments(calls)] == ["of"]:
             return self.add(f.TypeOf(self.either(self.visit_all(value for _, value in _arguments(calls)))))
         if name in ("", "defer") or name[0] == "$":
             return self.invoke(UNKNOWN if name == "defer" else self.visit(callee), None, calls)
