@@ -245,15 +245,16 @@ CALLS = {
     "a syntax error keeps the rest": ({"m.py": "def a(): pass\ndef b(): a()\ndef broken(:\n"}, {"b > a"}),
     "a notebook with magics": (
         {
-            "lib.py": "def one(): pass\ndef two(): pass\ndef ls(): pass",
+            "lib.py": "def one(): pass\ndef two(): pass\ndef three(): pass\ndef four(): pass\ndef ls(): pass",
             "n.ipynb": notebook(
                 "%matplotlib inline\n!ls \\\n  -l\nfrom lib import *",
                 "%%bash\nls()",
                 "x = !pwd\n%time one()",
                 "two?\ntwo()",
+                'x = ("(%s"\n  %three())\ny = """\n!"""\n!ls\nfour()',
             ),
         },
-        {"n.ipynb > one", "n.ipynb > two"},
+        {f"n.ipynb > {name}" for name in ("one", "two", "three", "four")},
     ),
 }
 

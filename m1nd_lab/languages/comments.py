@@ -31,7 +31,7 @@ def comment_before(node: Node) -> str:
         if "comment" in above.type and (before is None or last_line_of(before) < line):
             comments.append(text_of(above).rstrip("\n"))
         above = before
-    return _MARKERS.sub("", "\n".join(reversed(comments)))
+    return _MARKERS.sub("", "\n".join(comment for comment in reversed(comments) if not comment.startswith("#!")))
 
 
 def first_paragraph(comment: str) -> str:

@@ -16,7 +16,7 @@ _AST_GREP_LANGUAGES = (
     *("c", "cpp", "csharp", "go", "java", "javascript", "kotlin", "php", "python", "ruby", "rust", "scala", "swift"),
     "typescript",
 )
-_QUERY = re.compile(r"\s*(;.*\s*)*[(\[]")
+_QUERY = re.compile(r"(?:\s|;.*)*+[(\[]")
 _STRING = re.compile(r'"(?:[^"\\]|\\.)*"')
 _METAVARIABLE = re.compile(r"\$[A-Z_$]")
 _MOST_PARTIAL_MATCHES = 10_000
@@ -35,8 +35,10 @@ class Pattern:
         if not self._is_query and not re.search(r"[$(\[{=]", source):
             raise BadPattern("it is not a tree-sitter query, nor code with a call or a $NAME")
         if self._is_query:
+            bare = re.sub(r";.*", "", bare)
             # Python's own regular expressions may backtrack without end, so RE2 answers these.
-            source = re.sub(r"#(not-)?match\?", r"#\1finds?", source) + "\n@match" * ("@" not in bare)
+            source = re.sub(r"#(not-)?match\?", r"#\1finds?", source)
+            source = source if "@" in bare else f"[{source}\n] @match"
             if unknown := re.search(r"#(?!(not-)?(match|eq|any-of)\?)[\w-]+[?!]", bare):
                 raise BadPattern(f"{unknown[0]} is not one of #eq?, #match?, #any-of? and their #not- forms")
         self._source = source
@@ -57,8 +59,9 @@ class Pattern:
             if not self._is_query:
                 self._by_code(language, "")
                 return _unbalanced(self._source)
-            problems = [_query(grammar, self._source) for grammar in grammars_of(language)]
-            return problems[0] if isinstance(problems[0], str) else None
+            queries = [_query(grammar, self._source) for grammar in grammars_of(language)]
+            problems = [problem for problem in queries if isinstance(problem, str)]
+            return problems[0] if len(problems) == len(queries) else None
         except ImportError:
             return "code patterns need ast-grep-py, which is not installed"
         except RuntimeError:

@@ -65,8 +65,9 @@ def hit(rule: str, node: Node, message: str = "", name: str = "") -> Hit:
 
 
 def route(node: Node, method: str, path: str, router: str, handler: str = "", guards: Collection[str] = ()) -> Hit:
+    """`method` is empty where it is not written, and several are joined by `|`."""
     message = f"route {method.upper()} {path or '(empty path)'}".replace("  ", " ") + f" to {handler}" * bool(handler)
-    last_line, only_reads = node.end_point[0] + 1, method.upper() in ("", "GET", "HEAD", "OPTIONS")
+    last_line, only_reads = node.end_point[0] + 1, set(method.upper().split("|")) <= {"", "GET", "HEAD", "OPTIONS"}
     return Hit("route", line_of(node), message, handler, last_line, router, path, tuple(guards), only_reads)
 
 

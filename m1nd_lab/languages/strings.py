@@ -21,6 +21,7 @@ _JOINERS = re.compile(r"(?:urljoin|url\.JoinPath|\bURL|URI\.create|\bURI)$")
 _SETTINGS = re.compile(r"(?:getenv|environ\.get|ENV\.fetch|\benv)$")
 _PLACEHOLDER = re.compile(r"%[sdv]|\{\w*\}")
 _QUOTED = re.compile(r"""[\w@$]{0,3}#*(["'`]{3}|["'`])(.*)\1#*""", re.DOTALL)
+_ADDRESS = re.compile(r"(\w+://[^/]+)((?:/[^/]*)*)/[^/\0\x01]*")
 _DOTTED = re.compile(r"[^\W\d]\w*(?:\.\w+)*")
 _DEEPEST = 10
 
@@ -112,7 +113,11 @@ class Strings:
             values = iter(given[1:] if call.type in CALLS else ())
             return _PLACEHOLDER.sub(lambda _: next(values, HOLE), given[0])
         if _JOINERS.search(callee):
-            return "/".join(part.strip("/") for part in (given[::-1] if callee.endswith("URL") else given))
+            parts = given[::-1] if callee.endswith("URL") else given
+            # Unlike a join of paths, a reference replaces the last segment of its base, or with a slash all of them.
+            if len(parts) == 2 and not callee.endswith("JoinPath") and (base := _ADDRESS.fullmatch(parts[0])):
+                parts[0] = base[1] if parts[1].startswith("/") else base[1] + base[2]
+            return "/".join(part.strip("/") for part in parts)
         return _default(given[-1])
 
 

@@ -118,7 +118,8 @@ def _route(call: Node, router: str, method: str) -> Iterator[Hit]:
             guards.append(last_name(written(handler, "function")))
             handler = arguments(handler)[-1]
         name = last_name(text_of(handler))
-        yield route(call, method * (method in _METHODS), short(path), router, name * name.isidentifier(), guards)
+        verb, path = (method * (method in _METHODS), path) if path[0] == "/" else path.split(" ", 1)
+        yield route(call, verb, short(path), router, name * name.isidentifier(), guards)
 
 
 def _written_variables(write: Node) -> list[str]:

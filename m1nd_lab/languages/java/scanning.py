@@ -173,7 +173,10 @@ def _entry(method: Node) -> Iterator[Hit]:
             )
             path = "/" + "/".join(part.strip("/") for part in parts if part.strip("/"))
             guards = [other for other in (*marks, *shared) if not _MAPPING.fullmatch(other)]
-            verb = (mapping[1] or mapping[2]).removeprefix("Request")
+            listed = next((written(n, "value") for n in arguments(mark) if written(n, "key") == "method"), "")
+            verb = "|".join(re.findall(r"\b[A-Z]+\b(?!\.)", listed)) or (mapping[1] or mapping[2]).removeprefix(
+                "Request"
+            )
             yield route(mark, verb, short(path), written(owner, "name"), name, guards)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
+from m1nd_lab.languages.javascript.definitions import declared_names
 from m1nd_lab.languages.rules import (
     Hit,
     Rulebook,
@@ -162,6 +163,9 @@ def _controller_route(decorator: Node) -> Iterator[Hit]:
     call = parts_of(decorator)[0]
     if (method := written(call, "function")).istitle() and method.lower() in _METHODS:
         marks, owner = _decorators_beside(decorator)
+        class_ = next((outer for outer in ancestors(decorator) if outer.type.endswith("class_declaration")), None)
+        for holder in filter(None, (class_, class_ and class_.parent)):  # Before `export`, they are the statement's.
+            marks += holder.children_by_field_name("decorator")
         guards = [
             text_of(guard) for mark in marks if "UseGuards" in text_of(mark) for guard in arguments(parts_of(mark)[0])
         ]
@@ -174,11 +178,11 @@ def _decorators_beside(decorator: Node) -> tuple[list[Node], Node | None]:
     if decorator.parent and decorator.parent.type == "method_definition":
         return [mark for mark in parts_of(decorator.parent) if mark.type == "decorator"], decorator.parent
     marks, node = [], decorator
-    while (before := node.prev_named_sibling) and before.type == "decorator":
+    while (before := node.prev_named_sibling) and before.type in ("decorator", "comment"):
         node = before
     following: Node | None = node
-    while following and following.type == "decorator":
-        marks.append(following)
+    while following and following.type in ("decorator", "comment"):
+        marks += [following] if following.type == "decorator" else []
         following = following.next_named_sibling
     return marks, following
 
@@ -189,7 +193,9 @@ def _export(statement: Node) -> Iterator[Hit]:
     if child_of(statement, "default"):
         names = ["default"]
     elif declaration:
-        names = [written(declaration, "name") or written(child_of(declaration, "variable_declarator"), "name")]
+        names = declared_names(declaration)
+    elif namespace := child_of(statement, "namespace_export"):
+        names = [text_of(namespace.children[-1])]
     else:
         items, source = descendants(statement, "export_specifier"), written(statement, "source")
         names = [written(item, "alias") or written(item, "name") for item in items] or [f"* from {source}"] * bool(

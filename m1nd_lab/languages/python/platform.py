@@ -7,6 +7,7 @@ from tree_sitter import Node
 from m1nd_lab.languages.trees import parts_of, text_of
 
 _SETTINGS = {"sys.platform": "linux", "os.name": "posix", "platform.system()": "Linux"}
+_MAIN_GUARD = re.compile(r"__name__\s*==\s*.__main__.|.__main__.\s*==\s*__name__")
 _TEST = re.compile(
     r"(sys\.platform|os\.name|platform\.system\(\))\s*(==|!=|not in|in|\.startswith)\s*([(\[{]*\s*['\"][^()]*\)*)"
 )
@@ -30,8 +31,4 @@ def decided(condition: Node) -> bool | None:
 
 def is_main_guard(condition: Node | None) -> bool:
     """What is bound under `if __name__ == "__main__"` is not what importers get."""
-    return (
-        condition is not None
-        and condition.type == "comparison_operator"
-        and b"__name__ == " in (condition.text or b"")[:12]
-    )
+    return condition is not None and bool(_MAIN_GUARD.fullmatch(text_of(condition)))

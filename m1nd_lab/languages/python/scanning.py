@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
+from m1nd_lab.languages.python.platform import is_main_guard
 from m1nd_lab.languages.rules import (
     Hit,
     Rulebook,
@@ -103,7 +104,9 @@ def _opened(call: Node, callee: str) -> Iterator[Hit]:
     if outer and outer.type == "attribute" and written(outer, "attribute").startswith(("read", "write")):
         yield hit("unclosed_handle", call, f"what {callee} opens is used once and never closed", name)
     target = outer.child_by_field_name("left") if outer and outer.type == "assignment" else None
-    if not (function and target and target.type == "identifier") or any(book.inside(function, "global_statement")):
+    if not (function and target and target.type == "identifier"):
+        return
+    if any(book.inside(function, "global_statement", "nonlocal_statement")):
         return
     variable = text_of(target)
     uses = uses_of(variable, function, call)
@@ -246,11 +249,15 @@ def _decorated(node: Node) -> Iterator[Hit]:
             guards = [last_name(inner) for inner in callees[number + 1 :] if last_name(inner) not in _ROUTING]
             heading = text_of(mark) + written(node, "definition", "parameters")
             guards += map(last_name, re.findall(r"\b(?:Depends|Security)\(\s*([\w.]+)", heading))
-            listed = re.search(r"methods\s*=\s*[\[(]([^\])]*)", text_of(mark))
-            method = "|".join(re.findall(r"\w+", listed[1])) if listed else verb * (verb in _METHODS)
-            yield route(mark, method, short(path), router, name, guards)
+            yield route(mark, _listed_methods(mark) or verb * (verb in _METHODS), short(path), router, name, guards)
         elif verb == "command" or callee in ("click.group", "cli.group"):
             yield hit("command", mark, f"command {short(path or name)}")
+
+
+def _listed_methods(call: Node) -> str:
+    given = next((argument for argument in arguments(call) if written(argument, "name") == "methods"), None)
+    listed = child_of(given, "list", "tuple", "set")
+    return "|".join(literal(method) or last_name(text_of(method)) for method in parts_of(listed)) if listed else ""
 
 
 def _listed_route(call: Node, callee: str) -> Iterator[Hit]:
@@ -258,7 +265,9 @@ def _listed_route(call: Node, callee: str) -> Iterator[Hit]:
     is_listed = "." in callee or any(outer.type == "list" for outer in ancestors(call))
     if path is None or len(given) < 2 or not is_listed:
         return
-    view = next((n.child_by_field_name("value") for n in given if written(n, "name") == "view_func"), given[1])
+    # Flask's second argument is the endpoint's name.
+    placed = given[2] if "." in callee and len(given) > 2 else given[1]
+    view = next((n.child_by_field_name("value") for n in given if written(n, "name") == "view_func"), placed)
     guards = []
     while view and view.type == "call" and last_name(wrapper := written(view, "function")) != "as_view":
         if wrapper == "include" or not arguments(view):
@@ -266,12 +275,13 @@ def _listed_route(call: Node, callee: str) -> Iterator[Hit]:
         guards.append(last_name(wrapper))
         view = arguments(view)[0]
     handler = last_name(re.sub(r"(?s)\.as_view\(.*", "", written(view)))
-    yield route(call, "", short(path), callee.rpartition(".")[0], handler if handler.isidentifier() else "", guards)
+    router = callee.rpartition(".")[0]
+    yield route(call, _listed_methods(call), short(path), router, handler * handler.isidentifier(), guards)
 
 
 @book.on("(if_statement condition: (comparison_operator (string)))")
 def _main(statement: Node) -> Iterator[Hit]:
-    if re.fullmatch(r"__name__ == .__main__.", written(statement, "condition")):
+    if is_main_guard(statement.child_by_field_name("condition")):
         yield hit("program", statement, "runs as a program")
 
 

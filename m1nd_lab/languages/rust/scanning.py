@@ -110,8 +110,9 @@ def _entry(function: Node) -> Iterator[Hit]:
     if name == "main" and parent_type(function) == "source_file":
         yield hit("program", function, "runs as a program")
     marks, node = [], function
-    while (before := node.prev_named_sibling) and before.type == "attribute_item":
-        marks.append(parts_of(node := before)[0])
+    while (before := node.prev_named_sibling) and (before.type == "attribute_item" or before.is_extra):
+        node = before
+        marks += parts_of(node)[:1] if node.type == "attribute_item" else []
     names = [last_name(text_of(parts_of(mark)[0])) for mark in marks]
     for mark, method in zip(marks, names, strict=True):
         if re.fullmatch(_METHODS, method) and (path := literal(next(iter(arguments(mark)), None))):
@@ -137,4 +138,6 @@ def _exports(file: Node) -> Iterator[Hit]:
 
 
 def _used_names(path: str) -> list[str]:
-    return re.findall(r"(\w+(?:::\*)?)\s*(?:[,}]|$)", path)
+    names = re.findall(r"(\w+(?:::\*)?)\s*(?:[,}]|$)", path)
+    modules = re.findall(r"(\w+)::\{(?:[^{}]*,)?\s*self\s*[,}]", path)
+    return [*modules, *(name for name in names if name not in ("self", "_"))]
