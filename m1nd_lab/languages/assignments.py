@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from m1nd_lab.languages.trees import parts_of, text_of
+from m1nd_lab.languages.trees import ancestors, holds, parts_of, text_of
 
 LONGEST = 300
 _MOST_REASSIGNMENTS = 200  # In one scope. Each use looks at them all.
@@ -73,7 +73,7 @@ class Assignments:
 
     def is_assigned(self, name: str, beside: Assignment) -> bool:
         """Whether the name is set anywhere in the scope of another assignment."""
-        return any(_holds(beside.scope, other.statement) for other in self._by_name.get(name, ()))
+        return any(holds(beside.scope, other.statement) for other in self._by_name.get(name, ()))
 
     def is_outer(self, use: Node) -> bool:
         """Whether no function around the use has the name as a variable or parameter."""
@@ -139,15 +139,6 @@ def _assigned(node: Node) -> Iterator[tuple[Node, Node, Node | None]]:
             yield parts[0], node, node if adds else unwrapped(parts[-1])
 
 
-def _ancestors(node: Node) -> Iterator[Node]:
-    while (parent := node.parent) is not None:
-        yield (node := parent)
-
-
-def _holds(outer: Node, inner: Node) -> bool:
-    return outer.start_byte <= inner.start_byte and inner.end_byte <= outer.end_byte
-
-
 def _parameters(scope: Node) -> set[str]:
     listed = scope.child_by_field_name("parameters") or scope.child_by_field_name("parameter")
     return set(re.findall(r"(?<![\w=])(?<!= )\w+", text_of(listed))) if listed else set()
@@ -157,7 +148,7 @@ def _member(scopes: Sequence[Node], known: list[Assignment]) -> Assignment | Non
     """A member may be set by any method, so it is known only if it is set once."""
     members = [one for one in known if one.is_member or _CLASS.fullmatch(one.scope.type)]
     owner = next((scope for scope in scopes if _CLASS.fullmatch(scope.type)), None)
-    members = [one for one in members if owner and _holds(owner, one.statement)] or members
+    members = [one for one in members if owner and holds(owner, one.statement)] or members
     return members[0] if len(members) == 1 else None
 
 
@@ -169,10 +160,10 @@ def _last_before(use: Node, here: list[Assignment], *, has_other: bool) -> Assig
     last = earlier[-1]
     if not has_other:
         return last
-    between = [node for node in _ancestors(last.statement) if not _holds(node, use)]
-    shared = next(node for node in _ancestors(last.statement) if _holds(node, use))
+    between = [node for node in ancestors(last.statement) if not holds(node, use)]
+    shared = next(node for node in ancestors(last.statement) if holds(node, use))
     is_other_arm = between and _BRANCH.search(shared.type) and _ARM.search(between[-1].type)
     if is_other_arm or any(_BRANCH.search(node.type) or _LOOP.search(node.type) for node in between):
         return None
-    loops = [node for node in _ancestors(use) if _LOOP.search(node.type) and not _holds(node, last.statement)]
-    return None if any(_holds(loop, one.statement) for loop in loops for one in here) else last
+    loops = [node for node in ancestors(use) if _LOOP.search(node.type) and not holds(node, last.statement)]
+    return None if any(holds(loop, one.statement) for loop in loops for one in here) else last

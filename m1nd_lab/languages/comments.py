@@ -4,9 +4,9 @@ import re
 
 from tree_sitter import Node
 
+from m1nd_lab.languages.facts import LONGEST_DOC
 from m1nd_lab.languages.trees import last_line_of, line_of, text_of
 
-_LONGEST_DOC = 300
 _MARKERS = re.compile(r"^[ \t]*(?:/\*+!?|\*+(?!/)|//[/!]?|#+|--+|;+|%+)[ \t]?|[ \t]*\*+/[ \t]*$", re.MULTILINE)
 _END_OF_SUMMARY = re.compile(r"\n\s*\n|(?:^|\n)\s*(?:@\w|<p>|<(?:param|returns|remarks|typeparam)\b)|</summary>")
 _MARKUP = re.compile(r"</?(?:summary|c|code|b|i|em|tt)>|\{@\w+ ([^{}]*)\}|<\w+ \w+=\"([^\"]*)\" ?/>")
@@ -36,4 +36,4 @@ def comment_before(node: Node) -> str:
 
 def first_paragraph(comment: str) -> str:
     summary = _END_OF_SUMMARY.split(comment.strip(), maxsplit=1)[0]
-    return " ".join(_MARKUP.sub(lambda tag: tag[1] or tag[2] or "", summary).split())[:_LONGEST_DOC]
+    return " ".join(_MARKUP.sub(lambda tag: tag[1] or tag[2] or "", summary).split())[:LONGEST_DOC]

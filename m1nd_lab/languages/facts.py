@@ -12,6 +12,8 @@ MODULE_SCOPE = 0  # The position of a file's outermost scope.
 FILE = -1  # Stands for the file where a definition is expected.
 AS_TYPE = -3  # In place of a number of arguments: the site names a type.
 
+LONGEST_SIGNATURE, LONGEST_DOC = 200, 300  # Of a definition, in characters.
+
 # The `Builtin` types that every language shares.
 FUNCTION = "function"  # It holds the result, and then the parameters.
 TUPLE = "tuple"  # It holds each of its items.

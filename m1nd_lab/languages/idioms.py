@@ -7,6 +7,7 @@ from tree_sitter import Node
 from m1nd_lab.languages.trees import child_of, parts_of, text_of
 
 AND, OR = ("&&", "and"), ("||", "or")
+COMPARISONS = frozenset({"==", "!=", "<", ">", "<=", ">=", *AND, *OR})  # The operators that give a truth value.
 MOST_CHECKS = 24  # Parts of one condition that are looked at.
 _NOT = ("!", "not")
 _PARENTHESES = ("parenthesized_expression", "parenthesized_statements")
@@ -25,6 +26,14 @@ def modifiers_of(node: Node) -> set[str]:
 def operator_of(node: Node) -> str:
     operator = node.child_by_field_name("operator")
     return operator.type if operator else ""
+
+
+def left_sides(node: Node, count: int) -> list[Node]:
+    """A chain of so many operators and each shorter chain that it starts with, longest first."""
+    sides = [node]
+    while len(sides) < count:
+        sides.append(sides[-1].child_by_field_name("left") or node)
+    return sides
 
 
 def proven_by(condition: Node | None, outcome: bool) -> Iterator[Node]:

@@ -1,7 +1,6 @@
 """Each place where a file spells a name, and the part that it plays there as far as syntax tells."""
 
 import re
-from collections.abc import Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -9,7 +8,7 @@ from tree_sitter import Node
 
 from m1nd_lab.languages.javascript.grammars import parse_plain_script
 from m1nd_lab.languages.name_rules import NAME_RULES
-from m1nd_lab.languages.trees import parse, text_of
+from m1nd_lab.languages.trees import ancestors, parse, text_of
 
 
 class Role(Enum):
@@ -124,7 +123,7 @@ def _tree(content: str, language: str | None) -> Node:
 
 def _read(node: Node, plain: Occurrence, content: str, name: str, language: str) -> Occurrence | None:
     """None for a part of a longer name, such as `$name`, `@name` or `name?`."""
-    above, after = list(_ancestors(node)), content[plain.offset + len(name) : plain.offset + len(name) + 40]
+    above, after = list(ancestors(node)), content[plain.offset + len(name) : plain.offset + len(name) + 40]
     is_whole = text_of(node) == name
     is_imported = any(_IMPORTS.match(outer.type) for outer in above)
     plain = plain._replace(is_called=bool(re.match(r"\s*(?:\(|::<)", after)), is_imported=is_imported)
@@ -152,12 +151,6 @@ def _read(node: Node, plain: Occurrence, content: str, name: str, language: str)
     if reach := _reach_of_local(node, above, name, language):
         return plain._replace(role=Role.LOCAL, reach=reach)
     return plain._replace(role=_role_of_name(node, above, language))
-
-
-def _ancestors(node: Node) -> Iterator[Node]:
-    while node.parent is not None:
-        node = node.parent
-        yield node
 
 
 def _field(node: Node) -> str | None:
@@ -215,7 +208,7 @@ def _reach_of_local(node: Node, above: list[Node], name: str, language: str) -> 
         return None
     function = holders[0]
     if function.type == "function_declarator":
-        function = next((outer for outer in _ancestors(function) if not outer.type.endswith("declarator")), function)
+        function = next((outer for outer in ancestors(function) if not outer.type.endswith("declarator")), function)
     if language == "python" and re.search(rf"\b(?:global|nonlocal)\b.*\b{re.escape(name)}\b", text_of(function)):
         return None
     inner = (outer for outer in above[depth:] if outer.start_byte > function.start_byte)

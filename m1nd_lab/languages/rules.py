@@ -8,7 +8,7 @@ from typing import TypeVar
 from msgspec import Struct
 from tree_sitter import Node
 
-from m1nd_lab.languages.trees import field_parts, line_of, parts_of, text_of
+from m1nd_lab.languages.trees import ancestors, field_parts, line_of, parts_of, text_of
 
 _LONGEST_QUOTE = 60
 _STRINGS = ("string", "string_literal", "interpreted_string_literal", "raw_string_literal", "template_string")
@@ -71,11 +71,6 @@ def route(node: Node, method: str, path: str, router: str, handler: str = "", gu
     return Hit("route", line_of(node), message, handler, last_line, router, path, tuple(guards), only_reads)
 
 
-def ancestors(node: Node) -> Iterator[Node]:
-    while parent := node.parent:
-        yield (node := parent)
-
-
 def descendants(node: Node, *types: str, barred: Collection[str] = ()) -> Iterator[Node]:
     """In the order of the source."""
     pending = node.named_children[::-1]
@@ -134,7 +129,3 @@ def is_empty(block: Node | None) -> bool:
 def uses_of(name: str, scope: Node, after: Node) -> list[Node]:
     found = descendants(scope, "identifier", "shorthand_property_identifier")
     return [use for use in found if use.start_byte >= after.end_byte and text_of(use) == name]
-
-
-def holds(outer: Node | None, inner: Node) -> bool:
-    return outer is not None and outer.start_byte <= inner.start_byte and inner.end_byte <= outer.end_byte

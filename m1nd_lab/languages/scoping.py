@@ -197,7 +197,8 @@ class Scoping(FactsBuilder):
         outer, before = self.local(name), self.lookup(name)
         value = self.add(f.Narrowed(before, self.add(f.TypeOf(instance))))
         if outer is not None and outer.unchecked is not None:
-            outer, before = outer.narrows, outer.unchecked
+            before = outer.unchecked
+            outer = outer.narrows
         self.frame.locals[name] = Local(value, unchecked=before, narrows=outer)
 
     def local(self, name: str) -> Local | None:

@@ -125,7 +125,7 @@ def tree_of(language: str, content: str) -> Node:
         content = undecorated(without_directives(content, is_cpp=language == "cpp")).text
     source = content.encode(errors="replace") + b"\n"
     if language == "kotlin":
-        return parse_leniently(language, source)
+        return parse_leniently(source)
     return parse(OUTLINES[language].grammar if language in OUTLINES else language, source)
 
 

@@ -1,6 +1,7 @@
 """Parsing with tree-sitter, and the few questions that every extractor asks of a tree."""
 
 import time
+from collections.abc import Iterator
 from functools import cache
 from typing import Any, cast
 
@@ -53,6 +54,15 @@ def field_parts(node: Node, field: str) -> list[Node]:
     """The parts of the child in a field, such as the items of an argument list."""
     child = node.child_by_field_name(field)
     return parts_of(child) if child else []
+
+
+def ancestors(node: Node) -> Iterator[Node]:
+    while parent := node.parent:
+        yield (node := parent)
+
+
+def holds(outer: Node | None, inner: Node) -> bool:
+    return outer is not None and outer.start_byte <= inner.start_byte and inner.end_byte <= outer.end_byte
 
 
 def first_error_line(root: Node) -> int | None:

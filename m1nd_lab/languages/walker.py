@@ -18,7 +18,6 @@ Visit = Callable[[Any, Node], int]
 
 # A count of our own, since what is left of Python's stack differs between processes. A level takes up to six frames.
 DEEPEST_NESTING = 130
-_LONGEST_SIGNATURE = 200
 _LEADING_ANNOTATIONS = re.compile(r"^(?:@[\w.]+(?:\((?:[^()]|\([^()]*\))*\))? )+(?=.*\w \w|.*\()")
 
 
@@ -313,7 +312,7 @@ class Walker(Scoping):
         header = (node.text or b"")[: min(body.start_byte - node.start_byte, 2000) if body else 2000]
         text = " ".join(header.decode(errors="replace").split()).replace("( ", "(").replace(", )", ")")
         text = _LEADING_ANNOTATIONS.sub("", text if body else text.partition(" {")[0])
-        return text.rstrip(" ;={")[:_LONGEST_SIGNATURE]
+        return text.rstrip(" ;={")[: f.LONGEST_SIGNATURE]
 
     def visit_all(self, nodes: Iterable[Node | None]) -> list[int]:
         return [self.visit(node) for node in nodes]

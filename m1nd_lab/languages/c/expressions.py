@@ -12,6 +12,7 @@ from m1nd_lab.languages.c.constness import Constants
 from m1nd_lab.languages.c.declarators import name_in, path_of, spelling, take_apart, template_arguments
 from m1nd_lab.languages.c.library import ARROW, MINUS, PLUS, SHIFT, canonical
 from m1nd_lab.languages.facts import UNKNOWN
+from m1nd_lab.languages.idioms import COMPARISONS
 from m1nd_lab.languages.trees import child_of, field_parts, parts_of, text_of
 from m1nd_lab.languages.walker import Walker
 
@@ -26,7 +27,6 @@ NAMES = (
 
 _CASTS = frozenset({"static_cast", "dynamic_cast", "reinterpret_cast", "const_cast"})
 _MAKERS = frozenset({"make_unique", "make_shared"})
-_COMPARISONS = frozenset({"==", "!=", "<", ">", "<=", ">=", "&&", "||", "and", "or"})
 _OPERATORS = {"+": PLUS, "-": MINUS, "<<": SHIFT}
 _FRACTION = re.compile(r"[\d']*[.eE].*")
 _LONGEST_PATH = 16
@@ -251,7 +251,7 @@ class Expressions(Walker):
     def _on_binary_expression(self, node: Node) -> int:
         steps = [(operator, self.visit(operand)) for operator, operand in self.operands(node)]
         operators = {operator for operator, _ in steps[1:]}
-        if steps[-1][0] in _COMPARISONS:
+        if steps[-1][0] in COMPARISONS:
             return self.builtin("bool")
         first = self.facts.expressions[steps[0][1]]
         is_number = type(first) is f.Builtin and first.type != f.ARRAY

@@ -59,7 +59,7 @@ class CSharp(Statements):
         parts = [part for part in node.children if part.type != "attribute_list" and not part.is_extra] or [node]
         body = child_of(node, "block", _ARROW, "accessor_list") or node.child_by_field_name("body")
         start, end = parts[0].start_byte - node.start_byte, (body or node.children[-1]).start_byte - node.start_byte
-        return " ".join((node.text or b"")[start:end][:1000].decode(errors="replace").split())[:200]
+        return " ".join((node.text or b"")[start:end][:1000].decode(errors="replace").split())[: f.LONGEST_SIGNATURE]
 
     def _on_compilation_unit(self, node: Node) -> int:
         with ExitStack() as stack:

@@ -9,9 +9,9 @@ from m1nd_lab.languages import facts as f
 from m1nd_lab.languages.csharp.library import CLASS_OF
 from m1nd_lab.languages.csharp.types import NAMES, Types, method_name, name_of, split_name
 from m1nd_lab.languages.facts import UNKNOWN, extension_name
+from m1nd_lab.languages.idioms import COMPARISONS
 from m1nd_lab.languages.trees import child_of, line_of, parts_of, text_of
 
-_COMPARISONS = frozenset({"==", "!=", "<", ">", "<=", ">=", "&&", "||"})
 _TARGET_TYPED = frozenset({"implicit_object_creation_expression", "collection_expression"})
 _SUFFIXES = {"l": "Int64", "u": "UInt32", "ul": "UInt64", "lu": "UInt64", "f": "Single", "m": "Decimal"}
 
@@ -254,7 +254,7 @@ class Expressions(Types):
             return values[-1] if type(self.facts.expressions[values[-1]]) is f.Builtin else self.either(values)
         if operator in ("|", "&", "^"):
             return values[0]
-        if operator in _COMPARISONS:
+        if operator in COMPARISONS:
             return self.builtin("Boolean")
         return self.add(f.Widest(tuple(dict.fromkeys([self.builtin("Int32"), *values]))))
 

@@ -5,15 +5,14 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
+from m1nd_lab.languages.common_rules import fixed_address, setting_in_logic
 from m1nd_lab.languages.rules import (
     Hit,
     Rulebook,
-    ancestors,
     arguments,
     descendants,
     first_literal,
     hit,
-    holds,
     is_empty,
     last_name,
     parent_type,
@@ -22,8 +21,7 @@ from m1nd_lab.languages.rules import (
     uses_of,
     written,
 )
-from m1nd_lab.languages.trees import field_parts, line_of, parts_of, text_of
-from m1nd_lab.languages.wiring import fixed_address, setting_in_logic
+from m1nd_lab.languages.trees import ancestors, field_parts, holds, line_of, parts_of, text_of
 
 GO = book = Rulebook(("function_declaration", "method_declaration", "func_literal"))
 

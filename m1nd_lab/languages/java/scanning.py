@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 
 from tree_sitter import Node
 
+from m1nd_lab.languages.common_rules import fixed_address, return_in_finally, setting_in_logic
 from m1nd_lab.languages.rules import (
     Hit,
     Rulebook,
-    ancestors,
     arguments,
     descendants,
     first_literal,
@@ -23,8 +24,7 @@ from m1nd_lab.languages.rules import (
     uses_of,
     written,
 )
-from m1nd_lab.languages.trees import child_of, field_parts, line_of, parts_of, text_of
-from m1nd_lab.languages.wiring import fixed_address, setting_in_logic
+from m1nd_lab.languages.trees import ancestors, child_of, field_parts, line_of, parts_of, text_of
 
 JAVA = book = Rulebook(("method_declaration", "constructor_declaration", "lambda_expression"))
 
@@ -54,10 +54,7 @@ def _handler(clause: Node) -> Iterator[Hit]:
             yield hit("catch_all", clause, f"catches every {kind}, and neither looks at it nor throws")
 
 
-@book.on("(finally_clause)")
-def _finally(clause: Node) -> Iterator[Hit]:
-    for statement in book.inside(clause, "return_statement"):
-        yield hit("return_in_finally", statement, "a return in finally discards any exception on its way out")
+book.on("(finally_clause)")(partial(return_in_finally, book))
 
 
 @book.on("(local_variable_declaration)")

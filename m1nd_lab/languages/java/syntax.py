@@ -9,6 +9,7 @@ from tree_sitter import Node
 from m1nd_lab.graph.model import Kind, Relation, Trait
 from m1nd_lab.languages import facts as f
 from m1nd_lab.languages.facts import UNKNOWN, method_name
+from m1nd_lab.languages.idioms import COMPARISONS
 from m1nd_lab.languages.trees import child_of, field_parts, parts_of, text_of
 from m1nd_lab.languages.walker import Walker
 
@@ -21,7 +22,6 @@ _KINDS: dict[str, Kind] = {
 }
 _PLAIN_ANNOTATIONS = frozenset({"@Override", "@Deprecated", "@Nullable", "@NonNull", "@Nonnull", "@SafeVarargs"})
 _NEGATION = re.compile(r"!\s*\(|\bfalse\b")
-_COMPARISONS = frozenset({"==", "!=", "<", ">", "<=", ">=", "&&", "||"})
 
 
 class Java(Walker):
@@ -326,7 +326,7 @@ class Java(Walker):
 
     def _on_binary_expression(self, node: Node) -> int:
         steps = [(operator, self.visit(operand)) for operator, operand in self.operands(node)]
-        if steps[-1][0] in _COMPARISONS:
+        if steps[-1][0] in COMPARISONS:
             return self.builtin("boolean")
         return self.add(f.Widest(tuple(dict.fromkeys([self.builtin("int"), *(value for _, value in steps)]))))
 

@@ -84,7 +84,7 @@ class Definitions(Types):
         ) as made:
             if body is not None and extent is not node:
                 header = (extent.text or b"")[: body.start_byte - extent.start_byte].decode(errors="replace")
-                made.signature = " ".join(header[:400].split())[:200]
+                made.signature = " ".join(header[:400].split())[: f.LONGEST_SIGNATURE]
             value, self.frame.this = self.defined, this
             if own := node.type in FUNCTIONS and node.child_by_field_name("name"):
                 self.declare(text_of(own), value)

@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 
 from tree_sitter import Node
 
+from m1nd_lab.languages.common_rules import fixed_address, return_in_finally, setting_in_logic
 from m1nd_lab.languages.javascript.definitions import declared_names
 from m1nd_lab.languages.rules import (
     Hit,
     Rulebook,
-    ancestors,
     arguments,
     descendants,
     first_literal,
@@ -23,8 +24,7 @@ from m1nd_lab.languages.rules import (
     uses_of,
     written,
 )
-from m1nd_lab.languages.trees import child_of, line_of, parts_of, text_of
-from m1nd_lab.languages.wiring import fixed_address, setting_in_logic
+from m1nd_lab.languages.trees import ancestors, child_of, line_of, parts_of, text_of
 
 _CALLBACKS = ("arrow_function", "function_expression")
 JAVASCRIPT = book = Rulebook(
@@ -43,10 +43,7 @@ def _handler(clause: Node) -> Iterator[Hit]:
         yield hit("swallowed_error", clause, "an empty catch drops every error without a trace")
 
 
-@book.on("(finally_clause)")
-def _finally(clause: Node) -> Iterator[Hit]:
-    for statement in book.inside(clause, "return_statement"):
-        yield hit("return_in_finally", statement, "a return in finally discards any exception on its way out")
+book.on("(finally_clause)")(partial(return_in_finally, book))
 
 
 @book.on("(call_expression)")

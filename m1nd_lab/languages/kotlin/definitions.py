@@ -27,7 +27,7 @@ class Kotlin(Expressions):
     def extract(cls, content: str) -> f.Facts:
         walker = cls()
         walker.private_properties = set(_PRIVATE_PROPERTY.findall(content))
-        return walker.walk(parse_leniently(cls.grammar, content.encode(errors="replace")))
+        return walker.walk(parse_leniently(content.encode(errors="replace")))
 
     def _on_class_declaration(self, node: Node) -> int:
         name, modifiers, outer = child_of(node, "type_identifier"), modifiers_of(node), self.frame.scope

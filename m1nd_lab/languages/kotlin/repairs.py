@@ -25,14 +25,14 @@ _REPAIRS = (
 )
 
 
-def parse_leniently(grammar: str, source: bytes) -> Node:
+def parse_leniently(source: bytes) -> Node:
     """The tree that has the least in error, as one repair after another is made."""
     source += b"\n" * (not source.endswith(b"\n"))
-    trees = [parse(grammar, source)]
+    trees = [parse("kotlin", source)]
     for pattern, replacement in _REPAIRS:
         if trees[-1].has_error and (repaired := pattern.sub(replacement, source)) != source:
             source = repaired
-            trees.append(parse(grammar, source))
+            trees.append(parse("kotlin", source))
     return min(trees, key=_damage)
 
 

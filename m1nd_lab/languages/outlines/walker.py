@@ -14,7 +14,6 @@ from m1nd_lab.languages.outlines.rules import Found, Rule, find
 from m1nd_lab.languages.trees import last_line_of, line_of, parse, text_of
 from m1nd_lab.languages.walker import DEEPEST_NESTING, Walker
 
-_LONGEST_SIGNATURE = 200
 _MARKERS = re.compile(
     r"^[ \t]*(?:\(\*+|\{-\s?\|?|<#|![!>]?|-- \||--|['|] |@(?:doc|notice|dev|title) |\.SYNOPSIS)|(?:\*\)|-\}|#>)\s*\Z",
     re.MULTILINE,
@@ -89,7 +88,7 @@ class Outliner(Walker):
         is_member = found.owner or (self.owner != f.FILE and self.facts.definitions[self.owner].kind in TYPE_KINDS)
         definition.traits = Trait.MEMBER * bool(is_member)
         definition.scope = self.new_scope(f.MODULE_SCOPE, position)
-        definition.signature = found.signature[:_LONGEST_SIGNATURE] or self._signature(node, found)
+        definition.signature = found.signature[: f.LONGEST_SIGNATURE] or self._signature(node, found)
         comment = "" if shares_line else _haddock_before(first) or comment_before(first)
         definition.doc = first_paragraph(found.doc or _MARKERS.sub("", comment))
         return position
@@ -103,13 +102,13 @@ class Outliner(Walker):
         end = body.start_byte if body and body.start_byte > found.at.start_byte else node.end_byte
         if self._source.count(b"(", start, end) > self._source.count(b")", start, end):
             end = node.end_byte
-        text, depth = self._source[start : min(end, start + 10 * _LONGEST_SIGNATURE)].decode(errors="replace"), 0
+        text, depth = self._source[start : min(end, start + 10 * f.LONGEST_SIGNATURE)].decode(errors="replace"), 0
         for mark in _PUNCTUATION.finditer(text):
             depth += {"(": 1, ")": -1}.get(mark[0], 0)
             if depth <= 0 and mark[0] not in "()":
                 text = text[: mark.start()]
                 break
-        return " ".join(text.split()).replace("( ", "(").replace(" )", ")").rstrip(" ;={")[:_LONGEST_SIGNATURE]
+        return " ".join(text.split()).replace("( ", "(").replace(" )", ")").rstrip(" ;={")[: f.LONGEST_SIGNATURE]
 
 
 def _last_before_next(node: Node) -> Node:

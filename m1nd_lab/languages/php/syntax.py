@@ -4,6 +4,7 @@ from tree_sitter import Node
 
 from m1nd_lab.languages import facts as f
 from m1nd_lab.languages.facts import UNKNOWN
+from m1nd_lab.languages.idioms import left_sides
 from m1nd_lab.languages.php.expressions import Expressions
 from m1nd_lab.languages.trees import child_of, field_parts, parts_of
 from m1nd_lab.languages.variables import Path
@@ -45,9 +46,8 @@ class Php(Expressions):
         return self.either(values)
 
     def _on_binary_expression(self, node: Node) -> int:
-        steps, lefts = list(self.operands(node)), [node]
-        while len(lefts) < len(steps) - 1:
-            lefts.append(lefts[-1].child_by_field_name("left") or node)
+        steps = list(self.operands(node))
+        lefts = left_sides(node, len(steps) - 1)
         values, operator, previous = [self.visit(steps[0][1])], "", steps[0][1]
         for operator, operand in steps[1:]:
             if operator in ("&&", "and", "||", "or", "??"):

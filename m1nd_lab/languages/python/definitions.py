@@ -8,6 +8,8 @@ from tree_sitter import Node
 
 from m1nd_lab.graph.model import Relation, Trait
 from m1nd_lab.languages.facts import (
+    LONGEST_DOC,
+    LONGEST_SIGNATURE,
     TUPLE,
     UNKNOWN,
     Builtin,
@@ -26,8 +28,6 @@ from m1nd_lab.languages.python.flow import Frame
 from m1nd_lab.languages.python.library import DICT, ITERATOR, RESOURCE
 from m1nd_lab.languages.trees import last_line_of, line_of, parts_of, text_of
 
-_LONGEST_SIGNATURE = 200
-_LONGEST_DOC = 300
 _CLASS_RECEIVERS = frozenset({"__new__", "__init_subclass__", "__class_getitem__"})
 _CONSTRUCTORS = frozenset({"__init__", "__new__", "__post_init__"})
 # Decorators that only say how a function is bound or typed. Any other may register it to be called from afar.
@@ -105,7 +105,7 @@ class Definitions(Expressions):
         definition.holder, definition.scope = self.builder.frame.scope, self.builder.inner_scope(position)
         colon = next((child for child in node.children if child.type == ":"), body)
         header = (node.text or b"")[: colon.start_byte - node.start_byte if colon else None].decode(errors="replace")
-        definition.signature = " ".join(header.split()).replace("( ", "(").replace(", )", ")")[:_LONGEST_SIGNATURE]
+        definition.signature = " ".join(header.split()).replace("( ", "(").replace(", )", ")")[:LONGEST_SIGNATURE]
         definition.doc = docstring_of(body)
         if self.builder.frame.kind == "type":
             definition.traits |= Trait.MEMBER
@@ -215,7 +215,7 @@ def docstring_of(body: Node | None) -> str:
     if first is None or first.type != "string":
         return ""
     content = "".join(text_of(part) for part in first.named_children if part.type == "string_content")
-    return " ".join(inspect.cleandoc(content).partition("\n\n")[0].split())[:_LONGEST_DOC]
+    return " ".join(inspect.cleandoc(content).partition("\n\n")[0].split())[:LONGEST_DOC]
 
 
 def _last_name(decorator: Node) -> str:

@@ -25,6 +25,7 @@ from m1nd_lab.languages.facts import (
     TypeParameter,
     setter_name,
 )
+from m1nd_lab.languages.idioms import operator_of
 from m1nd_lab.languages.python.flow import FlowBuilder, Frame
 from m1nd_lab.languages.python.library import BOOL, BYTES, DICT, ITERATOR, LIST, NUMBER, SET, STR
 from m1nd_lab.languages.trees import line_of, parse, parts_of, text_of
@@ -143,7 +144,7 @@ class Expressions:
         kind, parts = condition.type, parts_of(condition)
         if kind in ("not_operator", "parenthesized_expression") and parts:
             self.narrow(parts[0], holds=holds != (kind == "not_operator"))
-        elif kind == "boolean_operator" and _operator(condition) == ("and" if holds else "or"):
+        elif kind == "boolean_operator" and operator_of(condition) == ("and" if holds else "or"):
             for part in parts:
                 self.narrow(part, holds=holds)
         elif kind == "call" and holds and text_of(parts[0]) == "isinstance":
@@ -355,7 +356,7 @@ class Expressions:
         value = self.visit(first)
         for step in steps:
             self.builder.count_branch()
-            is_and = _operator(step) == "and"
+            is_and = operator_of(step) == "and"
             right = self._visit_if(step.children[0], step.child_by_field_name("right"), holds=is_and)
             value = right if is_and else self.builder.either((value, right))
         return value
@@ -419,11 +420,6 @@ def bound_names(target: Node) -> Iterator[str]:
     elif target.type in _UNPACKING or target.type in _SPLATS or target.type == "parenthesized_expression":
         for part in target.named_children:
             yield from bound_names(part)
-
-
-def _operator(node: Node) -> str:
-    operator = node.child_by_field_name("operator")
-    return operator.type if operator else ""
 
 
 def _left_spine(node: Node) -> tuple[Node, list[Node]]:

@@ -2,19 +2,19 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 
 from tree_sitter import Node
 
+from m1nd_lab.languages.common_rules import fixed_address, return_in_finally, setting_in_logic
 from m1nd_lab.languages.python.platform import is_main_guard
 from m1nd_lab.languages.rules import (
     Hit,
     Rulebook,
-    ancestors,
     arguments,
     descendants,
     first_literal,
     hit,
-    holds,
     is_explained,
     last_name,
     literal,
@@ -24,8 +24,7 @@ from m1nd_lab.languages.rules import (
     uses_of,
     written,
 )
-from m1nd_lab.languages.trees import child_of, field_parts, line_of, parts_of, text_of
-from m1nd_lab.languages.wiring import fixed_address, setting_in_logic
+from m1nd_lab.languages.trees import ancestors, child_of, field_parts, holds, line_of, parts_of, text_of
 
 PYTHON = book = Rulebook(("function_definition", "lambda"))
 
@@ -60,10 +59,7 @@ def _handler(clause: Node) -> Iterator[Hit]:
         yield hit("catch_all", clause, "a bare except also stops KeyboardInterrupt and SystemExit, and does not raise")
 
 
-@book.on("(finally_clause)")
-def _finally(clause: Node) -> Iterator[Hit]:
-    for statement in book.inside(clause, "return_statement"):
-        yield hit("return_in_finally", statement, "a return in finally discards any exception on its way out")
+book.on("(finally_clause)")(partial(return_in_finally, book))
 
 
 @book.on("(call)")

@@ -27,7 +27,6 @@ _MAKERS: dict[tuple[bytes | None, bytes | None], Kind] = {
 _HOOKS = "initialize_copy initialize_dup method_missing respond_to? respond_to_missing? included extended prepended "
 _HOOKS += "inherited const_missing method_added to_s to_str to_a to_ary to_proc inspect hash eql? each coerce"
 _KEYWORDS = ("keyword_parameter", "hash_splat_parameter")
-_LONGEST_SIGNATURE = 200
 
 
 class Definitions(Constants):
@@ -244,7 +243,7 @@ class Definitions(Constants):
         fields = (node.child_by_field_name(name) for name in ("parameters", "superclass", "name"))
         last = next(filter(None, fields), None)
         text = (node.text or b"")[: last.end_byte - node.start_byte] if last else (node.text or b"").partition(b"\n")[0]
-        return " ".join(text.decode(errors="replace").split()).removesuffix(" do")[:_LONGEST_SIGNATURE]
+        return " ".join(text.decode(errors="replace").split()).removesuffix(" do")[: f.LONGEST_SIGNATURE]
 
 
 def _made_kind(call: Node) -> Kind | None:

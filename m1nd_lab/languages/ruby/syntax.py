@@ -7,7 +7,7 @@ from tree_sitter import Node
 
 from m1nd_lab.languages import facts as f
 from m1nd_lab.languages.facts import UNKNOWN
-from m1nd_lab.languages.idioms import AND, OR, operator_of, proven_by
+from m1nd_lab.languages.idioms import AND, OR, left_sides, operator_of, proven_by
 from m1nd_lab.languages.ruby.assignments import Assignments
 from m1nd_lab.languages.ruby.constants import CONSTANTS
 from m1nd_lab.languages.ruby.library import STRING
@@ -74,9 +74,8 @@ class Ruby(Assignments):
             self.hold_narrowed(name, self.visit(subject), self.either(types))
 
     def _on_binary(self, node: Node) -> int:
-        steps, lefts = list(self.operands(node)), [node]
-        while len(lefts) < len(steps) - 1:
-            lefts.append(lefts[-1].child_by_field_name("left") or node)
+        steps = list(self.operands(node))
+        lefts = left_sides(node, len(steps) - 1)
         first = previous = steps[0][1]
         value = self.visit(first)
         for operator, operand in steps[1:]:

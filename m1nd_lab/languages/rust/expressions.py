@@ -8,13 +8,13 @@ from tree_sitter import Node
 from m1nd_lab.graph.model import Relation
 from m1nd_lab.languages import facts as f
 from m1nd_lab.languages.facts import UNKNOWN
+from m1nd_lab.languages.idioms import COMPARISONS
 from m1nd_lab.languages.rust.items import Items
 from m1nd_lab.languages.rust.library import MAPS, NUMBERS, SEQUENCES, SLICED
 from m1nd_lab.languages.rust.paths import SCOPED, last_name, name_of, type_parts, value_name
 from m1nd_lab.languages.trees import child_of, field_parts, parts_of, text_of
 
 _ITEM_ENDINGS = ("_item", "use_declaration", "crate_declaration", "macro_definition", "macro_invocation")
-_COMPARISONS = frozenset({"==", "!=", "<", ">", "<=", ">=", "&&", "||"})
 _ADDING = frozenset({"push", "push_back", "push_front", "insert"})
 _MOST_BRANCHES = 3  # All have one type, so a few are enough to tell it.
 
@@ -299,7 +299,7 @@ class Expressions(Items):
 
     def _on_binary_expression(self, node: Node) -> int:
         steps = [(operator, self.visit(operand)) for operator, operand in self.operands(node)]
-        if steps[-1][0] in _COMPARISONS:
+        if steps[-1][0] in COMPARISONS:
             return self.builtin("bool")
         value = steps[0][1]
         for operator, operand in steps[1:]:

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
+from m1nd_lab.languages.common_rules import fixed_address, setting_in_logic
 from m1nd_lab.languages.rules import (
     Hit,
     Rulebook,
-    ancestors,
     arguments,
     first_literal,
     hit,
@@ -21,8 +21,7 @@ from m1nd_lab.languages.rules import (
     uses_of,
     written,
 )
-from m1nd_lab.languages.trees import child_of, parts_of, text_of
-from m1nd_lab.languages.wiring import fixed_address, setting_in_logic
+from m1nd_lab.languages.trees import ancestors, child_of, parts_of, text_of
 
 RUST = book = Rulebook(("function_item", "closure_expression", "async_block"))
 

@@ -1,4 +1,4 @@
-"""Scan rules that read alike in every language: addresses and settings that are fixed inside logic."""
+"""Scan rules that read alike in several languages."""
 
 import re
 from collections.abc import Iterator
@@ -11,6 +11,11 @@ from m1nd_lab.languages.trees import field_parts, text_of
 _ADDRESS = re.compile(r"(jdbc:)?[a-z][a-z0-9+]*://[\w\[]|jdbc:\w+:|[\w.-]+:\d{2,5}$|host=\w")
 _SET_UP = ("main", "init", "__init__", "constructor", "new", "default", "from_env")
 _FEWEST_LINES_OF_LOGIC = 12  # A shorter function is most often the one place where a setting is read.
+
+
+def return_in_finally(book: Rulebook, clause: Node) -> Iterator[Hit]:
+    for statement in book.inside(clause, "return_statement"):
+        yield hit("return_in_finally", statement, "a return in finally discards any exception on its way out")
 
 
 def fixed_address(book: Rulebook, call: Node, callee: str) -> Iterator[Hit]:
