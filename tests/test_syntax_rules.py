@@ -41,6 +41,12 @@ def test_every_exported_name_is_listed(language, source):
     assert [hit.name for hit in scan_syntax(language, source) if hit.rule == "exported"] == ["a", "b", "c", "d"]
 
 
+@pytest.mark.parametrize(("parameter", "rules"), [("seen", []), ("item", ["mutable_default"])])
+def test_a_nested_functions_parameter_is_not_the_default(parameter, rules):
+    source = f"def f(seen=[]):\n  def g({parameter}): seen.append(1)"
+    assert [hit.rule for hit in scan_syntax("python", source) if hit.rule != "dropped_result"] == rules
+
+
 def test_a_handle_that_outlives_its_function_and_any_main_guard():
     source = "def f():\n  nonlocal h\n  h = open('x')\nif __name__=='__main__': pass\nif '__main__' == __name__: pass"
     assert [(hit.rule, hit.line) for hit in scan_syntax("python", source)] == [("program", 4), ("program", 5)]

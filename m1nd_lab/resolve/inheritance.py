@@ -139,12 +139,14 @@ def _method_names(resolver: Resolver, of: Instance) -> dict[str, None]:
 
 
 def _find_method_names(resolver: Resolver, of: Instance) -> dict[str, None]:
-    scopes = []
-    for ancestor in resolver.hierarchy.ancestors(of):
-        if type(ancestor) is Instance:
-            unit, definition = resolver.read_definition(ancestor)
-            scopes += [(unit, definition.scope)] if definition.kind == "interface" else []
-            scopes += [extension[:2] for extension in resolver.extensions.of_type(ancestor, ITSELF)]
+    """After `type B A`, B has the methods of what A embeds, but those declared on A only if it is an interface."""
+    scopes, pending = [], [(plain(of), True)]
+    for holder, gives_its_own in pending:
+        unit, definition = resolver.read_definition(holder)
+        scopes += [(unit, definition.scope)] if definition.kind == "interface" else []
+        scopes += [extension[:2] for extension in resolver.extensions.of_type(holder, ITSELF) if gives_its_own]
+        bases = [(plain(b), definition.kind != "type") for b in resolver.hierarchy.bases(holder) if type(b) is Instance]
+        pending += [base for base in bases if base not in pending]
     return {name: None for unit, scope in scopes for name in resolver.read_scope(unit, scope).bindings}
 
 

@@ -291,4 +291,19 @@ CASES = {
         },
         calls=[],
     ),
+    "a pattern's variable ends with its section or loop": Case(
+        {
+            "Pen.cs": """
+                class Ink { public void Flow() {} }
+                class Gel { public void Flow() {} }
+                class Pen {
+                  Ink ink;
+                  void A(object o) { switch (o) { case Gel ink: break; default: ink.Flow(); break; } }
+                  void B(object o) { do {} while (o is Gel ink); ink.Flow(); }
+                  void C(int n) { switch (n) { case 1: Gel ink; break; default: ink = null; ink.Flow(); break; } }
+                }
+            """
+        },
+        calls=["Pen.A > Ink.Flow", "Pen.B > Ink.Flow", "Pen.C > Gel.Flow"],
+    ),
 }

@@ -89,4 +89,18 @@ CASES = {
         {"p.go": "package p\nfunc key() int { return 0 }\nfunc a(m map[int]int) { for m[key()] = range m {} }\n"},
         calls=["a > key"],
     ),
+    "a defined type has what its origin embeds, and none of its methods": Case(
+        {
+            "p.go": """
+                package p
+                type Runner interface { Run() }
+                type Job struct{}
+                func (Job) Run() {}
+                type Copy Job
+                type Crew struct { Job }
+                type Twin Crew
+            """
+        },
+        inherits=["Job > Runner", "Crew > Job", "Crew > Runner", "Twin > Runner"],
+    ),
 }

@@ -170,9 +170,10 @@ CASES = {
                   void a(Object o) { if (o instanceof Gel ink) {} ink.flow(); }
                   void b(Object o) { if (o == null) {} else if (o instanceof Gel ink) {} else ink.flow(); }
                   void c(Object o) { if (!(o instanceof Gel ink)) return; ink.flow(); }
+                  void d(Object o) { boolean is = o instanceof Gel ink; is = o instanceof Gel ink; ink.flow(); }
                 }
             """
         },
-        calls=["Pen.a > Ink.flow", "Pen.b > Ink.flow", "Pen.c > Gel.flow"],
+        calls=["Pen.a > Ink.flow", "Pen.b > Ink.flow", "Pen.c > Gel.flow", "Pen.d > Ink.flow"],
     ),
 }

@@ -12,7 +12,7 @@ from m1nd_lab.languages.trees import child_of, parts_of
 class Statements(Expressions):
     """A pattern or a declaration expression is visited expecting the value that it takes apart."""
 
-    blocks = "block for_statement while_statement using_statement fixed_statement catch_clause switch_body"
+    blocks = "block for_statement while_statement do_statement using_statement fixed_statement catch_clause switch_body"
     branches = "if_statement for_statement foreach_statement while_statement do_statement catch_clause "
     branches += "conditional_expression switch_section"
     ignored = "goto_statement extern_alias_directive"
@@ -53,6 +53,16 @@ class Statements(Expressions):
             else:
                 self.visit_expecting(left, element)
             return self.visit_field(node, "body")
+
+    def _on_switch_section(self, node: Node) -> int:
+        """A pattern's variable ends with its section, and a declared one lasts through the switch."""
+        declarations = (child_of(p, "variable_declaration") for p in node.children if p.type.startswith("local_decl"))
+        names = [name_of(part.children[0]) for found in declarations if found for part in parts_of(found)[1:]]
+        with self.block() as section:
+            self.search(node)
+            lasting = {name: section.locals.pop(name) for name in names if name in section.locals}
+        self.frame.locals |= lasting
+        return UNKNOWN
 
     def _on_return_statement(self, node: Node) -> int:
         return self.returned(node.children[1] if node.child_count > 2 else None)

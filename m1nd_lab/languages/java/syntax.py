@@ -34,7 +34,8 @@ class Java(Walker):
     }
     nulls = "null_literal"
     wrappers = "parenthesized_expression annotated_type wildcard update_expression"
-    blocks = "block constructor_body for_statement switch_block switch_rule try_with_resources_statement catch_clause"
+    blocks = "block constructor_body for_statement switch_block switch_rule try_with_resources_statement catch_clause "
+    blocks += "expression_statement assert_statement"  # They end the variables of their patterns.
     branches = "if_statement for_statement enhanced_for_statement while_statement do_statement catch_clause "
     branches += "ternary_expression switch_label"
     closures = "lambda_expression"
@@ -149,7 +150,8 @@ class Java(Walker):
         for declarator in node.children_by_field_name("declarator") or [node]:
             name = declarator.child_by_field_name("name")
             held = self.builtin(f.ARRAY, declared) if child_of(declarator, "dimensions") else declared
-            value = self.visit_expecting(declarator.child_by_field_name("value"), held)
+            with nullcontext() if self.frame.holds_members else self.block():
+                value = self.visit_expecting(declarator.child_by_field_name("value"), held)
             if name is not None:
                 (self.bind if self.frame.holds_members else self.declare)(text_of(name), held or value)
         return UNKNOWN
@@ -203,7 +205,8 @@ class Java(Walker):
     _on_record_pattern_component = _on_type_pattern
 
     def _on_return_statement(self, node: Node) -> int:
-        return self.returned(next(iter(parts_of(node)), None))
+        with self.block():
+            return self.returned(next(iter(parts_of(node)), None))
 
     def _on_labeled_statement(self, node: Node) -> int:
         return self.visit(parts_of(node)[-1])

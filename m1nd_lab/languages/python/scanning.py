@@ -162,10 +162,19 @@ def _changes(scope: Node) -> Iterator[Node]:
 def _default(parameter: Node) -> Iterator[Hit]:
     if _is_container(parameter.child_by_field_name("value")) and (function := book.function_of(parameter)):
         name = written(parameter, "name")
-        first = next((n for n in _changes(function) if name in (_changed(n), written(n, "left"))), None)
+        changes = (n for n in _changes(function) if name in (_changed(n), written(n, "left")))
+        first = next((n for n in changes if _function_with_parameter(name, n) == function), None)
         if first and _changed(first) == name:
             message = f"the default of {name} is shared by all calls, and line {line_of(first)} changes it"
             yield hit("mutable_default", parameter, message)
+
+
+def _function_with_parameter(name: str, use: Node) -> Node | None:
+    """The nearest one around a use."""
+    for outer in ancestors(use):
+        if any(re.match(rf"\**{re.escape(name)}\b", text_of(part)) for part in field_parts(outer, "parameters")):
+            return outer
+    return None
 
 
 @book.on("(global_statement)")
