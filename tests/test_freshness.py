@@ -81,6 +81,17 @@ def test_random_edits_moves_and_deletions_equal_a_rebuild(open_lab, tmp_path, se
 
 
 @pytest.mark.usefixtures("either_way")
+@pytest.mark.parametrize("path", ["a.js", "new.js"])
+@pytest.mark.parametrize("form", ["minified", "too long", "binary", "empty"])
+def test_a_file_that_stops_being_parsed_and_comes_back_equals_a_rebuild(open_lab, tmp_path, path, form):
+    source = "export function f() {}\n"
+    content = {"minified": "function a(b){return b};" * 4000, "too long": "\n" * 2**22 + source, "binary": "\0" * 99}
+    lab = open_lab({"a.js": source, "b.js": "import { f } from './a.js'\nfunction g() { f() }\n"})
+    for step, text in enumerate((content.get(form, ""), source)):
+        write(lab.root, {path: text.encode()})
+        assert whole_graph(lab) == whole_graph(open_lab(lab.root, state_dir=tmp_path / f"rebuilt{step}"))
+
+
 def test_a_write_that_ended_is_in_the_next_answer(open_lab):
     lab = open_lab({"m.py": "def f00(): pass"})
     for number in range(30):  # Of one size, and faster than the file clock ticks.

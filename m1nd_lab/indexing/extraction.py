@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import msgspec
 
-from m1nd_lab.languages.facts import Facts, Scope
+from m1nd_lab.languages.facts import Facts, Opaque, Scope
 from m1nd_lab.languages.language import Language
 from m1nd_lab.languages.registry import LANGUAGES
 from m1nd_lab.resolve.places import gather_places
@@ -82,7 +82,7 @@ def unpack(data: bytes) -> Extraction:
 
 
 def _no_facts(problem: str | None) -> Facts:
-    return Facts(scopes=[Scope(parent=-1)], problem=problem)
+    return Facts(scopes=[Scope(parent=-1)], expressions=[Opaque()], problem=problem)
 
 
 def _reason_not_to_parse(name: str, content: str) -> str | None:
