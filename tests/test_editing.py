@@ -112,6 +112,23 @@ def test_an_agent_learns_nothing_of_an_ignored_file_without_approval(shop):
     assert "hunter" not in str(agent.request_status(request.request_id).to_dict())
 
 
+@pytest.mark.parametrize("atomic", [True, False])
+def test_a_batch_confirms_no_guess_at_an_ignored_file(shop, atomic):
+    agent = shop.as_agent("a")
+
+    def reply(**edit):
+        try:
+            return agent.apply_batch([{"file_path": "secrets.env", **edit}], atomic=atomic).results[0].error
+        except Refusal as refusal:
+            return refusal.reason
+
+    assert reply(new_content="KEY=hunter2\n") == reply(new_content="KEY=\n")
+    assert reply(old_text="KEY=h", new_content="") == reply(old_text="KEY=x", new_content="")
+    shop.grant("a", ["apply_batch", "view"], ["secrets.env"])
+    assert reply(old_text="hunter2", new_content="x") is None
+    assert (shop.root / "secrets.env").read_text() == "KEY=x\n"
+
+
 def test_a_preview_writes_nothing_needs_confirmation_and_is_used_once(shop):
     before, preview = taxed(shop, "", ""), shop.edit_preview("shop/tax.py", taxed(shop))
     assert "+def rate(country=None)" in preview.diff.unified_diff

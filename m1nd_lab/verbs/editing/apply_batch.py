@@ -27,6 +27,7 @@ from m1nd_lab.verbs.editing.writing import (
     after_writing,
     approval_of,
     batch_block,
+    is_closed,
     planned,
     result_call,
     take_in,
@@ -104,6 +105,8 @@ def _sorted_out(context: Context, arguments: Mapping[str, Any]) -> _Sorted:
             places.append(writable_place(context.roots, given.file_path))
             paths[-1] = places[-1].path
             parts = [(one.old_text, one.new_content) for one in (given, *more) if one.old_text]
+            if parts and not context.approved and is_closed(context, places[-1]):
+                raise _unmatchable(places[-1])
             edit = edit_of_parts(places[-1], parts) if parts else edit_of(places[-1], given.new_content)
             if edit.old != edit.new:
                 require_writable(edit)
@@ -119,10 +122,18 @@ def _sorted_out(context: Context, arguments: Mapping[str, Any]) -> _Sorted:
     is_one = len(set(reasons.values())) == 1
     description = "\n".join({*reasons.values()} if is_one else (f"{path}: {why}" for path, why in reasons.items()))
     plan = plan_of("", edits, clipped(description, 4000) or None)
-    title = f"Writing {plan.edits[0].path if len(plan.edits) == 1 else counted(len(plan.edits), 'file')}"
+    # An ignored file counts whether or not it would change, or the title would confirm a guess at it.
+    named = [edit.path for edit in plan.edits] + [p for p in plan.unchanged if context.roots.locate(p).is_private()]
+    title = f"Writing {named[0] if len(named) == 1 else counted(len(named), 'file')}"
     if arguments["verify"] and (command := context.engine.check_command):
         title += _running(command)
     return _Sorted(replace(plan, title=title), paths, refused)
+
+
+def _unmatchable(place: Place) -> Refusal:
+    reason = f"old_text is not looked for in the ignored file {place.path}, since that would tell what it holds."
+    hint = "Give its whole new text, or ask the person for a grant of view."
+    return Refusal("invalid_params", reason, hint, call("help", tool_name="apply_batch"))
 
 
 def _by_file(edits: list[Replacement]) -> list[list[Replacement]]:

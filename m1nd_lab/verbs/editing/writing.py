@@ -11,6 +11,7 @@ from m1nd_lab.editing.previews import PREVIEW_SECONDS, Preview
 from m1nd_lab.editing.writer import Writer, require_writable
 from m1nd_lab.investigation.authority import REQUEST_MINUTES, Need
 from m1nd_lab.refusal import Call, Refusal, call
+from m1nd_lab.source.roots import Place
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Listing, Row
 from m1nd_lab.verbs.context import Context
@@ -63,9 +64,13 @@ def approval_of(planner: Planner, when: str = "every call") -> Approval:
 
 def _opens_more(context: Context, path: str) -> bool:
     """Whether a grant to write this file would also let its holder read secrets, or grant itself more."""
-    if f"/{path}".casefold().endswith(_RULES_OF_ACCESS):
-        return True
-    to_read = need_to_read(context, context.roots.locate(path))  # A diff shows the old lines.
+    # A diff shows the old lines.
+    return f"/{path}".casefold().endswith(_RULES_OF_ACCESS) or is_closed(context, context.roots.locate(path))
+
+
+def is_closed(context: Context, place: Place) -> bool:
+    """Whether the caller would need approval to view a file."""
+    to_read = None if context.caller.is_owner else need_to_read(context, place)
     return to_read is not None and not context.engine.authority.allows(context.caller, "view", to_read)
 
 
