@@ -186,6 +186,23 @@ def test_an_agent_may_look_for_siblings_but_needs_approval_to_load_or_drop_one(o
         federate(agent, lab.root)
 
 
+def test_a_grant_to_federate_does_not_open_an_ignored_graph(open_lab):
+    lab = open_lab(APP | {".gitignore": "*.json\n", "plan.json": '{"nodes": [{"id": "secret"}]}'}, git=True)
+    agent = lab.as_agent("a")
+    lab.grant("a", ["federate"])
+    with pytest.raises(Refusal, match="every agent the nodes and edges of the ignored file plan"):
+        agent.federate([{"name": "plan", "path": "plan.json", "adapter": "json"}])
+    assert [request.floor for request in lab.requests()] == ["sovereign"]
+
+
+def test_federate_auto_passes_on_its_choices_and_what_it_drops(open_lab, money, tmp_path):
+    lab = open_lab(APP)
+    assert lab.federate_auto(detect_cross_repo_edges=False).next_call["arguments"]["detect_cross_repo_edges"] is False
+    lab.federate([{"name": "old", "path": write(tmp_path / "old", {"a.py": ""})}])
+    shutil.rmtree(tmp_path / "old")
+    assert f"Dropped, since it is not listed: {tmp_path / 'old'}." in lab.federate_auto(execute=True).what_is_missing
+
+
 def test_manifests_and_workspaces_count_and_a_link_alone_is_too_weak(open_lab, tmp_path):
     write(tmp_path, {"api/go.mod": "module a", "notes/package.json": "{}", "kit/Cargo.toml": "", "odd/go.mod": ""})
     lab = open_lab({"a.py": "", "README.md": "[Notes](../notes/a.md) [Same](../notes) [Gone](../gone)"})

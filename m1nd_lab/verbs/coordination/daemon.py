@@ -18,6 +18,7 @@ from m1nd_lab.verbs.compared import tally
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.coordination.alerts import AlertRow, alert_blocks, alert_row, unjudged_gaps
 from m1nd_lab.verbs.declaration import Approval, verb
+from m1nd_lab.verbs.session.ingest import project_root
 from m1nd_lab.wording import clipped, counted, quoted, spaced
 
 _NO_THREAD = "This process ends with its call. The watch runs in an open lab, and else in alerts_list and daemon_tick."
@@ -113,10 +114,10 @@ def daemon_start(
         watch_paths: The folders whose changes count. By default, every root.
         poll_interval_ms: How often to ask the file watcher, or without one, to look at the disk.
     """
-    folders = sorted({_folder(context, given) for given in watch_paths or ()})
+    project, folders = project_root(context), sorted({_folder(context, given) for given in watch_paths or ()})
     watch = context.engine.daemon.start(folders, poll_interval_ms, context.progress)
     listener = context.engine.daemon.listener()
-    top = run_git(context.roots.loaded[0].path, "rev-parse", "--show-toplevel")
+    top = run_git(project.path, "rev-parse", "--show-toplevel")
     return DaemonStarted(
         summary=f"Watching {counted(watch.tracked_files or 0, 'file')} for what breaks from now on.",
         active=True,

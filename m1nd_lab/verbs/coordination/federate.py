@@ -55,10 +55,17 @@ def need_to_federate(context: Context, repos: Sequence[Repo], *, linking: bool) 
     if members.siblings and linking != members.are_linked:
         changed += [sibling.path for sibling in members.siblings]
     touches = dict.fromkeys([*changed, *([] if roots.loaded else [str(plan.own)])], "folder")
-    for repo in (repo for repo in repos if repo.adapter != "code"):
-        need = need_to_ingest(context, {"path": repo.path, "adapter": repo.adapter})
-        touches |= need.touches if need else {}
-    return Need("scoped", f"Changing the federation at {', '.join(touches)}", touches) if touches else None
+    needs = [Need("scoped", f"Changing the federation at {', '.join(touches)}", touches)] * bool(touches)
+    others = (repo for repo in repos if repo.adapter != "code")
+    needs += filter(None, (need_to_ingest(context, {"path": repo.path, "adapter": repo.adapter}) for repo in others))
+    if not needs:
+        return None
+    first, *further = (need.effect for need in needs)
+    return Need(
+        "sovereign" if any(need.floor == "sovereign" for need in needs) else "scoped",
+        ", and ".join([first, *(effect[0].lower() + effect[1:] for effect in further)]),
+        {path: mark for need in needs for path, mark in need.touches.items()},
+    )
 
 
 def _need(context: Context, arguments: Mapping[str, Any]) -> Need | None:

@@ -29,6 +29,7 @@ from m1nd_lab.verbs.coordination.external_references import references_under
 from m1nd_lab.verbs.coordination.federate import MOST_REPOS, Repo, RepoName, federated, need_to_federate
 from m1nd_lab.verbs.coordination.federated import Federated
 from m1nd_lab.verbs.declaration import Approval, verb
+from m1nd_lab.verbs.session.ingest import project_root
 from m1nd_lab.wording import counted, spaced
 
 # How likely one file's evidence alone makes it that a repository belongs. Each file counts, up to three of a type.
@@ -142,12 +143,16 @@ def federate_auto(
         skipped_paths=search.skipped[:_MOST_SKIPPED],
         executed=result is not None,
         federate_result=result,
-        what_is_missing=["A service that is only called over HTTP is not discovered. Name it to federate."],
+        what_is_missing=[
+            *(result.what_is_missing if result else ()),
+            "A service that is only called over HTTP is not discovered. Name it to federate.",
+        ],
     ).capped((min(len(search.skipped), _MOST_SKIPPED), len(search.skipped), "skipped paths"))
     if result and result.cross_repo_edges and result.next_call:
         return answer.then(result.next_call, "Follow the first link", "triaging")
     if search.suggested and not result:
-        step = call("federate", repos=[repo.to_dict() for repo in search.suggested], incremental=True)
+        repos, linking = [repo.to_dict() for repo in search.suggested], context.given.get("detect_cross_repo_edges")
+        step = call("federate", repos=repos, incremental=True, detect_cross_repo_edges=linking)
         return answer.then(step, "Load them as one graph", "triaging")
     return answer.then(call("health"), "See the loaded roots")
 
@@ -157,7 +162,7 @@ def _searched(context: Context) -> _Search:
 
 
 def _search(context: Context) -> _Search:
-    arguments, first, members = context.arguments, context.roots.loaded[0], context.engine.federation.members
+    arguments, first, members = context.arguments, project_root(context), context.engine.federation.members
     evidence: dict[Path, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
     skipped = dict(_submodules(context))
     for folder, kind, file in _evidence(context, context.scope(arguments["scope"]), skipped):

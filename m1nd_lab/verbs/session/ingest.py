@@ -45,8 +45,10 @@ def folder_meant(context: Context, path: str) -> Path:
     except Refusal as refusal:
         if context.caller.is_owner or context.engine.indexer.current.roots.find(real):
             if refusal.code == "not_a_folder" and real.suffix.lower() == ".json":
-                hint = f"For a graph, pass adapter='json'. {refusal.hint}"
-                raise Refusal(refusal.code, refusal.reason, hint, context.retry(adapter="json")) from None
+                hint = f"For a graph, pass adapter='json' to ingest. {refusal.hint}"
+                given = context.retry()["arguments"] if context.verb.name == "ingest" else {"path": path}
+                step = call("ingest", **{**given, "adapter": "json"})
+                raise Refusal(refusal.code, refusal.reason, hint, step) from None
             raise
         # An agent learns nothing of what lies around a path outside the roots.
         step = call("ingest", path=str(context.engine.project or "."), incremental=True)
@@ -187,6 +189,13 @@ def needs_ingest(index: Index) -> Refusal:
         "Files are picked up as soon as they appear. For another folder, or for dotfiles, call ingest.",
         call("ingest", path=str(root), include_dotfiles=True) if has_dotfiles else call("help", tool_name="ingest"),
     )
+
+
+def project_root(context: Context) -> Root:
+    """For a verb that needs a folder, which a JSON graph or a loaded snapshot does not bring."""
+    if not context.roots.loaded:
+        raise needs_ingest(context.index)
+    return context.roots.loaded[0]
 
 
 def _report(loaded: Loaded) -> Ingested:
