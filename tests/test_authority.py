@@ -1,6 +1,8 @@
 import subprocess
 import sys
+import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from repos import SHOP, write
@@ -165,3 +167,31 @@ def test_a_request_whose_decider_was_killed_goes_stale_at_once(shop, agent):
         decider.kill()
     status = agent.request_status(request_id)
     assert (status.state, status.next_call["tool"]) == ("stale", "view") and "ended midway" in status.reason
+
+
+def test_an_approved_result_reaches_the_agent_with_its_doubts(shop, agent):
+    edits = [{"file_path": "shop/tax.py", "new_content": "def rate(:\n"}, {"file_path": "a.yml", "new_content": "a:\n"}]
+    request_id = refusal_of(agent.apply_batch, edits).request_id
+    written = shop.approve(request_id)
+    status = agent.request_status(request_id)
+    assert (status.proof_state, status.what_is_missing) == ("blocked", written.what_is_missing)
+    assert "missing: Syntax was not checked for a.yml." in str(status)
+
+
+def test_a_call_that_waits_for_the_graph_holds_up_no_call_that_needs_no_refresh(shop, agent, monkeypatch):
+    has_begun, may_end, refresh = threading.Event(), threading.Event(), shop._engine.refresh
+
+    def slow(progress):
+        has_begun.set()
+        may_end.wait(30)
+        return refresh(progress)
+
+    monkeypatch.setattr(shop._engine, "refresh", slow)
+    with ThreadPoolExecutor(2) as threads:
+        waiting = threads.submit(agent.glob, "*")
+        has_begun.wait(30)
+        try:
+            assert threads.submit(shop.as_agent("other").session_handshake).result(10).trust_mode == "full_trust"
+        finally:
+            may_end.set()
+        assert waiting.result().summary

@@ -59,6 +59,11 @@ def test_words_are_read_once_a_snapshots_files_can_be(open_lab, tmp_path):
     with Lab(None) as lab:
         lab.persist("load", path=tmp_path / "shop.json")
         assert not lab.seek("rounded")
+        assert lab.help("transplant").next_call["tool"] == "glob"
+        for verb in (lab.daemon_start, lab.federate_auto):
+            with pytest.raises(Refusal, match="No project is loaded"):
+                verb()
+        assert not lab.daemon_status().active
         lab.ingest(first.root)
         assert lab.seek("rounded")[0].file_path == "README.md"
 

@@ -3,13 +3,12 @@
 import os
 import re
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
-from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 
 from m1nd_lab.analysis.centrality import most_central
 from m1nd_lab.analysis.impact import spread
-from m1nd_lab.editing.moving.examples import MOVE_PLACEHOLDERS, easy_move
+from m1nd_lab.editing.moving.examples import MOVE_PLACEHOLDERS, NO_MOVE, easy_move
 from m1nd_lab.graph.lookup import files_too_short, matching_nodes, nearest_nodes, sure_reference
 from m1nd_lab.graph.model import TYPE_KINDS
 from m1nd_lab.graph.roles import outside_product
@@ -38,6 +37,17 @@ _BEFORE_A_LINE, _AFTER_A_LINE = 15, 8  # What leads to a line explains it more t
 _Made = TypeVar("_Made")
 
 
+class _Kept(Generic[_Made]):
+    """Like `cached_property`, which in Python 3.11 holds one lock for all instances, and so for every client's call."""
+
+    def __init__(self, make: Callable[["Context"], _Made]) -> None:
+        self._make = make
+
+    def __get__(self, context: "Context", _owner: type) -> _Made:
+        made = vars(context)[self._make.__name__] = self._make(context)
+        return made
+
+
 class Context:
     def __init__(self, engine: Engine, caller: Caller, verb: Verb, progress: Progress) -> None:
         self.engine = engine
@@ -54,13 +64,13 @@ class Context:
     def start_over(self) -> None:
         """Forget the graph and all that was read, so that the next use takes them as they are then."""
         for name, member in vars(Context).items():
-            if isinstance(member, cached_property):
+            if isinstance(member, _Kept):
                 self.__dict__.pop(name, None)
         self._made.clear()
         self._lines.clear()
         self.unlike_the_graph.clear()
 
-    @cached_property
+    @_Kept
     def index(self) -> Index:
         """Refreshed on first use, unless the verb judges the graph as it stands. The same from then on."""
         index = self.code
@@ -68,7 +78,7 @@ class Context:
             index = self.with_documents()
         return self.engine.contracts.joined(index, self.progress) if sees_contracts(self.verb) else index
 
-    @cached_property
+    @_Kept
     def code(self) -> Index:
         """The index without any layer."""
         return self.engine.refresh(self.progress) if self.verb.refreshes else self.engine.indexer.current
@@ -84,11 +94,11 @@ class Context:
     def roots(self) -> Roots:
         return self.index.roots
 
-    @cached_property
+    @_Kept
     def history(self) -> History:
         return self.engine.historian.history(self.roots)
 
-    @cached_property
+    @_Kept
     def anchors(self) -> Anchors:
         return Anchors(self.snapshot, self.text)
 
@@ -235,10 +245,11 @@ class Context:
         if isinstance(value, list):
             return [self._filled(item) for item in value]
         if value in MOVE_PLACEHOLDERS:
-            return easy_move(self.snapshot, self.roots)[MOVE_PLACEHOLDERS.index(value)]
+            move = easy_move(self.snapshot, self.roots) if self.roots.loaded else NO_MOVE
+            return move[MOVE_PLACEHOLDERS.index(value)]
         return self._landmarks.get(value, value) if isinstance(value, str) and value.startswith("{") else value
 
-    @cached_property
+    @_Kept
     def _landmarks(self) -> dict[str, str]:
         snapshot, root = self.snapshot, str(self.engine.project or ".")
         if not snapshot.nodes:

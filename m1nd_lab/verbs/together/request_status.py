@@ -110,8 +110,22 @@ def request_status(
     if (batch_id := (answer.result or {}).get("batch_id")) and batch_id in context.engine.writer.undone_ids():
         answer = replace(answer, summary=f"{request.effect}: approved, then undone by the owner.", undone=True)
     elif outcome and outcome.next_call:
-        return answer.then(outcome.next_call, "Go on from its result")
+        return _with_envelope_of(outcome, answer).then(outcome.next_call, "Go on from its result")
     return answer.then(call("attention"), "See what the person is looking at", "blocked")
+
+
+def _with_envelope_of(outcome: Answer | Refusal, answer: RequestStatus) -> RequestStatus:
+    """A text reply shows the result's blocks alone, so its doubts and cuts must stand beside them."""
+    if isinstance(outcome, Refusal):
+        return replace(answer, proof_state="blocked")
+    return replace(
+        answer,
+        proof_state=outcome.proof_state,
+        what_is_missing=outcome.what_is_missing,
+        truncated=outcome.truncated,
+        inline_summary=outcome.inline_summary,
+        notebook_cells=outcome.notebook_cells,
+    )
 
 
 def _own_request(context: Context, request_id: str) -> Request:
