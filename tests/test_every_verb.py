@@ -215,6 +215,19 @@ def test_python_audits_the_project_unless_told_otherwise(shop):
     assert "path" in VERBS["audit"].required
 
 
+def test_an_empty_cursor_is_no_cursor(shop):
+    assert shop.note("Kept", cursor="").note_id == "note_1"
+    assert shop.view("shop/tax.py", cursor="").lines_returned == 3
+
+
+def test_a_graph_given_as_a_folder_leads_to_ingest_from_any_verb(open_lab):
+    lab = open_lab({"a.py": "", "g.json": '{"nodes": [{"id": "x"}]}'})
+    for verb in (lab.ingest, lab.audit, lambda path: lab.federate([{"name": "g", "path": path}])):
+        with pytest.raises(Refusal, match="is a file") as refused:
+            verb("g.json")
+        assert follow(lab, refused.value.next_call).nodes_created == 1
+
+
 def test_a_closed_lab_says_so(shop):
     shop.close()
     with pytest.raises(Refusal, match="closed"):

@@ -70,6 +70,14 @@ def test_coverage_counts_source_shown_to_this_agent(shop):
     assert (changed.visited[0].changed, changed.next_suggested_target) == (True, "shop/cart.py")
 
 
+def test_a_continued_reply_counts_for_the_agent_that_signed_it(open_lab):
+    lab = open_lab({"long.py": "number = 1234567890\n" * 60})
+    page = lab.view("long.py", agent_id="scout", max_output_chars=800)
+    while step := page.continue_call:
+        page = lab.call(step["tool"], step["arguments"])
+    assert lab.coverage_session(agent_id="scout").visited[0].spans == [(1, 60)]
+
+
 def test_coverage_counts_unused_files_by_folder(open_lab):
     coverage = open_lab({f"docs/{number}.md": "Text" for number in range(30)}).coverage_session()
     assert len(coverage.unvisited) == 30 and "30 files (docs/ 30)" in str(coverage)

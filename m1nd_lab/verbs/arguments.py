@@ -129,6 +129,8 @@ class InvalidArguments(Exception):
 def validate(verb: Verb, given: Mapping[str, Any]) -> Common:
     """Check a call's arguments. A continuation needs none of the verb's own, since the verb does not run."""
     present = {name: value for name, value in given.items() if value is not None}
+    if isinstance(cursor := present.get("cursor"), str) and not cursor:  # Some clients send "" for "not given".
+        del present["cursor"]
     try:
         if "cursor" in present:
             return Common.model_validate({name: present[name] for name in Common.model_fields if name in present})

@@ -239,6 +239,8 @@ def continuation(engine: Engine, name: str, answer: Answer, row: int, paging: Ma
     """The call that gives a stored answer from a row on."""
     verb, event = VERBS[name], engine.journal.event(answer.seq or 0)
     paging = {**paging, "cursor": f"{answer.seq}.{row}"}
+    if event and event.author != event.client:  # Coverage and missions go by the signature.
+        paging["agent_id"] = event.author
     # Hosts check a tool's required arguments, so they are repeated although a continuation ignores them.
     required = {name: event.arguments.get(name) for name in verb.required} if event else {}
     if len(msgspec.json.encode(required)) > _LONGEST_REPEATED_ARGUMENTS:
