@@ -91,6 +91,14 @@ def test_a_round_trip_changes_the_next_packet(shop):
     assert [(row["subagent"], row["unpredicted"]) for row in rows] == [("worker", 1), (None, 0)]
 
 
+def test_a_finding_cites_the_files_that_it_names_and_no_part_of_a_name(open_lab):
+    lab = open_lab({"art.py": "def draw(): pass\n", "shop/cart.py": "def total(): pass\n"})
+    packet, findings = lab.delegate("Mend `total`"), ["Rounding is in (shop/cart.py).", "`cart.py` adds no art.pyc"]
+    lab.debrief(packet.delegation_id, "failure", touched_paths=["shop/cart.py", "art.py"], findings=findings)
+    claims = [claim for claim in lab.call("read_memories", {}).claims if claim.text in findings]
+    assert [[cited.reference for cited in claim.evidence] for claim in claims] == [["shop/cart.py"]] * 2
+
+
 def test_another_project_remembers_nothing(shop, open_lab):
     shop.debrief(shop.delegate(TASK).delegation_id, "success", findings=[{"text": "The tax rate of books is zero"}])
     assert (len(shop.delegate(TASK).context.memory), open_lab(SHOP).delegate(TASK).context.memory) == (1, [])

@@ -1,4 +1,5 @@
 import os
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Annotated, Any, Literal
 
@@ -258,9 +259,15 @@ def _touched(context: Context, diff: str | None, given: Sequence[str] | None) ->
 def _cited(context: Context, made: Delegation, paths: Sequence[str], text: str) -> list[str]:
     """The files that a finding names, or else the code that the task was about."""
     known = [path for path in dict.fromkeys([*paths, *made.expected_change]) if path in context.snapshot.files]
-    named = [path for path in known if f" {os.path.basename(path)}" in f" {text}" or path in text]
+    named = [path for path in known if _is_named(path, text)]
     core = [node for node in made.core_nodes if context.snapshot.position(node) is not None]
     return (named or core or known)[:_MOST_NAMED]
+
+
+def _is_named(path: str, text: str) -> bool:
+    """By its whole path, or by its name without a folder."""
+    whole, name = re.escape(path), re.escape(os.path.basename(path))
+    return bool(re.search(rf"(?<![\w.-])(?:{whole}|(?<!/){name})(?![\w-])", text))
 
 
 def _lessons(context: Context, made: Delegation, outcome: Result, strays: Sequence[str]) -> list[Claim]:
