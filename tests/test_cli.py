@@ -163,6 +163,8 @@ def test_setup_for_codex_keeps_comments_and_its_own_options(root, tmp_path):
     config.unlink()
     run(root, "setup", "codex")
     assert config.read_text().startswith("[mcp_servers.m1nd-lab]")
+    config.write_text("a = {b = 1, b = 2}\n")
+    assert "config.toml cannot be read" in run(root, "setup", "codex").stderr
 
 
 @pytest.mark.parametrize("content", ['{"mcpServers": ', "[]", '{"mcpServers": 3}'])

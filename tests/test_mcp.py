@@ -40,7 +40,9 @@ def test_the_tool_list_is_small_and_every_verb_is_reachable(shop):
         assert direct["entries"] == wrapped["entries"] == shop.metrics().to_dict()["entries"]
     shop.serve().stop()
     with over_http(shop.serve(tools="all")) as agent:
-        assert {tool.name for tool in agent.tools()} == {"call", *(verb.name for verb in PUBLIC_VERBS)}
+        tools = {tool.name: tool for tool in agent.tools()}
+        assert tools.keys() == {"call", *(verb.name for verb in PUBLIC_VERBS)}
+        assert tools["daemon_status"].description == "Is the watch on, and how fresh is it?"
 
 
 def test_a_cut_reply_gives_the_totals_and_a_cursor_through_every_row(open_lab):

@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 import tomlkit
+from tomlkit.exceptions import TOMLKitError
 
 from m1nd_lab.refusal import Refusal
 from m1nd_lab.source import jsonc
@@ -86,7 +87,7 @@ def plan_setup(name: str, root: Path, state: StateFolder, allowed: Sequence[str]
         before, encode = _read(file)
         edit = _edit_toml if file.suffix == ".toml" else _edit_json
         return Change(host, file, before, edit(before, host.section, entry), encode)
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, TOMLKitError) as error:
         hint = "Nothing was changed. Mend the file or move it away, then run setup again."
         raise Refusal("unreadable", f"{file} cannot be read: {error}.", hint) from None
 

@@ -115,7 +115,7 @@ def _tool(verb: Verb) -> types.Tool:
     first_sentence = " ".join(verb.details.split()).partition(". ")[0].rstrip(".")
     return types.Tool(
         name=verb.name,
-        description=f"{approval}{verb.question} {first_sentence}.",
+        description=approval + verb.question + f" {first_sentence}." * bool(first_sentence),
         input_schema={"type": "object", "properties": schemas} | ({"required": verb.required} if verb.required else {}),
         annotations=types.ToolAnnotations(read_only_hint=verb.writes == "none"),
     )
