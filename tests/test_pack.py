@@ -42,19 +42,7 @@ def test_the_pack_names_only_verbs_that_exist():
     assert named(pack.offered_modes()["m1nd-full-spec"].text()) == NAMES
     assert {"mission_start", "mission_close"} <= named(pack.offered_modes()["m1nd-mission-control"].text())
     assert pack.offered_modes()["direct"].text() == ""
-    # A misspelled verb would be left out without a word.
-    written = " ".join(line for mode in pack.MODES for line in mode.lines)
-    wanted = {name for names in re.findall(r"\{(.*?)\}", written) for name in names.split(",")}
-    assert wanted - NAMES <= {"audit", "soul_check"}
-
-
-def test_a_mode_follows_the_verbs_that_there_are():
-    without = [verb for verb in PUBLIC_VERBS if verb.name not in ("soul_check", "memorize", "audit", "activate")]
-    loop = pack.offered_modes(without)["m1nd-trained"].text("", without)
-    assert "m1nd-curator" not in pack.offered_modes(without)
-    assert "with `search` or `seek`." in loop and "later session" not in loop
-    more = [*without, like(VERBS["health"], "soul_check"), like(VERBS["health"], "memorize")]
-    assert named(pack.offered_modes(more)["m1nd-curator"].text("", more)) == {"help", "soul_check", "memorize"}
+    assert "with `audit`, `search`, `seek` or `activate`." in pack.offered_modes()["m1nd-trained"].text()
 
 
 def test_help_names_every_verb_within_a_reply_however_many_come(shop, monkeypatch):

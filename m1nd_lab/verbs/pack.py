@@ -1,6 +1,6 @@
 """The agent pack: what every agent is told, and the ways of working that prompts and benchmark rounds offer.
 
-In a line, `{a,b}` stands for those of these verbs that exist. A line with a pair of braces that holds none is left out.
+In a line, `{a,b}` names a choice of verbs.
 """
 
 import re
@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from m1nd_lab.verbs.catalog import PUBLIC_VERBS
-from m1nd_lab.verbs.declaration import Verb, by_family
+from m1nd_lab.verbs.declaration import by_family
 
 _VERBS_NAMED = re.compile(r"\{([\w,]+)\}")
 
@@ -85,30 +85,26 @@ _RECALIBRATING = (
 
 @dataclass(frozen=True)
 class Mode:
-    """A way of working. It is offered once the verbs that it `needs` exist."""
+    """A way of working."""
 
     name: str
     purpose: str
     lines: Sequence[str]
-    needs: Sequence[str] = ()
     has_routes: bool = False
 
-    def text(self, task: str = "", verbs: Sequence[Verb] = PUBLIC_VERBS) -> str:
-        parts = [_spelled(self.lines, verbs), route_table(verbs) if self.has_routes else ""]
+    def text(self, task: str = "") -> str:
+        parts = [_spelled(self.lines), _route_table() if self.has_routes else ""]
         return "\n\n".join(filter(None, [*parts, task.strip() and f"The task:\n{task.strip()}"]))
 
 
-_MISSION_VERBS = [f"mission_{step}" for step in ("start", "event", "next", "verify", "handoff", "close")]
 MODES = (
     Mode("direct", "Work without m1nd Lab, as a benchmark's control.", ()),
     Mode("m1nd-basic", "Only say that the tools are there.", _TOOLS),
     Mode("m1nd-trained", "Investigate in a loop: check, orient, prove, record.", _LOOP),
-    Mode(
-        "m1nd-short-audit", "For a small, local task: one look at the graph, then read.", _SHORT_AUDIT, ["short_audit"]
-    ),
-    Mode("m1nd-mission-control", "The loop as a mission, with a budget and verified claims.", _MISSION, _MISSION_VERBS),
+    Mode("m1nd-short-audit", "For a small, local task: one look at the graph, then read.", _SHORT_AUDIT),
+    Mode("m1nd-mission-control", "The loop as a mission, with a budget and verified claims.", _MISSION),
     Mode("m1nd-full-spec", "Every verb, by the question that it answers.", _TOOLS, has_routes=True),
-    Mode("m1nd-curator", "Bring the project's soul file up to date.", _CURATOR, ["soul_check", "memorize"]),
+    Mode("m1nd-curator", "Bring the project's soul file up to date.", _CURATOR),
     Mode("m1nd-temponizer", "The loop, measuring the time of each step.", _MEASURING),
     Mode("m1nd-temponizer-compact", "The loop, measuring time and estimating it at major decisions.", _ESTIMATING),
     Mode("m1nd-temponizer-full", "The loop, with time estimates that are recalibrated by phase.", _RECALIBRATING),
@@ -117,29 +113,24 @@ MODES = (
 
 def instructions() -> str:
     """What a server tells each client. Every session pays for it."""
-    return _spelled(_INSTRUCTIONS, PUBLIC_VERBS)
+    return _spelled(_INSTRUCTIONS)
 
 
-def offered_modes(verbs: Sequence[Verb] = PUBLIC_VERBS) -> dict[str, Mode]:
-    names = {verb.name for verb in verbs}
-    return {mode.name: mode for mode in MODES if names.issuperset(mode.needs)}
+def offered_modes() -> dict[str, Mode]:
+    return {mode.name: mode for mode in MODES}
 
 
-def route_table(verbs: Sequence[Verb]) -> str:
+def _route_table() -> str:
     lines = ["Choose a verb by its question. Required arguments are in brackets, and * means it may need approval."]
-    for family in by_family(verbs):
+    for family in by_family(PUBLIC_VERBS):
         lines += ["", f"## {family.name}: {family.purpose}"]
         lines += [f"- `{v.name}`({', '.join(v.required)}){'*' * bool(v.approval)} {v.question}" for v in family.verbs]
     return "\n".join(lines)
 
 
-def _spelled(lines: Sequence[str], verbs: Sequence[Verb]) -> str:
-    known = {verb.name for verb in verbs}
+def _spelled(lines: Sequence[str]) -> str:
+    def choice(braces: re.Match[str]) -> str:
+        *others, last = (f"`{name}`" for name in braces[1].split(","))
+        return f"{', '.join(others)} or {last}" if others else last
 
-    def existing(braces: re.Match[str]) -> str:
-        names = [f"`{name}`" for name in braces[1].split(",") if name in known]
-        return " or ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
-
-    return "\n".join(
-        _VERBS_NAMED.sub(existing, line) for line in lines if all(map(existing, _VERBS_NAMED.finditer(line)))
-    )
+    return _VERBS_NAMED.sub(choice, "\n".join(lines))
