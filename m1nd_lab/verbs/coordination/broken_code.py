@@ -15,8 +15,9 @@ from m1nd_lab.graph.model import Node, Relation, Trait, file_id
 from m1nd_lab.indexing.versions import Version
 from m1nd_lab.investigation.watching.alerts import MOST_SITES, Problem, Site
 from m1nd_lab.investigation.watching.baseline import Change, has_syntax_error
-from m1nd_lab.refusal import Call, call
+from m1nd_lab.refusal import Call
 from m1nd_lab.source.roles import ROLE_ORDER, role_of
+from m1nd_lab.verbs.places import line_of_syntax_error, view_around
 from m1nd_lab.wording import clipped, counted, label_of
 
 SYNTAX_ERROR, BROKEN_REFERENCE = "syntax_error", "broken_reference"
@@ -31,8 +32,7 @@ def syntax_errors(change: Change, standing: Sequence[Problem]) -> Iterator[Probl
         part, has_parsed = change.disk.snapshot.files.get(path), path in change.held
         is_news = has_parsed or path in known or (path in change.added and role_of(path) != "fixture")
         if part and is_news and has_syntax_error(part):
-            number = (part.problem or "").rpartition(" ")[2]
-            line = int(number) if number.isdigit() else 1
+            line = line_of_syntax_error(part.problem or "")
             message = f"{path} no longer parses." if has_parsed else f"The new file {path} does not parse."
             yield _syntax_problem(change, path, line, message, is_error=has_parsed)
         elif part and not has_syntax_error(part):
@@ -204,4 +204,4 @@ def _mark(site: Site) -> str:
 
 
 def _reading(site: Site) -> Call:
-    return call("view", file_path=site.file_path, offset=max(0, (site.line or 1) - 11), limit=30)
+    return view_around(site.file_path, site.line or 1)

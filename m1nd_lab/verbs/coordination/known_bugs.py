@@ -8,8 +8,8 @@ from m1nd_lab.investigation.antibodies import Antibodies, Antibody
 from m1nd_lab.investigation.tags import Tags
 from m1nd_lab.investigation.watching.alerts import MOST_SITES, Problem, Site
 from m1nd_lab.investigation.watching.baseline import Change
-from m1nd_lab.refusal import call
 from m1nd_lab.retrieval.shapes import Match
+from m1nd_lab.verbs.places import view_around
 from m1nd_lab.wording import clipped, quoted
 
 ANTIBODY_MATCH = "antibody_match"
@@ -54,6 +54,5 @@ def _problem(change: Change, key: str, antibody: Antibody, matches: Sequence[Mat
     return Problem(
         key, ANTIBODY_MATCH, "error" if antibody.severity == "critical" else "warning",
         f"The known bug {quoted(antibody.name)} ({antibody.antibody_id}) now matches {names}.", path, sites,
-        len(matches), call("view", file_path=path, offset=max(0, matches[0].line - 11), limit=30),
-        sorted(map(_mark, matches)),
+        len(matches), view_around(path, matches[0].line), sorted(map(_mark, matches)),
     )  # fmt: skip

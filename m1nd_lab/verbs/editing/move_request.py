@@ -19,6 +19,7 @@ from m1nd_lab.refusal import Call, Refusal, call
 from m1nd_lab.source.decoding import is_notebook
 from m1nd_lab.source.globs import escaped
 from m1nd_lab.verbs.context import Context
+from m1nd_lab.verbs.places import line_of_syntax_error
 from m1nd_lab.wording import clipped, quoted
 
 _MOST_CANDIDATES = 20
@@ -66,8 +67,7 @@ def _plan(context: Context, asked: Mapping[str, Any]) -> PlannedMove:
         raise refusals.unsuitable_file(move, reason, "Choose one that is.")
     for path in (source, dest):
         if problem := syntax_error_in(snapshot.files[path].problem):
-            line = problem.partition(";")[0].rpartition(" ")[2]
-            raise refusals.unparsed(path, int(line) if line.isdigit() else 1)
+            raise refusals.unparsed(path, line_of_syntax_error(problem))
     _require_function(move, asked)
     if taken := next((node for node in _top_level(snapshot, dest) if node.name == move.symbol), None):
         raise refusals.name_taken(move, move.symbol, _with_article(taken.kind), dest, taken.line)

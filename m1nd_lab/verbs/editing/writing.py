@@ -17,6 +17,7 @@ from m1nd_lab.text.blocks import Listing, Row
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import Approval
 from m1nd_lab.verbs.editing.effects import Effects, Foreseen, proposal
+from m1nd_lab.verbs.places import line_of_syntax_error, view_around
 from m1nd_lab.verbs.reading.access import fingerprint, need_to_read
 from m1nd_lab.wording import clipped, quoted
 
@@ -35,7 +36,7 @@ class Written:
     gaps: list[str]
 
 
-def approval_of(planner: Planner, when: str = "every call") -> Approval:
+def approval_of(planner: Planner) -> Approval:
     """For a verb that writes `planned(context, planner)`. A plan that is refused never reaches the owner."""
 
     def need(context: Context, _arguments: Mapping[str, Any]) -> Need | None:
@@ -59,7 +60,7 @@ def approval_of(planner: Planner, when: str = "every call") -> Approval:
         is_grantable = not any(_opens_more(context, path) for path in touches)
         return Need("scoped" if is_grantable else "sovereign", plan.title, touches, on_request)
 
-    return Approval(when, need)
+    return Approval("every call", need)
 
 
 def _opens_more(context: Context, path: str) -> bool:
@@ -79,26 +80,19 @@ def planned(context: Context, planner: Planner) -> Plan:
     return context.once(planner, lambda: planner(context, context.arguments))
 
 
-def write(
-    context: Context,
-    plan: Plan,
-    *,
-    reingest: bool = True,
-    batch_id: str | None = None,
-    on_file: Callable[[int], None] | None = None,
-) -> Written:
+def write(context: Context, plan: Plan, *, reingest: bool = True) -> Written:
     if not plan.edits:
         return Written(None, False, [])
-    batch_id = batch_id or Writer.new_id()
-    write_files(context, plan, batch_id, on_file)
+    batch_id = Writer.new_id()
+    write_files(context, plan, batch_id)
     return take_in(context, plan, batch_id, reingest=reingest)
 
 
-def write_files(context: Context, plan: Plan, batch_id: str, on_file: Callable[[int], None] | None = None) -> None:
+def write_files(context: Context, plan: Plan, batch_id: str) -> None:
     def report(done: int) -> None:
         context.progress("Writing", done, len(plan.edits))
 
-    context.engine.writer.write(batch_id, context.caller, plan, on_file or report)
+    context.engine.writer.write(batch_id, context.caller, plan, report)
     if preview_id := context.given.get("preview_id"):
         with suppress(Refusal):  # The files are written, and their new hashes keep the preview from a second use.
             context.engine.previews.mark_written(preview_id, batch_id)
@@ -155,11 +149,10 @@ def previewed(context: Context) -> Preview:
 def after_writing(answer: _Answer, effects: Effects, path: str | None) -> _Answer:
     """Lead to what the change broke, or else to what it may have."""
     for fault in effects.syntax_errors:
-        line = int(fault.problem.partition(";")[0].rpartition(" ")[2] or 1)
-        step = call("view", file_path=fault.file_path, offset=max(0, line - 11), limit=30)
+        step = view_around(fault.file_path, line_of_syntax_error(fault.problem))
         return answer.then(step, "Read the syntax error", "blocked")
     for use in (*effects.broken_references, *effects.callers):
-        step = call("view", file_path=use.file_path, offset=max(0, use.line - 11), limit=30)
+        step = view_around(use.file_path, use.line)
         is_broken = use in effects.broken_references
         hint = "Read the broken reference" if is_broken else "Check this caller"
         return answer.then(step, hint, "blocked" if effects.is_broken else "proving")

@@ -111,7 +111,7 @@ def trail_resume(
             "stale_trail",
             f"{trail.trail_id} has lost {len(missing):,} of its {counted(len(trail.node_ids), 'node')}.",
             "force=true resumes what is left.",
-            context.retry(force=True, agent_id=context.caller.signature),
+            context.retry(force=True),
             missing_nodes=missing[:20],
         )
     known, gone = set(trail.node_ids), set(missing)

@@ -17,7 +17,7 @@ from m1nd_lab.editing.unsearched import unsearched
 from m1nd_lab.graph.model import Trait
 from m1nd_lab.indexing.versions import Version
 from m1nd_lab.languages.name_rules import NAME_RULES
-from m1nd_lab.refusal import Call, Refusal, call
+from m1nd_lab.refusal import Refusal, call
 from m1nd_lab.source.decoding import is_notebook
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
@@ -25,6 +25,7 @@ from m1nd_lab.text.blocks import Block, Code, Listing, Picture, Prose, Row
 from m1nd_lab.verbs.arguments import NodeRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
+from m1nd_lab.verbs.places import view_around
 from m1nd_lab.wording import counted, quoted
 
 SiteIds = Annotated[list[Annotated[str, Field(max_length=40)]], Field(max_length=5000)]
@@ -123,7 +124,7 @@ def rename(
     try:
         renaming = plan_renaming(version, node, new_name, include_possible or (), context.progress)
     except Unrenamable as error:
-        step = _read(*error.place) if error.place else call("impact", node_id=version.snapshot.nodes[node].id)
+        step = view_around(*error.place) if error.place else call("impact", node_id=version.snapshot.nodes[node].id)
         raise Refusal(error.code, error.reason, error.hint, step) from None
     except UnknownSites as error:
         reason = f"include_possible: there is no site {quoted(error.site_ids[0])}; its line may have changed."
@@ -214,10 +215,10 @@ def _led_on(context: Context, answer: RenamePreviewed, renaming: Renaming, *, ha
         return answer.then(context.retry(include_possible=likely), hint, "proving")
     if undecided:
         hint = f"Judge the sites in code, then repeat with include_possible, or commit {answer.preview_id} without them"
-        return answer.then(_read(undecided[0].file_path, undecided[0].line), hint, "proving")
+        return answer.then(view_around(undecided[0].file_path, undecided[0].line), hint, "proving")
     for change in renaming.differences:
         hint = f"Read what would differ, before you commit {answer.preview_id}"
-        return answer.then(_read(change.path, change.line), hint, "proving")
+        return answer.then(view_around(change.path, change.line), hint, "proving")
     commit = call("edit_commit", preview_id=answer.preview_id, confirm=True)
     uses = renaming.uses
     if renaming.possible or renaming.doubts or unsearched(uses.snapshot, uses.symbol.language).may_hold_uses:
@@ -231,10 +232,6 @@ def _likely(renaming: Renaming, sites: list[PossibleSite]) -> list[str]:
         return []
     likely = [site.site_id for site in sites if site.kind in ("unresolved", "notebook")]
     return likely if len(likely) <= _MOST_SUGGESTED else []
-
-
-def _read(path: str, line: int) -> Call:
-    return call("view", file_path=path, offset=max(0, line - 11), limit=30)
 
 
 def _new_lines(file: FileDiff) -> str:
