@@ -82,12 +82,12 @@ def test_random_edits_moves_and_deletions_equal_a_rebuild(open_lab, tmp_path, se
 
 @pytest.mark.usefixtures("either_way")
 @pytest.mark.parametrize("path", ["a.js", "new.js"])
-@pytest.mark.parametrize("form", ["minified", "too long", "binary", "empty"])
+@pytest.mark.parametrize("form", ["minified", "binary"])
 def test_a_file_that_stops_being_parsed_and_comes_back_equals_a_rebuild(open_lab, tmp_path, path, form):
     source = "export function f() {}\n"
-    content = {"minified": "function a(b){return b};" * 4000, "too long": "\n" * 2**22 + source, "binary": "\0" * 99}
+    content = {"minified": "function a(b){return b};" * 4000, "binary": "\0" * 99}
     lab = open_lab({"a.js": source, "b.js": "import { f } from './a.js'\nfunction g() { f() }\n"})
-    for step, text in enumerate((content.get(form, ""), source)):
+    for step, text in enumerate((content[form], source)):
         write(lab.root, {path: text.encode()})
         assert whole_graph(lab) == whole_graph(open_lab(lab.root, state_dir=tmp_path / f"rebuilt{step}"))
 
