@@ -2,13 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
 
 from m1nd_lab.refusal import Call
 from m1nd_lab.store.record import Record
-from m1nd_lab.text.blocks import Picture
-
-Tone = Literal["plain", "good", "warn", "bad"]
+from m1nd_lab.text.blocks import Picture, Tone
 
 
 class ImportLine(Record, frozen=True):

@@ -11,7 +11,6 @@ from m1nd_lab.investigation.perspectives import Excerpt, Perspective, now
 from m1nd_lab.refusal import Refusal
 from m1nd_lab.retrieval.routing import Route
 from m1nd_lab.text.answer import Answer
-from m1nd_lab.text.blocks import Block
 from m1nd_lab.verbs.dispatch import dispatch
 from m1nd_lab.verbs.engine import Engine
 from m1nd_lab.verbs.perspectives.finding import STALE
@@ -25,13 +24,6 @@ from m1nd_lab.views.page import Page
 from m1nd_lab.views.people import badge, clock
 
 _PLACES = ("walks", "position", "above", "routes", "source", "below")
-
-
-class _Source(Answer, frozen=True, kw_only=True):
-    """What a `Page` needs in order to number the lines of a notebook by cell."""
-
-    def blocks(self) -> list[Block]:
-        return []
 
 
 class Navigator:
@@ -182,7 +174,7 @@ class Navigator:
 
     def _page(self, path: str) -> Page:
         part = self._engine.indexer.current.snapshot.files.get(path)
-        return Page(_Source(summary="", notebook_cells={path: list(part.cells)} if part else {}))
+        return Page(Answer(summary="", notebook_cells={path: list(part.cells)} if part else {}))
 
     def _comparison(self, compared: WalksCompared) -> Markup:
         ids = compared.perspective_id_a, compared.perspective_id_b

@@ -79,6 +79,10 @@ class Page:
         self.slots[f"{self._name}.{name}"] = content
         return render("card.html", "slot", f"{self._name}.{name}")
 
+    def paged(self, number: int, body: Markup, hidden: int, title: str = "") -> Markup:
+        """A section that shows more on a click. `hidden` counts what it does not show yet."""
+        return section(number, self.slot(number, render("blocks.html", "paged", self, body, hidden, False)), title)
+
     def place(self, path: str, line: int | None) -> str:
         cells = self._answer.notebook_cells.get(path)
         if cells and line:
@@ -131,7 +135,7 @@ class Page:
         content = self.slot(number, render("blocks.html", "paged", self, body, matching - limit, not matching and size))
         can_filter = self.live and size > 3 * FIRST_ROWS and not isinstance(block, Code)
         title = (isinstance(block, Listing) and block.shown_title) or block.title
-        return render("blocks.html", "section", number, title, block.folded, can_filter, content)
+        return section(number, content, title, folded=block.folded, can_filter=can_filter)
 
     def _table(self, table: Table, lines: Sequence[tuple[str | None, Any]], state: BlockState) -> Markup:
         columns = list(zip(*table.rows, strict=True)) or [()] * len(table.columns)
@@ -154,6 +158,10 @@ class Page:
         # An untrusted notebook strips inline SVG, but keeps an image.
         encoded = base64.b64encode(slice_svg(graph).encode()).decode()
         return render("slice.html", "image", encoded, picture, self._answer.summary)
+
+
+def section(number: int, content: Markup, title: str = "", *, folded: bool = False, can_filter: bool = False) -> Markup:
+    return render("blocks.html", "section", number, title, folded, can_filter, content)
 
 
 def slice_svg(graph: Slice) -> str:

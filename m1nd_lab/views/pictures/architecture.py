@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from math import log1p
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from markupsafe import Markup
 
@@ -12,11 +12,9 @@ from m1nd_lab.analysis.ordering import cycles_in
 from m1nd_lab.text.maps import ArchitectureMap, MapBox, MapLink, MapRow
 from m1nd_lab.views.assets import render
 from m1nd_lab.views.map_layout import Placed, line_top, links_at, overview_links, place, route, traffic
+from m1nd_lab.views.page import BlockState, Page, section
 from m1nd_lab.views.pictures.still import as_image
 from m1nd_lab.wording import counted, one_line
-
-if TYPE_CHECKING:
-    from m1nd_lab.views.page import BlockState, Page
 
 _KEY_HEIGHT = 30
 _MOST_IN_MATRIX = 28
@@ -54,7 +52,7 @@ class Words:
         return json.dumps([kind, *keys])
 
 
-def draw(page: "Page", number: int, chart: ArchitectureMap, state: "BlockState") -> Markup:
+def draw(page: Page, number: int, chart: ArchitectureMap, state: BlockState) -> Markup:
     words = Words({box.key: box for row in chart.rows for box in row.boxes})
     if not words.boxes:
         return Markup()
@@ -84,12 +82,10 @@ def draw(page: "Page", number: int, chart: ArchitectureMap, state: "BlockState")
     else:
         figure = as_image(figure, "architecture", height + _KEY_HEIGHT, "The architecture map")
     # Two sections, since a line's source opens below the section that was clicked.
-    return Markup().join(
-        render("blocks.html", "section", number, "", False, False, part) for part in (figure, matrix) if part
-    )
+    return Markup().join(section(number, part) for part in (figure, matrix) if part)
 
 
-def _opened(state: "BlockState") -> list[str]:
+def _opened(state: BlockState) -> list[str]:
     """What was clicked: `box` and its key, or `arrow` or `cell` and two keys."""
     try:
         kind, first, *rest = json.loads(min(state.opened, default=""))

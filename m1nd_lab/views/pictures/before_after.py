@@ -1,22 +1,20 @@
 """Changed symbols in two columns, as they were and as they are."""
 
 from collections import Counter
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from markupsafe import Markup
 
 from m1nd_lab.text.blocks import Code
 from m1nd_lab.views.assets import render
 from m1nd_lab.views.highlighting import differing_words, highlighted
+from m1nd_lab.views.page import BlockState, Page
 from m1nd_lab.views.people import with_plain_time
-
-if TYPE_CHECKING:
-    from m1nd_lab.views.page import BlockState, Page
 
 _ROWS_PER_STEP = 2
 
 
-def draw(page: "Page", number: int, data: Any, state: "BlockState") -> Markup:
+def draw(page: Page, number: int, data: Any, state: BlockState) -> Markup:
     rows = data["rows"]
     if not rows:
         return Markup()
@@ -27,8 +25,7 @@ def draw(page: "Page", number: int, data: Any, state: "BlockState") -> Markup:
     table = render(
         "before_after.html", "table", with_plain_time(data["before"]), with_plain_time(data["after"]), by_file
     )
-    content = page.slot(number, render("blocks.html", "paged", page, table, len(rows) - len(shown), False))
-    return render("blocks.html", "section", number, "", False, False, content)
+    return page.paged(number, table, len(rows) - len(shown))
 
 
 def _fairly(rows: list[Any], limit: int) -> list[Any]:

@@ -22,8 +22,7 @@ def draw(page: Page, number: int, entries: Sequence[BoardEntry], state: BlockSta
     if not entries:
         return Markup()
     shown = cards(entries[: state.shown], live=page.live)
-    content = page.slot(number, render("blocks.html", "paged", page, shown, len(entries) - state.shown, False))
-    return render("blocks.html", "section", number, "", False, False, content)
+    return page.paged(number, shown, len(entries) - state.shown)
 
 
 def cards(entries: Sequence[BoardEntry], *, live: bool) -> Markup:

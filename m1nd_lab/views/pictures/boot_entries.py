@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from markupsafe import Markup
 
@@ -10,13 +9,11 @@ from m1nd_lab.investigation.boot_values import BootEntry
 from m1nd_lab.investigation.callers import signed
 from m1nd_lab.investigation.journal import timestamp
 from m1nd_lab.views.assets import render
+from m1nd_lab.views.page import BlockState, Page
 from m1nd_lab.views.people import badge, clock
 
-if TYPE_CHECKING:
-    from m1nd_lab.views.page import BlockState, Page
 
-
-def draw(page: "Page", number: int, entries: Sequence[BootEntry], state: "BlockState") -> Markup:
+def draw(page: Page, number: int, entries: Sequence[BootEntry], state: BlockState) -> Markup:
     if not entries:
         return Markup()
     rows = [
@@ -29,8 +26,7 @@ def draw(page: "Page", number: int, entries: Sequence[BootEntry], state: "BlockS
         for entry in entries[: state.shown]
     ]
     body = render("session.html", "boot_entries", rows)
-    content = page.slot(number, render("blocks.html", "paged", page, body, len(entries) - len(rows), False))
-    return render("blocks.html", "section", number, "", False, False, content)
+    return page.paged(number, body, len(entries) - len(rows))
 
 
 def _readable(value: object) -> str:

@@ -3,17 +3,14 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from markupsafe import Markup
 
 from m1nd_lab.verbs.history.timeline import Period
 from m1nd_lab.views.assets import render
+from m1nd_lab.views.page import BlockState, Page, section
 from m1nd_lab.views.pictures.still import as_image
 from m1nd_lab.wording import one_line
-
-if TYPE_CHECKING:
-    from m1nd_lab.views.page import BlockState, Page
 
 _HEIGHT, _PLOT_HEIGHT = 232, 130  # As in churn.css.
 _DATES = 4
@@ -41,10 +38,10 @@ class Chart:
     dates: Sequence[str]
 
 
-def draw(page: "Page", number: int, periods: Sequence[Period], state: "BlockState") -> Markup:
+def draw(page: Page, number: int, periods: Sequence[Period], state: BlockState) -> Markup:
     chart = render("churn.html", "chart", _chart(periods), page.live)
     content = chart if page.live else as_image(chart, "churn", _HEIGHT, "Lines added and deleted over time")
-    return render("blocks.html", "section", number, "", False, False, content)
+    return section(number, content)
 
 
 def _chart(periods: Sequence[Period]) -> Chart:

@@ -21,8 +21,7 @@ def draw(page: Page, number: int, cards: Sequence[ClaimCard], state: BlockState)
         for card in cards[: state.shown]
     ]
     shown = render("claims.html", "cards", rows, REASONS, repeats)
-    content = page.slot(number, render("blocks.html", "paged", page, shown, len(cards) - state.shown, False))
-    return render("blocks.html", "section", number, "", False, False, content)
+    return page.paged(number, shown, len(cards) - state.shown)
 
 
 def _author(claim: Remembered) -> Markup:

@@ -6,7 +6,7 @@ from m1nd_lab.investigation.delegations import PathClass
 from m1nd_lab.verbs.memory.remembered import shown_author
 from m1nd_lab.verbs.missions.debrief import Debriefed
 from m1nd_lab.views.assets import render
-from m1nd_lab.views.page import BlockState, Page
+from m1nd_lab.views.page import BlockState, Page, section
 
 _TITLES: dict[PathClass, str] = {
     "expected_change": "Expected to change",
@@ -21,4 +21,4 @@ def draw(page: Page, number: int, answer: Debriefed, state: BlockState) -> Marku
     classes = [(name, title, answer.conformance.paths(name)) for name, title in _TITLES.items()]
     taught = {row.path: row.feedback for row in answer.learned.taught}
     content = render("delegation.html", "debrief", answer, classes, taught, _MOST_PATHS, shown_author)
-    return render("blocks.html", "section", number, "", False, False, content)
+    return section(number, content)

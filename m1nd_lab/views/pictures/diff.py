@@ -38,10 +38,7 @@ def draw(page: Page, number: int, files: Sequence[FileDiff], state: BlockState) 
         drawn.append((file, hunks))
     if not drawn:
         return Markup()
-    content = page.slot(
-        number, render("blocks.html", "paged", page, render("diff.html", "files", drawn), hidden, False)
-    )
-    return render("blocks.html", "section", number, "", False, False, content)
+    return page.paged(number, render("diff.html", "files", drawn), hidden)
 
 
 def _hunk(path: str, old_first: int, new_first: int, lines: list[str]) -> list[_Line]:

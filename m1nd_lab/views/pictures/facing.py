@@ -13,5 +13,4 @@ def draw(page: Page, number: int, findings: Sequence[Facing], state: BlockState)
     if not findings:
         return Markup()
     shown = render("facing.html", "findings", page, findings[: state.shown])
-    body = render("blocks.html", "paged", page, shown, len(findings) - state.shown, False)
-    return render("blocks.html", "section", number, "", False, False, page.slot(number, body))
+    return page.paged(number, shown, len(findings) - state.shown)

@@ -3,16 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from posixpath import basename
-from typing import TYPE_CHECKING
 
 from markupsafe import Markup
 
 from m1nd_lab.verbs.risk.heated import MOST_BARS, HotNode, duration
 from m1nd_lab.views.assets import render
+from m1nd_lab.views.page import BlockState, Page, section
 from m1nd_lab.views.pictures.still import as_image
-
-if TYPE_CHECKING:
-    from m1nd_lab.views.page import BlockState, Page
 
 _ROW_HEIGHT, _FRAME_HEIGHT = 26, 42  # As in heat.css.
 
@@ -26,7 +23,7 @@ class Bar:
     mean: str
 
 
-def draw(page: "Page", number: int, nodes: Sequence[HotNode], state: "BlockState") -> Markup:
+def draw(page: Page, number: int, nodes: Sequence[HotNode], state: BlockState) -> Markup:
     shown, is_timed = nodes[:MOST_BARS], nodes[0].own_duration_us is not None
     sizes = [(node.own_duration_us or 0) if is_timed else node.heat for node in shown]
     bars = [
@@ -40,4 +37,4 @@ def draw(page: "Page", number: int, nodes: Sequence[HotNode], state: "BlockState
     chart = render("heat.html", "chart", bars, measure, page.live)
     height = _FRAME_HEIGHT + _ROW_HEIGHT * len(bars)
     content = chart if page.live else as_image(chart, "heat", height, f"The functions with the most {measure}")
-    return render("blocks.html", "section", number, "", False, False, content)
+    return section(number, content)

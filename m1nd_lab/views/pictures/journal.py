@@ -7,7 +7,7 @@ from markupsafe import Markup
 from m1nd_lab.investigation.callers import signed
 from m1nd_lab.investigation.journal import Event
 from m1nd_lab.views.assets import render
-from m1nd_lab.views.page import FIRST_ROWS, BlockState, Page, passes
+from m1nd_lab.views.page import FIRST_ROWS, BlockState, Page, passes, section
 from m1nd_lab.views.people import badge, clock
 
 
@@ -20,4 +20,4 @@ def draw(page: Page, number: int, data: tuple[Sequence[Event], str], state: Bloc
     rows = [(event, badge(event.client, signed(event)), clock(event.time)) for event in wanted[:limit]]
     body = render("journal.html", "events", rows, page.live)
     content = page.slot(number, render("blocks.html", "paged", page, body, len(wanted) - limit, not wanted))
-    return render("blocks.html", "section", number, title, False, page.live and len(events) > 3 * FIRST_ROWS, content)
+    return section(number, content, title, can_filter=page.live and len(events) > 3 * FIRST_ROWS)

@@ -20,8 +20,7 @@ def draw(page: Page, number: int, data: tuple[MissionCard, Mapping[str, Sequence
     claims = [(claim, [(item, _excerpt(page, item)) for item in claim.evidence]) for claim in reversed(card.claims)]
     holder, shown = badge(card.client, signed(card)), claims[: state.shown]
     body = render("mission.html", "mission", card, holder, spent, shown, remarks, page.live)
-    content = page.slot(number, render("blocks.html", "paged", page, body, len(claims) - state.shown, False))
-    return render("blocks.html", "section", number, "", False, False, content)
+    return page.paged(number, body, len(claims) - state.shown)
 
 
 def _excerpt(page: Page, item: EvidenceRow) -> Markup:

@@ -13,5 +13,4 @@ def draw(page: Page, number: int, candidates: Sequence[Candidate], state: BlockS
     if not candidates:
         return Markup()
     moves = render("regrouping.html", "moves", page, candidates[: state.shown])
-    body = render("blocks.html", "paged", page, moves, len(candidates) - state.shown, False)
-    return render("blocks.html", "section", number, "", False, False, page.slot(number, body))
+    return page.paged(number, moves, len(candidates) - state.shown)

@@ -1,23 +1,20 @@
 """A session at a glance: its totals, who called which verb how often, and the latest calls."""
 
 from collections import Counter
-from typing import TYPE_CHECKING
 
 from markupsafe import Markup
 
 from m1nd_lab.investigation.callers import signed
 from m1nd_lab.verbs.session.report import Report, duration
 from m1nd_lab.views.assets import render
+from m1nd_lab.views.page import BlockState, Page, section
 from m1nd_lab.views.people import badge, colour
 from m1nd_lab.views.pictures.trail import lanes
-
-if TYPE_CHECKING:
-    from m1nd_lab.views.page import BlockState, Page
 
 _MOST_VERBS = 10
 
 
-def draw(page: "Page", number: int, report: Report, state: "BlockState") -> Markup:
+def draw(page: Page, number: int, report: Report, state: BlockState) -> Markup:
     if not report.session_queries:
         return Markup()
     totals = [
@@ -38,4 +35,4 @@ def draw(page: "Page", number: int, report: Report, state: "BlockState") -> Mark
     people = [badge(client, name) for name, client in sorted({(signed(use), use.client) for use in report.uses})]
     latest = lanes(report.recent_queries, [], live=page.live) if report.recent_queries else ""
     content = render("session.html", "report", totals, bars, people, latest)
-    return render("blocks.html", "section", number, "", False, False, content)
+    return section(number, content)

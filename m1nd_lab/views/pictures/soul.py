@@ -31,8 +31,7 @@ def draw(page: Page, number: int, soul: SoulChecked, state: BlockState) -> Marku
         for section, claims in groupby(shown, key=lambda claim: claim.section)
     ]
     body = render("soul.html", "document", soul.by_state, sections, _WORDS)
-    content = page.slot(number, render("blocks.html", "paged", page, body, len(soul.checked) - len(shown), False))
-    return render("blocks.html", "section", number, "", False, False, content)
+    return page.paged(number, body, len(soul.checked) - len(shown))
 
 
 def _parts(claim: Judged) -> list[tuple[str, bool, Checked | None]]:

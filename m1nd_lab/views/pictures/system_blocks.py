@@ -1,24 +1,21 @@
 """The system's blocks on the architecture map, and below it a list in which the owner names and ratifies them."""
 
-from typing import TYPE_CHECKING
-
 from markupsafe import Markup
 
 from m1nd_lab.investigation.callers import OWNER_NAME
 from m1nd_lab.refusal import Call, call
 from m1nd_lab.text.block_maps import BlockRow, Chart, renaming
-from m1nd_lab.text.maps import ArchitectureMap, MapBox, MapRow, Tone
+from m1nd_lab.text.blocks import Tone
+from m1nd_lab.text.maps import ArchitectureMap, MapBox, MapRow
 from m1nd_lab.views.assets import render
+from m1nd_lab.views.page import BlockState, Page
 from m1nd_lab.views.pictures import architecture
 from m1nd_lab.wording import counted
-
-if TYPE_CHECKING:
-    from m1nd_lab.views.page import BlockState, Page
 
 _TONES: dict[str, Tone] = {"ratified": "good", "drifted": "warn"}
 
 
-def draw(page: "Page", number: int, chart: Chart, state: "BlockState") -> Markup:
+def draw(page: Page, number: int, chart: Chart, state: BlockState) -> Markup:
     version, by_id = chart.store_version, {row.block_id: row for row in chart.rows}
     tiers = [MapRow(t.name, [_box(version, by_id[key]) for key in t.block_ids], apart=t.apart) for t in chart.tiers]
     figure = architecture.draw(page, number, ArchitectureMap(tiers, chart.links, with_matrix=False), state)

@@ -5,18 +5,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import groupby
-from typing import TYPE_CHECKING
 
 from markupsafe import Markup
 
 from m1nd_lab.investigation.callers import OWNER_NAME, signed
 from m1nd_lab.verbs.memory.trail_rows import ClaimRow, StepRow, Timeline
 from m1nd_lab.views.assets import render
+from m1nd_lab.views.page import BlockState, Page, section
 from m1nd_lab.views.people import badge, clock, colour
 from m1nd_lab.wording import counted
-
-if TYPE_CHECKING:
-    from m1nd_lab.views.page import BlockState, Page
 
 _MOST_LANES = 5  # Further participants share the last.
 _SHOWN_WHOLE = 16
@@ -59,10 +56,10 @@ class Share:
     stale: int
 
 
-def draw(page: "Page", number: int, trail: Timeline, state: "BlockState") -> Markup:
+def draw(page: Page, number: int, trail: Timeline, state: BlockState) -> Markup:
     if not trail.steps and not trail.claims:
         return Markup()
-    return render("blocks.html", "section", number, "", False, False, lanes(trail.steps, trail.claims, live=page.live))
+    return section(number, lanes(trail.steps, trail.claims, live=page.live))
 
 
 def lanes(steps: Sequence[StepRow], claims: Sequence[ClaimRow], *, live: bool) -> Markup:

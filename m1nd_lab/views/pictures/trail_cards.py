@@ -1,20 +1,17 @@
 """Saved trails, each with where it stands and a button that resumes it."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from markupsafe import Markup
 
 from m1nd_lab.investigation.callers import signed
 from m1nd_lab.verbs.memory.trail_rows import TrailRow, contents
 from m1nd_lab.views.assets import render
+from m1nd_lab.views.page import BlockState, Page
 from m1nd_lab.views.people import badge, clock
 
-if TYPE_CHECKING:
-    from m1nd_lab.views.page import BlockState, Page
 
-
-def draw(page: "Page", number: int, trails: Sequence[TrailRow], state: "BlockState") -> Markup:
+def draw(page: Page, number: int, trails: Sequence[TrailRow], state: BlockState) -> Markup:
     if not trails:
         return Markup()
     rows = [
@@ -29,5 +26,4 @@ def draw(page: "Page", number: int, trails: Sequence[TrailRow], state: "BlockSta
         for row in trails[: state.shown]
     ]
     body = render("trail.html", "cards", rows, page.live)
-    content = page.slot(number, render("blocks.html", "paged", page, body, len(trails) - len(rows), False))
-    return render("blocks.html", "section", number, "", False, False, content)
+    return page.paged(number, body, len(trails) - len(rows))

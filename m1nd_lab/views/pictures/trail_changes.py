@@ -1,18 +1,14 @@
 """Where a resumed trail stands: its next question, and what has changed under it."""
 
-from typing import TYPE_CHECKING
-
 from markupsafe import Markup
 
 from m1nd_lab.verbs.memory.trail_resume import TrailResumed
 from m1nd_lab.views.assets import render
+from m1nd_lab.views.page import BlockState, Page
 from m1nd_lab.wording import label_of
 
-if TYPE_CHECKING:
-    from m1nd_lab.views.page import BlockState, Page
 
-
-def draw(page: "Page", number: int, resumed: TrailResumed, state: "BlockState") -> Markup:
+def draw(page: Page, number: int, resumed: TrailResumed, state: BlockState) -> Markup:
     if not resumed.stale and not resumed.next_open_question:
         return Markup()
     nodes = [(node_id, "changed") for node_id in resumed.changed_nodes]
@@ -21,8 +17,7 @@ def draw(page: "Page", number: int, resumed: TrailResumed, state: "BlockState") 
     claims = [claim for claim in resumed.claims if claim.stale]
     body = render("trail.html", "changes", resumed.next_open_question, rows, claims[: state.shown])
     hidden = len(nodes[state.shown :]) + len(claims[state.shown :])
-    content = page.slot(number, render("blocks.html", "paged", page, body, hidden, False))
-    return render("blocks.html", "section", number, "", False, False, content)
+    return page.paged(number, body, hidden)
 
 
 def _path(node_id: str) -> str:

@@ -3,18 +3,16 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from markupsafe import Markup
 
 from m1nd_lab.source.spelling import shared_folder
 from m1nd_lab.verbs.reading.panoramic import ModuleRisk
 from m1nd_lab.views.assets import render
+from m1nd_lab.views.page import BlockState, Page, section
 from m1nd_lab.views.pictures.still import as_image
 from m1nd_lab.wording import counted, one_line
-
-if TYPE_CHECKING:
-    from m1nd_lab.views.page import BlockState, Page
 
 _WIDTH, _HEIGHT = 940, 400  # Tiles are laid out for a usual card, and stretch with the real one.
 _HEIGHT_WITH_KEY = 436
@@ -43,7 +41,7 @@ class Tile:
     is_critical: bool = False
 
 
-def draw(page: "Page", number: int, files: Sequence[ModuleRisk], state: "BlockState") -> Markup:
+def draw(page: Page, number: int, files: Sequence[ModuleRisk], state: BlockState) -> Markup:
     zoom = min(state.opened, default="")
     shown = [file for file in files if file.file_path.startswith(zoom)] or files
     top, folder = _shared_folder(files), _shared_folder(shown)
@@ -53,7 +51,7 @@ def draw(page: "Page", number: int, files: Sequence[ModuleRisk], state: "BlockSt
         content = page.slot(number, render("treemap.html", "zoomed", _trail(files, top, folder), chart))
     else:
         content = as_image(chart, "treemap", _HEIGHT_WITH_KEY, "Files by size and risk")
-    return render("blocks.html", "section", number, "", False, False, content)
+    return section(number, content)
 
 
 def _trail(files: Sequence[ModuleRisk], top: str, folder: str) -> list[tuple[str, str]]:

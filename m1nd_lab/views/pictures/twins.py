@@ -29,10 +29,7 @@ def draw(page: Page, number: int, pairs: Sequence[TwinPair], state: BlockState) 
     if not pairs:
         return Markup()
     drawn = [(pair, _rows(pair.span_a, pair.span_b)) for pair in pairs[: state.shown]]
-    body = render(
-        "blocks.html", "paged", page, render("twins.html", "pairs", page, drawn), len(pairs) - len(drawn), False
-    )
-    return render("blocks.html", "section", number, "", False, False, page.slot(number, body))
+    return page.paged(number, render("twins.html", "pairs", page, drawn), len(pairs) - len(drawn))
 
 
 def _rows(one: Span, other: Span) -> list[tuple[_Line | None, _Line | None]]:
