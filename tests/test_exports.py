@@ -8,9 +8,10 @@ from pathlib import Path
 
 import nbformat
 import pytest
+from figures import ORDERS
 from markdown_it import MarkdownIt
 from nbclient import NotebookClient
-from repos import SHOP, commit_all, write
+from repos import SHOP, commit_all, git, write
 from typer.testing import CliRunner
 
 from m1nd_lab import Lab, Refusal
@@ -97,6 +98,27 @@ def test_a_fix_is_told_apart_from_other_changes(open_lab, tmp_path):
     assert "Its code has changed since, in a file that this" in exported(lab, tmp_path / "later.md")
 
 
+def test_classes_and_sequences_are_drawn_as_what_they_are(open_lab, tmp_path):
+    check = f"from orders import log\ndef check(key):\n    if key == '{TOKEN}':\n        log()\n"
+    lab = open_lab(ORDERS | {"check.py": check}, git=True)
+    lab.diagram("Store", kind="class")
+    lab.diagram("place", kind="sequence")
+    lab.as_agent("coder").diagram("check", kind="sequence", max_output_chars=400)
+
+    def kinds():
+        return re.findall(r"```mermaid\n(classDiagram|sequenceDiagram)", exported(lab, tmp_path / "pr.md"))
+
+    assert kinds() == ["classDiagram", "sequenceDiagram", "sequenceDiagram"]
+    page = exported(lab, tmp_path / "out.html")
+    assert re.search(r"blank\(\).*loop for item in rows\(\).*\[withheld\]", words_of(page))
+    assert page.count('class="m1-uml"') == 3 and TOKEN[:8] not in page + (tmp_path / "pr.md").read_text()
+    lab.note("Only its box shows this method.", node_ids=["Disk.put"])
+    assert kinds() == ["classDiagram"]
+    write(lab.root, {".gitignore": "orders.py\n"})
+    git(lab.root, "rm", "-q", "--cached", "orders.py")
+    assert kinds() == []
+
+
 def test_a_folder_that_its_clone_ignores_has_no_commit(open_lab, tmp_path):
     clone = commit_all(
         write(tmp_path / "clone", {".gitignore": ".venv\n", ".venv/lib/a.py": "x = 1\n", "b/c.py": "y = 1"})
@@ -148,6 +170,10 @@ def test_markdown_fits_a_pull_request(open_lab, tmp_path):
         lab.note(f"{number} " + "<>" * 990)
     text = exported(lab, tmp_path / "pr.md")
     assert len(text) <= 60_000 and re.search(r"And \d+ more", text)
+    mission = lab.mission_start(repo=str(lab.root), task="Look")
+    gaps, non_claims = ([f"{word} {number}" for number in range(20)] for word in ("Gap", "No claim"))
+    lab.mission_close(mission_id=mission.mission_id, gaps=gaps, non_claims=non_claims)
+    assert re.search(r"No claim 9\n\n\*And \d+ more", exported(lab, tmp_path / "pr.md", mission=mission))
 
 
 def test_with_no_conclusion_it_shows_what_was_read(open_lab, tmp_path):

@@ -96,10 +96,13 @@ class Page:
         lines = highlighted(code, self._answer.notebook_cells.get(code.path, ()), limit)
         return render("blocks.html", "code", code.path, lines)
 
+    def picture(self, number: int, picture: Picture, state: BlockState) -> Markup:
+        return Markup(import_module(f"m1nd_lab.views.pictures.{picture.name}").draw(self, number, picture.data, state))
+
     def _block(self, number: int, block: Block) -> Markup:
         state = self._states.get(number) or BlockState(self.rows)
         if isinstance(block, Diagram) and block.picture:
-            return render("blocks.html", "diagram", self, block, self._block(number, block.picture))
+            return render("blocks.html", "diagram", self, block, self.picture(number, block.picture, state))
         if isinstance(block, Drawing | Diagram):
             graph = block.slice.merged(state.added)
             drawing = self._drawing(number, graph, state) if graph.nodes else None
@@ -109,7 +112,7 @@ class Page:
                 render("blocks.html", "diagram", self, block, figure) if isinstance(block, Diagram) else Markup(figure)
             )
         if isinstance(block, Picture):
-            return Markup(import_module(f"m1nd_lab.views.pictures.{block.name}").draw(self, number, block.data, state))
+            return self.picture(number, block, state)
         if not isinstance(block, Code) and not block.in_views:
             return Markup()
         if isinstance(block, Facts):

@@ -9,10 +9,11 @@ def test_a_report_stands_alone_and_its_diagrams_parse(open_lab, page, mermaid, t
     lab = open_lab({'a "b" [c].py': "def __one__():\n    two()\n\n\ndef two():\n    return '" + "x" * 400 + "'\n"})
     lab.impact("two")
     lab.diagram()
+    lab.diagram("__one__", kind="sequence")
     lab.note(MARKUP, node_ids=["__one__", "two"])
     page.set_content(lab.export(tmp_path / "report.html").read_text(encoding="utf-8"))
     assert page.inner_text(".m1-said") == MARKUP
     assert page.locator("script, img").count() == 0 and page.locator("svg").count()
     assert page.evaluate("[...document.querySelectorAll('html, pre')].every((e) => e.scrollWidth <= e.clientWidth)")
     diagrams = fenced_in(lab.export(tmp_path / "report.md").read_text(encoding="utf-8"))
-    assert diagrams and not any(map(mermaid.error_in, diagrams))
+    assert "sequenceDiagram" in diagrams[-1] and not any(map(mermaid.error_in, diagrams))

@@ -8,7 +8,8 @@ from m1nd_lab.editing.plans import FileDiff
 from m1nd_lab.graph.slice import Slice
 from m1nd_lab.investigation.callers import signed
 from m1nd_lab.text.answer import Answer
-from m1nd_lab.text.blocks import Code
+from m1nd_lab.text.blocks import Code, Diagram
+from m1nd_lab.verbs.reading.drawn import Drawn
 from m1nd_lab.views.assets import render, styles
 from m1nd_lab.views.folding import fold
 from m1nd_lab.views.layout import lay_out
@@ -19,7 +20,7 @@ from m1nd_lab.views.reports.contents import MOST_EDITS, Reply, Report
 from m1nd_lab.views.reports.wording import asked_by, moment_of
 
 _MOST_STEPS = 300
-_STYLES = ("theme", "card", "code", "slice", "console", "diff", "exported/report")
+_STYLES = ("theme", "card", "code", "slice", "uml", "console", "diff", "exported/report")
 
 
 class _Parts:
@@ -40,8 +41,13 @@ class _Parts:
     def diff(self, files: Sequence[FileDiff]) -> Markup:
         return diff.draw(self._page, 0, files, BlockState())
 
-    def drawing(self, graph: Slice) -> Markup:
+    def graph(self, graph: Slice) -> Markup:
         return render("slice.html", "drawing", lay_out(fold(graph)), None)
+
+    def diagram(self, diagram: Drawn) -> Markup:
+        """Inline, as in a live view, so that its words can be searched for."""
+        pictures = (block.picture for block in diagram.blocks() if isinstance(block, Diagram) and block.picture)
+        return Page(diagram, live=True).picture(0, next(pictures), BlockState())
 
 
 def as_html(report: Report) -> str:

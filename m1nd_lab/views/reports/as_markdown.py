@@ -5,14 +5,16 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from posixpath import splitext
 
+from m1nd_lab.graph.slice import Slice
 from m1nd_lab.investigation.callers import signed
 from m1nd_lab.text.diagrams import to_mermaid
-from m1nd_lab.views.reports.contents import MOST_EDITS, Change, Exhibit, Part, Report, Source, Statement
+from m1nd_lab.views.reports.contents import MOST_EDITS, Change, Exhibit, Figure, Part, Report, Source, Statement
 from m1nd_lab.wording import as_markdown_text, clipped, code_spans, counted, one_line
 
 MOST_CHARACTERS = 60_000  # GitHub takes 65,536 in a description or a comment.
 _ROOMS = (30, 15, 8, 4, 2, 1)  # The most items of each kind, tried in turn until the whole fits.
 _LONGEST_LINE = 200
+_LONGEST_DIAGRAM = 10_000  # A longer one would crowd out the conclusions.
 _MOST_DIFF_LINES = 80
 _MOST_SOURCES = 8
 _MOST_REPLIES = 3
@@ -58,6 +60,7 @@ def closing(report: Report, room: int) -> Iterator[str]:
     yield from _statements(report, "ruled_out", "## Ruled out", room)
     if limits := [*report.limits[:room], *report.omissions]:
         yield from ("## Limits", "\n".join(f"- {words(limit)}" for limit in limits))
+        yield from _rest(report.limits, room)
     if report.participants:
         yield "## Who did what"
         yield "\n".join(
@@ -80,7 +83,8 @@ def _evidence(report: Report, room: int) -> Iterator[str]:
         yield "## Evidence" if report.said("conclusion") else "## What was looked at"
     for figure in report.figures[:room]:
         yield f"{words(figure.title)} *{words(figure.caption)}*"
-        yield _fenced(to_mermaid(figure.slice), "mermaid")
+        yield _mermaid(figure)
+    yield from _rest(report.figures, room)
     for exhibit in report.exhibits[:room]:
         yield from _exhibit(exhibit)
     yield from _rest(report.exhibits, room)
@@ -114,6 +118,12 @@ def _statement(report: Report, statement: Statement, mark: str) -> str:
 def _source(source: Source) -> str:
     marks = ", ".join(filter(None, ["against" * (not source.supports), source.flag]))
     return code(clipped(source.anchor.label, _LONGEST_LINE)) + f" ({marks})" * bool(marks)
+
+
+def _mermaid(figure: Figure) -> str:
+    drawing = figure.drawing
+    source = to_mermaid(drawing) if isinstance(drawing, Slice) else drawing.diagram_in("mermaid")
+    return _fenced(source, "mermaid") if len(source) <= _LONGEST_DIAGRAM else "*The diagram is left out for length.*"
 
 
 def _exhibit(exhibit: Exhibit) -> Iterator[str]:

@@ -19,7 +19,8 @@ from m1nd_lab.verbs.context import Context
 from m1nd_lab.views.repeating import only_reads
 from m1nd_lab.views.reports.contents import Change, Participant, Reply, Report, Source, Statement
 from m1nd_lab.views.reports.edits import BeforeEdits, any_uncommitted, changes_of
-from m1nd_lab.views.reports.evidence import MOST_EXHIBITS, exhibits_of, figures_of, writes_source
+from m1nd_lab.views.reports.evidence import MOST_EXHIBITS, exhibits_of, writes_source
+from m1nd_lab.views.reports.figures import figures_of
 from m1nd_lab.views.reports.subjects import Subject
 from m1nd_lab.wording import clipped, counted
 

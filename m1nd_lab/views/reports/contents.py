@@ -9,6 +9,7 @@ from m1nd_lab.graph.slice import Slice
 from m1nd_lab.investigation.anchors import Anchor, Standing
 from m1nd_lab.investigation.trails import Step
 from m1nd_lab.text.blocks import Code
+from m1nd_lab.verbs.reading.drawn import Drawn
 from m1nd_lab.wording import counted
 
 Part = Literal["conclusion", "hypothesis", "question", "answered", "ruled_out"]
@@ -91,9 +92,15 @@ class Exhibit:
 
 @dataclass(frozen=True)
 class Figure:
+    """`drawing` is a plain graph, or a diagram of classes or of a sequence."""
+
     title: str
     caption: str
-    slice: Slice
+    drawing: Slice | Drawn
+
+    @property
+    def kind(self) -> str:
+        return "graph" if isinstance(self.drawing, Slice) else self.drawing.kind
 
 
 @dataclass(frozen=True)

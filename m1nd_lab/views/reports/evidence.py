@@ -1,31 +1,22 @@
-"""A report's evidence: the cited code as it is today, and the drawings that calls gave."""
+"""A report's evidence: the cited code as it is today, and the answers that its calls got."""
 
 from collections.abc import Iterator, Sequence
 
-from msgspec.structs import replace
-
-from m1nd_lab.analysis.neighbourhood import edges_among
 from m1nd_lab.documents.secrets import without_secrets
 from m1nd_lab.graph.model import TYPE_KINDS
-from m1nd_lab.graph.slice import Slice
-from m1nd_lab.investigation.callers import signed
 from m1nd_lab.investigation.sharing import Sharing
 from m1nd_lab.investigation.trails import Step, is_in
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Code
 from m1nd_lab.verbs.catalog import VERBS
 from m1nd_lab.verbs.context import Context
-from m1nd_lab.verbs.rows import NodeRow, edge_row, node_fields
 from m1nd_lab.verbs.stored import stored_answer
-from m1nd_lab.views.reports.contents import Exhibit, Figure, Source
+from m1nd_lab.views.reports.contents import Exhibit, Source
 from m1nd_lab.wording import counted, place_of
 
 MOST_EXHIBITS = 60
 _MOST_LINES = 36
 _AROUND_CITED = 4
-_MOST_FIGURES = 3
-_MOST_DRAWN = 12  # A page is narrower than a screen, and cannot be zoomed.
-_CALLS_SEARCHED = 200
 
 
 def exhibits_of(context: Context, sources: Sequence[Source], sharing: Sharing) -> tuple[list[Exhibit], int]:
@@ -66,68 +57,6 @@ def _excerpt(context: Context, sources: Sequence[Source], sharing: Sharing) -> t
     ]
     code = Code(path, first, shown, dict.fromkeys(marked if len(marked) < len(shown) else (), ()))
     return place_of(path, marked[0] if marked and is_long else node.line), code, " ".join(filter(None, remarks))
-
-
-def figures_of(
-    context: Context, steps: Sequence[Step], cited: Sequence[Source], sharing: Sharing, *, only_cited: bool
-) -> list[Figure]:
-    """How the cited code connects, then the latest drawings of calls: first, or only, those that show cited code."""
-    wanted, drawn = {source.anchor.node_id for source in cited}, list[Figure]()
-    reading = [step for step in steps if not writes_source(step)]
-    for step, answer in answers_of(context, reading[::-1][:_CALLS_SEARCHED]):
-        whole = answer.slice() or Slice()
-        graph = _readable(whole, wanted, sharing)
-        if only_cited and wanted.isdisjoint(_ids(graph)):
-            continue
-        if graph.edges and not any(_ids(graph) <= _ids(figure.slice) for figure in drawn):
-            part = f" Shows {len(graph.nodes)} of its {len(whole.nodes):,} nodes." * (
-                len(graph.nodes) < len(whole.nodes)
-            )
-            drawn.append(Figure(step.summary, f"From {step.verb}, as {signed(step)} saw it then.{part}", graph))
-    best = sorted(drawn, key=lambda figure: wanted.isdisjoint(_ids(figure.slice)))[:_MOST_FIGURES]
-    drawn = [figure for figure in reversed(drawn) if figure in best]
-    connected = _readable(_connected(context, cited), wanted, sharing)
-    is_new = connected.edges and not any(_ids(connected) <= _ids(figure.slice) for figure in drawn)
-    return [Figure("How this code is connected.", "From the graph as it is now.", connected)] * bool(is_new) + drawn
-
-
-def _connected(context: Context, cited: Sequence[Source]) -> Slice:
-    snapshot = context.snapshot
-    found = (snapshot.position(source.anchor.node_id) for source in cited)
-    nodes = list(dict.fromkeys(node for node in found if node is not None))
-    rows = (edge_row(snapshot, row) for row in (edges_among(snapshot, nodes) if nodes else ()))
-    edges = (row.drawn() for row in rows if row.relation != "contains")
-    return Slice(tuple(NodeRow(*node_fields(snapshot.nodes[node])).drawn("dependent") for node in nodes), tuple(edges))
-
-
-def _readable(graph: Slice, wanted: set[str], sharing: Sharing) -> Slice:
-    """The nodes that matter most. Around a focus it grows along edges, so that no part floats by itself."""
-    shared = [node for node in graph.nodes if not sharing.is_private(node.file_path)]
-    ranked = [node.node_id for node in sorted(shared, key=lambda node: node.node_id not in wanted)]
-    focus = [node.node_id for node in shared if node.role == "focus"]
-    kept = set((focus or ranked)[:_MOST_DRAWN])
-    pairs = [(edge.source, edge.target) for edge in graph.edges]
-    while len(kept) < _MOST_DRAWN:
-        beside = {end for pair in pairs if not kept.isdisjoint(pair) for end in pair} - kept
-        if not (nearest := next((node_id for node_id in ranked if node_id in beside), None)):
-            break
-        kept.add(nearest)
-    edges = [edge for edge in graph.edges if {edge.source, edge.target} <= kept and edge.source != edge.target]
-    linked, text = {end for edge in edges for end in (edge.source, edge.target)}, sharing.name
-    return Slice(
-        tuple(
-            replace(
-                n, node_id=text(n.node_id), label=text(n.label), file_path=text(n.file_path), note=sharing.text(n.note)
-            )
-            for n in graph.nodes
-            if n.node_id in linked
-        ),
-        tuple(replace(edge, source=text(edge.source), target=text(edge.target)) for edge in edges),
-    )
-
-
-def _ids(graph: Slice) -> set[str]:
-    return {node.node_id for node in graph.nodes}
 
 
 def writes_source(step: Step) -> bool:
