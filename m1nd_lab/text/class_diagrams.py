@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from m1nd_lab.graph.figures import Members
 from m1nd_lab.graph.slice import Slice
-from m1nd_lab.text.diagrams import dot_opening, for_dot, for_mermaid, labels_of, names_of, short
+from m1nd_lab.text.diagrams import dot_opening, for_dot, for_mermaid, labels_of, mermaid_arrows, names_of, short
 
 _MERMAID_ARROWS = {"inherits": "<|--", "implements": "<|.."}
 _MERMAID_MODIFIERS = {"abstract": "*", "static": "$", None: ""}
@@ -27,11 +27,11 @@ def classes_to_mermaid(graph: Slice, members: Sequence[Members], direction: str,
         body += [f"and {own.left_out} more(…)"] * bool(own.left_out)
         lines.append(f'  class {names[node.node_id]}["{for_mermaid(label)}"]' + " {" * bool(body))
         lines += [*(f"    {line}" for line in body), "  }"] * bool(body)
-    for edge in graph.edges:
+    for edge, label in mermaid_arrows(graph.edges):
         source, target, arrow = names[edge.source], names[edge.target], _MERMAID_ARROWS.get(edge.relation)
         # A base is written first, which puts it on top.
         link = f"{target} {arrow} {source}" if arrow else f"{source} ..> {target}"
-        lines.append(f"  {link}" + f" : {edge.relation}" * relations)
+        lines.append(f"  {link}" + f" : {label}" * bool(relations and label))
     # The grammar of class diagrams takes no hyphen in a style, so no `stroke-width`.
     lines += [f"  style {names[node.node_id]} stroke:darkorange" for node in graph.nodes if node.role == "focus"]
     return "\n".join(lines if graph.nodes else ["flowchart TD"])  # A class diagram may not be empty.

@@ -17,6 +17,7 @@ from m1nd_lab.analysis.large_slices import large_slice
 from m1nd_lab.graph.slice import Slice
 from m1nd_lab.indexing.indexer import Index
 from m1nd_lab.refusal import Refusal
+from m1nd_lab.text.diagrams import surest_edges
 from m1nd_lab.views.assets import FOLDER, styles
 from m1nd_lab.views.exports import write
 from m1nd_lab.wording import counted, one_line
@@ -53,7 +54,7 @@ def explorer_page(graph: Slice, title: str, left_out: int = 0) -> str:
     nodes = graph.nodes[:_MOST_NODES]
     left_out += len(graph.nodes) - len(nodes)
     numbers = {node.node_id: number for number, node in enumerate(nodes)}
-    edges = [edge for edge in graph.edges if edge.source in numbers and edge.target in numbers]
+    edges = [edge for edge in surest_edges(graph.edges) if edge.source in numbers and edge.target in numbers]
     users = Counter(numbers[edge.target] for edge in edges)
     # What the result is about comes first, so that it is in the middle of its package and always has its label.
     most = max(users.values(), default=0)
@@ -92,7 +93,7 @@ def explorer_page(graph: Slice, title: str, left_out: int = 0) -> str:
     network.templateEnv, network.path = jinja2.Environment(loader=loader, autoescape=True), "explorer.html"
     network.templateEnv.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     summary = f"{counted(len(nodes), 'node')} and {counted(len(edges), 'edge')}"
-    summary += f"; {left_out:,} more nodes are left out." if left_out else "."
+    summary += f"; {counted(left_out, 'more node is', 'more nodes are')} left out." if left_out else "."
     network.templateEnv.globals.update(title=title, summary=summary, theme=styles("theme"))
     return str(network.generate_html())
 

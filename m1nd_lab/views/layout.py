@@ -8,6 +8,7 @@ from posixpath import basename
 
 from m1nd_lab.graph.slice import SliceEdge, SliceNode, distinctions
 from m1nd_lab.graph.stated import is_stated
+from m1nd_lab.text.diagrams import surest_edges
 from m1nd_lab.views.folding import Folded, Group
 from m1nd_lab.wording import counted, one_line
 
@@ -60,7 +61,7 @@ def lay_out(folded: Folded) -> Picture:
 def arrange(boxes: list[Box], links: Iterable[SliceEdge], *, is_tall: bool = False) -> Picture:
     """Place boxes in columns, so that arrows run from left to right. Tall boxes need room for steep arrows."""
     number = {box.key: position for position, box in enumerate(boxes)}
-    edges = {(number[e.source], number[e.target]): e for e in links if e.source != e.target}
+    edges = {(number[e.source], number[e.target]): e for e in surest_edges(links) if e.source != e.target}
     forward = _without_cycles(list(edges))
     bends: dict[tuple[int, int], list[Box]] = {}
     components = list(_components(boxes, forward, bends))
