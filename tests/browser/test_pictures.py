@@ -1,4 +1,4 @@
-"""The treemap and the churn chart, in real JupyterLab and as saved pages."""
+"""The treemap, the churn chart and the matrix, in real JupyterLab and as saved pages."""
 
 from playwright.sync_api import expect
 from repos import commit_all, write
@@ -55,3 +55,11 @@ def test_saved_pictures_load_and_fill_the_card(open_lab, page, tmp_path):
         page.goto(result.save(tmp_path / "page.html").as_uri())
         page.locator("img").evaluate("(image) => image.decode()")
         assert fills(page.locator("img"), page.locator(".m1-card"))
+
+
+def test_the_largest_matrix_fits_a_narrow_pane(open_lab, page, tmp_path):
+    lab = open_lab({f"rather_long_name_{n}.py": f"import rather_long_name_{(n + 1) % 28}\n" * 12 for n in range(28)})
+    page.set_viewport_size({"width": 440, "height": 900})
+    page.goto(lab.layers().save(tmp_path / "page.html").as_uri())
+    expect(page.locator(".m1-matrix tbody tr")).to_have_count(28)
+    assert page.locator(".m1-matrix").evaluate("(matrix) => matrix.scrollWidth <= matrix.clientWidth")
