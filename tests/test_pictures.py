@@ -1,6 +1,7 @@
 """What the views of paths, changes and excerpts mark, fold and line up."""
 
 import re
+from xml.etree import ElementTree
 
 from repos import commit_all
 
@@ -29,6 +30,12 @@ def test_the_excerpts_of_a_file_fold_together(open_lab, tmp_path):
     section = re.search(r"<details([^>]*)>\s*<summary>cart.py(.*?)</details>", saved(result, tmp_path), re.DOTALL)
     assert "open" in section[1] and section[2].count("<pre") == 2
     assert "303>\t    return rate()" in str(result)
+
+
+def test_a_control_character_in_a_name_leaves_an_image_well_formed(open_lab, tmp_path):
+    lab = open_lab({"a\x1b/b\uffff.py": "import lib\ndef f():\n    lib.g()\n", "lib.py": "def g(): pass\n"})
+    for result in (lab.impact("g"), lab.diagram("f", kind="sequence"), lab.layers(), lab.panoramic()):
+        assert "lib.py" in "".join(ElementTree.parse(result.save(tmp_path / "a.svg")).getroot().itertext())
 
 
 def test_the_fractions_of_a_column_line_up(open_lab, tmp_path):

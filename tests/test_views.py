@@ -1,6 +1,7 @@
 import csv
 import json
 import random
+import re
 from html.parser import HTMLParser
 from itertools import combinations
 from xml.etree import ElementTree
@@ -10,7 +11,9 @@ from repos import notebook
 
 from m1nd_lab import Refusal
 from m1nd_lab.graph.slice import Slice, SliceEdge, SliceNode
-from m1nd_lab.text.blocks import Code
+from m1nd_lab.text.blocks import Code, Table
+from m1nd_lab.text.diagrams import to_mermaid
+from m1nd_lab.views.exports import network_of
 from m1nd_lab.views.folding import MOST_LABELLED, fold
 from m1nd_lab.views.highlighting import highlighted
 from m1nd_lab.views.layout import lay_out
@@ -105,6 +108,41 @@ def test_the_kernel_sorts_filters_and_pages_a_table(open_lab):
     assert shown(click(widget, action="filter", block="0", text="M59")) == ["file::pkg1/m59.py"]
 
 
+def test_a_word_among_numbers_sorts_last(open_lab):
+    result = open_lab({"a.py": "def f(): pass", "b.py": "import a"}).heuristics_surface(file_path="a.py")
+    block = next(number for number, block in enumerate(result._answer.blocks()) if isinstance(block, Table))
+    for is_descending in (True, False):
+        page = click(result.widget, action="sort", block=block, column="1", numeric="yes")
+        points = re.findall(r'<td class="m1-numeric">(.*?)</td>', page)
+        known = sorted((cell for cell in points if cell != "unknown"), key=float, reverse=is_descending)
+        assert points == known + ["unknown"] * (len(points) - len(known)) != known
+
+
+def test_the_console_means_the_clicked_node_though_its_id_is_a_name_in_the_code(open_lab):
+    graph = {"nodes": [{"id": "rate", "label": "Rate", "type": "idea"}], "edges": []}
+    lab = open_lab({"a.py": "def rate(): pass", "graph.json": json.dumps(graph)})
+    lab.ingest("graph.json", adapter="json", mode="merge")
+    console = lab.console().widget
+    click(console, pane=None, action="select", node_id="rate")
+    click(console, pane=None, action="write", text="This one.", kind="finding", to="")
+    assert [node.node_id for entry in lab.note().board for node in entry.nodes] == ["rate"]
+
+
+def test_two_nodes_have_one_arrow_each_way_and_one_label():
+    nodes = tuple(SliceNode(name, name, "function", "a.py", 1) for name in "abc")
+    edges = [
+        "a b calls exact", "a b calls exact", "a b references inferred", "a b overrides possible", "b a contains exact",
+        "b c calls possible", "c b calls exact", "c c calls exact",
+    ]  # fmt: skip
+    graph = Slice(nodes, tuple(SliceEdge(*edge.split()) for edge in edges))
+    assert to_mermaid(graph).split("\n  ")[4:] == [
+        'n0 -->|"calls, references (contains back)"| n1', "n1 --> n0",
+        'n1 -.->|"calls (both ways)"| n2', "n2 --> n1", "n2 -->|calls| n2",
+    ]  # fmt: skip
+    assert lay_out(fold(graph)).arrows[0].edge == graph.edges[0]
+    assert network_of(graph).edges["a", "b"] == {"relation": "calls", "certainty": "exact"}
+
+
 def test_views_of_a_notebook_show_cell_and_line(open_lab):
     lab = open_lab({"n.ipynb": notebook("a = 1", "# Text", "b = 2\ndef f(): pass")})
     assert "n.ipynb, cell 3, line 2" in html_of(lab.seek("f", min_score=0).widget)
@@ -143,6 +181,8 @@ def test_results_convert_and_save(shop, tmp_path):
     result = shop.impact("rate")
     assert result.to_pandas().label.tolist() == [row.label for row in result]
     assert list(shop.search("zebra").to_pandas().columns)[:2] == ["file_path", "line_number"]
+    walks = [shop.perspective_start("zebra").perspective_id for _ in "ab"]
+    assert "visited_by" in shop.perspective_compare(*walks).to_pandas()
     assert result.to_networkx().has_edge("file::shop/cart.py::fn::Cart.total", result.source)
     assert result.to_mermaid().startswith("flowchart LR")
     assert json.loads(result.save(tmp_path / "r.json").read_text()) == result.to_dict()

@@ -1,3 +1,5 @@
+"""Words that the daemon and the watch of documents share."""
+
 from collections.abc import Sequence
 
 from m1nd_lab.wording import one_line

@@ -1,5 +1,6 @@
 """The templates, styles and scripts in `widgets/`."""
 
+import base64
 import re
 from functools import cache
 from pathlib import Path
@@ -12,11 +13,17 @@ from m1nd_lab.wording import code_spans
 
 _PACKAGE = Path(__file__).parents[1]
 FOLDER = _PACKAGE / "_widgets" if (_PACKAGE / "_widgets").is_dir() else _PACKAGE.parent / "widgets"
+_NOT_XML = re.compile(r"[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
 
 
 def render(template: str, macro: str, *arguments: Any, **named: Any) -> Markup:
     """Call a macro of a template. Whatever it is given is escaped, unless that is markup already."""
     return Markup(getattr(_environment().get_template(template).module, macro)(*arguments, **named))
+
+
+def encoded_svg(svg: str) -> str:
+    """For the address of an image. A name may hold characters that XML cannot spell, and one would blank the image."""
+    return base64.b64encode(_NOT_XML.sub("\ufffd", svg).encode()).decode()
 
 
 @cache

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from markupsafe import Markup
 
+from m1nd_lab.graph.lookup import sure_id
 from m1nd_lab.investigation.callers import OWNER, signed
 from m1nd_lab.investigation.journal import Event, now_ms
 from m1nd_lab.refusal import Refusal
@@ -140,7 +141,7 @@ class _LiveConsole:
                 self._notice = str(refusal)
 
     def _act_as_owner(self, action: str, message: Mapping[str, Any]) -> None:
-        engine = self._engine
+        engine, snapshot = self._engine, self._engine.indexer.current.snapshot
         if action == "approve":
             self._decisions.carry_out(message["request_id"], partial(approvals.approve, engine, message["request_id"]))
         elif action == "allow":
@@ -157,12 +158,12 @@ class _LiveConsole:
             approvals.revoke(engine, message["agent"])
         elif action == "write":
             # What is selected in any widget goes with the note, so that "this" means something.
-            snapshot = engine.indexer.current.snapshot
-            about = [item.node_id for item in engine.attention.selection if snapshot.position(item.node_id) is not None]
+            selected = (item.node_id for item in engine.attention.selection)
+            about = [sure_id(snapshot, node_id) for node_id in selected if snapshot.position(node_id) is not None]
             note = {"text": message["text"], "kind": message["kind"], "to": message["to"] or None}
             self._call("note", note | {"node_ids": about[:MOST_NODES] or None})
         elif action == "select":
-            self._call("select", {"node_id": message["node_id"], "add": message.get("add")})
+            self._call("select", {"node_id": sure_id(snapshot, message["node_id"]), "add": message.get("add")})
         elif action == "call":
             step = json.loads(message["step"])
             self._call(step["tool"], step["arguments"])

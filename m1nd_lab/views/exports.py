@@ -18,7 +18,7 @@ from m1nd_lab.store.folders import write_over
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.compact import answer_text
-from m1nd_lab.text.diagrams import to_dot, to_mermaid
+from m1nd_lab.text.diagrams import surest_edges, to_dot, to_mermaid
 from m1nd_lab.views.assets import render, styles
 from m1nd_lab.views.folding import fold
 from m1nd_lab.views.page import Page, slice_svg
@@ -79,6 +79,8 @@ def frame_of(answer: Answer) -> "pandas.DataFrame":
         return pandas.json_normalize([_fields(row) for row in rows])
     if answer.paged:
         row_type = get_type_hints(type(answer))[next(iter(answer.paged))].__args__[0]
+        if row_type is str:  # The lists hold ids, from which the answer makes its rows.
+            row_type = get_type_hints(answer.rows)["return"].__args__[0]
         return pandas.DataFrame(columns=list(row_type.__struct_encode_fields__))
     return pandas.json_normalize([_fields(answer)])
 
@@ -94,7 +96,7 @@ def network_of(graph: Slice) -> "networkx.DiGraph":
 
     network = networkx.DiGraph()
     network.add_nodes_from((node.node_id, msgspec.structs.asdict(node)) for node in graph.nodes)
-    for edge in graph.edges:
+    for edge in surest_edges(graph.edges):
         network.add_edge(edge.source, edge.target, relation=edge.relation, certainty=edge.certainty)
     return network
 

@@ -1,6 +1,5 @@
 """An answer as HTML. The live widget, its static twin and a saved page all come through here."""
 
-import base64
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from importlib import import_module
@@ -28,7 +27,7 @@ from m1nd_lab.text.blocks import (
     Table,
 )
 from m1nd_lab.text.compact import cell_text
-from m1nd_lab.views.assets import render, styles
+from m1nd_lab.views.assets import encoded_svg, render, styles
 from m1nd_lab.views.folding import fold
 from m1nd_lab.views.highlighting import highlighted
 from m1nd_lab.views.layout import lay_out
@@ -159,8 +158,7 @@ class Page:
         if self.live:
             return self.slot(number, render("slice.html", "drawing", picture, None))
         # An untrusted notebook strips inline SVG, but keeps an image.
-        encoded = base64.b64encode(slice_svg(graph).encode()).decode()
-        return render("slice.html", "image", encoded, picture, self._answer.summary)
+        return render("slice.html", "image", encoded_svg(slice_svg(graph)), picture, self._answer.summary)
 
 
 def section(number: int, content: Markup, title: str = "", *, folded: bool = False, can_filter: bool = False) -> Markup:
@@ -210,7 +208,9 @@ def _arranged(table: Table, state: BlockState) -> list[tuple[str | None, Any]]:
     if state.sort is None:
         return lines
     column, descending = state.sort
-    known = sorted(
-        (line for line in lines if line[1][column] is not None), key=lambda line: line[1][column], reverse=descending
-    )
-    return known + [line for line in lines if line[1][column] is None]
+    # A word among numbers, such as "unknown", goes last, as an empty cell does.
+    has_numbers = any(isinstance(row[column], int | float) for row in table.rows)
+    sortable = int | float if has_numbers else str
+    known = [line for line in lines if isinstance(line[1][column], sortable)]
+    rest = [line for line in lines if not isinstance(line[1][column], sortable)]
+    return sorted(known, key=lambda line: line[1][column], reverse=descending) + rest

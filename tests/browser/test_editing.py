@@ -21,7 +21,7 @@ def test_a_batch_waits_for_the_person_and_never_overwrites_their_edit(open_noteb
         opening = f"from m1nd_lab import Lab\nlab = Lab({str(root)!r}, check_command={CHECK!r})\nlab.serve()"
         console = notebook.run(f"{opening}\nlab.console()").locator(".m1-live")
         request = console.locator(".m1-request")
-        expect(console).to_contain_text("No agent has called yet")
+        expect(console).to_contain_text("No agent is here")
 
         # The request shows all that the person decides by, and nothing has been written.
         request_id = agent.data("apply_batch", edits=edits, verify=True)["request_id"]

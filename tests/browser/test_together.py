@@ -27,7 +27,7 @@ def open_tab(console, name):
 
 
 def test_the_person_watches_writes_to_and_decides_for_two_agents(console, root):
-    expect(console).to_contain_text("No agent has called yet")
+    expect(console).to_contain_text("No agent is here")
     with over_stdio(root, "walker") as walker, over_stdio(root, "writer") as writer:
         # The navigator follows a walk.
         open_tab(console, "Walks")

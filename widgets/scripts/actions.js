@@ -63,7 +63,7 @@ export function enableActions(root, send) {
     activate(event);
   });
   root.addEventListener("dblclick", (event) => {
-    const box = event.target.closest(".m1-box[data-node]");
+    const box = event.target.closest(".m1-slice .m1-box[data-node]");
     if (box) send(messageFor(box, { action: "expand", node_id: box.dataset.node }));
   });
   let pause;
