@@ -143,13 +143,19 @@ def write(path: str | os.PathLike[str], writers: Mapping[str, Callable[[], str]]
     file = Path(os.path.expanduser(path))
     if file.suffix.lower() not in writers:
         raise Refusal("invalid_params", f"{file.name} has no known ending.", f"Use one of {', '.join(writers)}.")
-    content = writers[file.suffix.lower()]()
+    return written(file, writers[file.suffix.lower()]().encode(errors="replace"))
+
+
+def written(file: Path, data: bytes) -> Path:
     try:
-        write_over(file, content.encode(errors="replace"))
+        write_over(file, data)
     except OSError as error:
-        hint = "Choose a folder that exists and that you can write."
-        raise Refusal("unwritable", f"{file} cannot be written: {error.strerror}.", hint) from None
+        raise unwritable(file, error.strerror or "the system refused") from None
     return file
+
+
+def unwritable(file: Path, cause: str) -> Refusal:
+    return Refusal("unwritable", f"{file} cannot be written: {cause}.", "Choose a file in a folder that you can write.")
 
 
 def still_card(verb: str, answer: Answer) -> str:

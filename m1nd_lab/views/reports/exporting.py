@@ -13,11 +13,11 @@ from m1nd_lab.investigation.trail_claims import caught_up
 from m1nd_lab.investigation.trail_files import trail_file
 from m1nd_lab.investigation.trails import Trail
 from m1nd_lab.refusal import Refusal, call
-from m1nd_lab.store.folders import write_over
 from m1nd_lab.verbs.catalog import VERBS
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.engine import Engine
 from m1nd_lab.verbs.memory.trail_rows import find_trail
+from m1nd_lab.views.exports import unwritable, written
 from m1nd_lab.views.reports.as_html import as_html
 from m1nd_lab.views.reports.as_markdown import as_markdown
 from m1nd_lab.views.reports.as_notebook import as_notebook
@@ -48,9 +48,9 @@ def checked_target(path: str, trail: object, mission: object) -> Path:
         hint = "Name the trail: trail_save makes one, and trail_list gives the ids."
         raise Refusal("invalid_params", "A .json file holds one trail, and none was given.", hint, call("trail_list"))
     if not os.path.isdir(file.parent):
-        raise _unwritable(file, f"there is no folder {file.parent}")
+        raise unwritable(file, f"there is no folder {file.parent}")
     if os.path.exists(file) and not (os.path.isfile(file) and os.access(file, os.W_OK)):
-        raise _unwritable(file, "it is read-only" if os.path.isfile(file) else "it is not a file")
+        raise unwritable(file, "it is read-only" if os.path.isfile(file) else "it is not a file")
     return file
 
 
@@ -59,13 +59,13 @@ def export(engine: Engine, path: str, trail: object, mission: object, progress: 
     if trail is not None:
         saved = find_trail(context, _id_of(trail, "trail", ("trail_id", "merged_trail_id")))
         if file.suffix.lower() == _TRAIL_ENDING:
-            return _written(file, _portable(context, saved))
+            return written(file, _portable(context, saved))
         subject = trail_subject(context, saved)
     elif mission is not None:
         subject = mission_subject(context, _find_mission(engine, _id_of(mission, "mission", ("mission_id",))))
     else:
         subject = whole_investigation(context)
-    return _written(file, _FORMS[file.suffix.lower()](compiled(context, subject)).encode(errors="replace"))
+    return written(file, _FORMS[file.suffix.lower()](compiled(context, subject)).encode(errors="replace"))
 
 
 def _portable(context: Context, trail: Trail) -> bytes:
@@ -93,15 +93,3 @@ def _find_mission(engine: Engine, mission_id: str) -> Mission:
     latest = [mission.mission_id for mission in engine.missions.all()[-_MOST_OFFERED:]]
     hint = "These are the latest." if latest else "None has been started. Leave it out to report on everything."
     raise Refusal("unknown_mission", f"There is no mission {quoted(mission_id)}.", hint, candidates=latest)
-
-
-def _written(file: Path, data: bytes) -> Path:
-    try:
-        write_over(file, data)
-    except OSError as error:
-        raise _unwritable(file, error.strerror or "the system refused") from None
-    return file
-
-
-def _unwritable(file: Path, cause: str) -> Refusal:
-    return Refusal("unwritable", f"{file} cannot be written: {cause}.", "Choose a file in a folder that you can write.")
