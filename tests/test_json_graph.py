@@ -154,7 +154,7 @@ def test_any_weight_and_any_words_are_safe(shop):
     shop.ingest("g.json", adapter="json")
     strengths = [(row.label, row.signal_strength) for row in shop.impact("a", direction="reverse")]
     assert strengths == [("c", 0.4), ("d", 0.2), ("b", 0)]
-    assert '|"x#34;#124;y"|' in shop.diagram("b", depth=1).source
+    assert '|"x#34;#124;y<br>(z back)"|' in shop.diagram("b", depth=1).source
     assert 'label="x\\"|y"' in shop.diagram("b", format="dot").source
     assert shop.search('"nodes"')[0].node_id == "file::g.json"
 

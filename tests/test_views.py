@@ -136,8 +136,8 @@ def test_two_nodes_have_one_arrow_each_way_and_one_label():
     ]  # fmt: skip
     graph = Slice(nodes, tuple(SliceEdge(*edge.split()) for edge in edges))
     assert to_mermaid(graph).split("\n  ")[4:] == [
-        'n0 -->|"calls, references (contains back)"| n1', "n1 --> n0",
-        'n1 -.->|"calls (both ways)"| n2', "n2 --> n1", "n2 -->|calls| n2",
+        'n0 -->|"calls, references<br>(contains back)"| n1', "n1 --> n0",
+        'n1 -.->|"calls<br>(both ways)"| n2', "n2 --> n1", "n2 -->|calls| n2",
     ]  # fmt: skip
     assert lay_out(fold(graph)).arrows[0].edge == graph.edges[0]
     assert network_of(graph).edges["a", "b"] == {"relation": "calls", "certainty": "exact"}

@@ -50,8 +50,9 @@ def surest_edges(edges: Iterable[SliceEdge]) -> list[SliceEdge]:
 
 
 def mermaid_arrows(edges: Iterable[SliceEdge]) -> Iterator[tuple[SliceEdge, str]]:
-    """An arrow for each way between two nodes, with its escaped label. Mermaid may set two labels on top of each other,
-    so the first arrow's label also speaks for the arrow back, which has none.
+    """An arrow for each way between two nodes, with its escaped label.
+
+    Mermaid may set two labels on top of each other, so the first arrow's also speaks for the arrow back.
     """
     ways = _by_ends(edges)
     labels = {
@@ -60,7 +61,7 @@ def mermaid_arrows(edges: Iterable[SliceEdge]) -> Iterator[tuple[SliceEdge, str]
     }
     for ends, own in ways.items():
         label, back = labels.pop(ends, ""), labels.pop(ends[::-1], "")
-        yield own[0], label + (" (both ways)" if back == label else f" ({back} back)") * bool(back)
+        yield own[0], label + ("<br>(both ways)" if back == label else f"<br>({back} back)") * bool(back)
 
 
 def names_of(graph: Slice) -> dict[str, str]:

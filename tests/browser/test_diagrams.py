@@ -22,7 +22,7 @@ def test_every_kind_of_diagram_parses_and_shows_names_as_written(mermaid, open_l
     mutual = open_lab({"a.py": "class A:\n    def b(self): B(), C()\nclass B(A): ...\nclass C:\n    def a(self): A()"})
     others = [lab.diagram(kind="sequence").source, lab.impact("first").to_mermaid(), mutual.diagram().source]
     labels = mermaid.labels_of(mutual.diagram("A", kind="class").source)
-    assert [label for label in labels if "uses" in label] == ["inherits (uses back)", "uses (both ways)"]
+    assert [label for label in labels if "uses" in label] == ["inherits(uses back)", "uses(both ways)"]
     for source in [*(result.source for result in drawn), *others]:
         assert mermaid.error_in(source) is None, source
     graph, classes, sequence = ("".join(mermaid.labels_of(drawn[number].source)) for number in (0, 3, 6))
