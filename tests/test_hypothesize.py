@@ -139,6 +139,49 @@ def test_a_call_under_a_condition_does_not_settle_the_order(open_lab):
         assert open_lab({"m.py": source.format(line)}).hypothesize("a always runs before b").verdict == OPEN
 
 
+def test_a_call_on_a_later_line_may_still_come_first(open_lab):
+    python = """
+        def nested():
+            b1(
+                a1()
+            )
+        def put_off():
+            later = lambda: b2()
+            a2()
+            later()
+        def loaded(): b3()
+        def plain(
+            x,
+        ) -> None:
+            b4()
+            a4()
+        a3()
+    """
+    lab = open_lab(
+        {
+            "m.py": python + "".join(f"    def {name}{n}(): pass\n    " for name in "ab" for n in range(1, 5)),
+            "m.go": "package p\nfunc a5() {}\nfunc b5() {}\nfunc run() {\n\tdefer b5()\n\ta5()\n}\n",
+            "m.js": "function a6() {}\nfunction b6() {}\nfunction go() {\n  wait(() => {\n    b6()\n  })\n  a6()\n}\n",
+        }
+    )
+    verdicts = [lab.hypothesize(f"a{n} always runs before b{n}").verdict for n in range(1, 7)]
+    assert verdicts == [OPEN, OPEN, OPEN, FALSE, OPEN, OPEN]
+
+
+def test_each_language_has_its_own_ways_to_call_without_a_name(open_lab):
+    lab = open_lab(
+        {
+            "a.js": "class J {\n  run(n) { return this[n]() }\n  wipe() {}\n}\n",
+            "a.rb": "class R\n  def run(n)\n    send(n)\n  end\n  def wipe\n  end\nend\n",
+            "a.php": "<?php\nclass H {\n  function run($n) { $this->{$n}(); }\n  function wipe() {}\n}\n",
+            "a.py": "class P:\n    def run(self, n): vars(P)[n](self)\n    def wipe(self): pass\n",
+            "V.java": "class V { public boolean equals(Object o) { return true; } }\n",
+        }
+    )
+    claims = [*(f"{owner}.run never calls {owner}.wipe" for owner in "JRHP"), "R.wipe is unused", "V.equals is unused"]
+    assert [claim for claim in claims if not lab.hypothesize(claim).hiding_sites] == []
+
+
 def test_limits_leave_it_open_and_the_next_call_lifts_them(open_lab):
     lab = open_lab({"a.py": "".join(f"def f{n}(): f{n + 1}()\n" for n in range(8)) + "def f8(): pass\n"})
     for limits in ({}, {"path_budget": 2, "max_hops": 9}):
@@ -208,11 +251,19 @@ def test_constants_count_and_an_interface_that_is_only_met_does_not(open_lab):
             "user.go": 'package p\ntype User struct{}\nfunc (User) Name() string { return "" }\n',
         }
     )
-    for claim in ("use.go does not depend on limits.go", "limits.go is unused"):
+    for claim in (
+        "use.go does not depend on limits.go",
+        "limits.go is unused",
+        "limits.go and use.go are independent",
+        "use.go is isolated",
+    ):
         result = lab.hypothesize(claim)
         assert (result.verdict, [site.file_path for site in result.hiding_sites]) == ("inconclusive", ["use.go"])
     assert lab.hypothesize("user.go does not depend on namer.go").verdict == "likely_true"
     assert lab.counterfactual(["namer.go"]).broken_references == []
+    assert [site.file_path for site in lab.counterfactual(["limits.go"]).possible_references] == ["use.go"]
+    for answer in (lab.impact("limits.go"), lab.why("use.go", "limits.go")):
+        assert "use.go:2 spells the variable maxThing" in answer.what_is_missing[-1]
     gaps = lab.validate_plan([{"action_type": "delete", "file_path": "limits.go"}]).gaps
     assert [(gap.file_path, gap.line) for gap in gaps] == [("use.go", 2)]
 

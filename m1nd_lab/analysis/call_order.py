@@ -6,12 +6,13 @@ from collections import deque
 import numpy as np
 
 from m1nd_lab.analysis.claims import INFERRED_WITNESS, UNDECIDED, Finding, Subject, Trial, Witness
+from m1nd_lab.analysis.code_text import code_lines
 from m1nd_lab.analysis.connection import Hop
 from m1nd_lab.analysis.hiding import Hider, distances_to, once, ways_in
 from m1nd_lab.analysis.naming import naming
 from m1nd_lab.analysis.possible import outside_calls
 from m1nd_lab.analysis.steps import Implied
-from m1nd_lab.analysis.webs import web_of
+from m1nd_lab.analysis.webs import Web, web_of
 from m1nd_lab.wording import counted
 
 # What may stand before a call that is sure to run once its line is reached.
@@ -19,6 +20,10 @@ _PLAIN_START = (
     r"\s*(?:(?:if|with)\b[\s(!]*(?:not )?)?(?:[\w\s,.*&<>\[\]:$]+=\s*)?(?:(?:await|new) )?(?:\$?\w+(?:\.|->|::))*"
 )
 _CONDITIONAL = re.compile(r"\S.*\b(if|unless|for|while|until)\b|^\s*(case|default|when|else|elif|lambda)\b")
+# What puts off the calls after it on its line, and those in the block that it opens.
+_PUTS_OFF = re.compile(
+    r"^\s*(defer|go)\b|\b(lambda|proc)\b|=>|^(?!\s*\)).*\s->\s|\b(function|func)\s*\(|\|[\w, ]*\|\s*\{"
+)
 _LONGEST_LINE = 300
 
 
@@ -39,7 +44,8 @@ def always_before(trial: Trial, first: Subject, second: Subject) -> Finding:
     while pending and explored < trial.budget:
         path, explored = pending.popleft(), explored + 1
         user, line = path[0].near, int(lines[path[0].row])
-        earlier = [hop for hop in map(web.hop, web.outgoing.of(user).tolist()) if lines[hop.row] <= line]
+        last = _last_line_before(trial, user, line)
+        earlier = [hop for hop in map(web.hop, web.outgoing.of(user).tolist()) if lines[hop.row] <= last]
         earlier = [hop for hop in earlier if leads[hop.far] and hop.row != path[0].row]
         if guard := next((hop for hop in earlier if early[hop.far] and _is_sure(trial, hop, line)), None):
             guarded.append(Witness(True, f"{first.label} first, then {second.label}", [guard, *path]))
@@ -47,7 +53,7 @@ def always_before(trial: Trial, first: Subject, second: Subject) -> Finding:
         unsure = [int(lines[hop.row]) for hop in earlier] + open_calls["line"][open_calls["source"] == user].tolist()
         unsure += lines[web.doubtful.row[(web.doubtful.near == user) & leads[web.doubtful.far]]].tolist()
         unsure += [number for caller, number, *_ in dispatching if caller == user]
-        if unsure := [number for number in unsure if number <= line] or [line] * bool(early[user]):
+        if unsure := [number for number in unsure if number <= last] or [line] * bool(early[user]):
             doubts.append(Hider(user, max(unsure), first.heads[0], "may run {} first, but is not sure to"))
         elif len(path) > trial.max_hops:
             needs_hops = len(path)
@@ -56,6 +62,8 @@ def always_before(trial: Trial, first: Subject, second: Subject) -> Finding:
             climbed[user] = True
         elif unseen := ways_in(snapshot, web, web.mask([user]), ignored):
             doubts += unseen
+        elif (file := int(snapshot.file_of[user])) != user and (loading := _first_step(web, file, leads)) is not None:
+            doubts.append(Hider(file, int(lines[loading]), first.heads[0], "may run {} first, as its file loads"))
         else:
             reason = f"{snapshot.nodes[user].qualname} reaches {second.label} with no call of {first.label} before it"
             return Finding(1 - INFERRED_WITNESS, reason, [Witness(False, reason, path)], explored=explored)
@@ -72,6 +80,32 @@ def always_before(trial: Trial, first: Subject, second: Subject) -> Finding:
         reason = f"a call of {first.label} is sure to precede each call of {second.label} ({len(guarded):,} checked)"
         return Finding(INFERRED_WITNESS, reason, guarded, explored=explored)
     return Finding(UNDECIDED, reason, guarded, doubts, None, explored, None, needs_hops, bool(pending))
+
+
+def _last_line_before(trial: Trial, user: int, line: int) -> int:
+    """The last line whose calls may run before one on this line: its arguments, or anything if it is put off."""
+    node = trial.snapshot.nodes[user]
+    numbered = ((number, trial.line_at(node.file_path, number)) for number in range(node.line, node.line_end + 1))
+    code = dict(code_lines(numbered, node.language))
+    depth = None
+    for number in range(line, node.line - (node.parent < 0), -1):
+        text = trial.line_at(node.file_path, number)
+        if code[number].strip() and (depth is None or _indent(text) < depth):
+            if _PUTS_OFF.search(code[number]):
+                return node.line_end
+            depth = _indent(text)
+    brackets = 0
+    for number in range(line, node.line_end + 1):
+        brackets += code.get(number, "").count("(") - code.get(number, "").count(")")
+        if brackets <= 0:
+            return number
+    return line
+
+
+def _first_step(web: Web, node: int, goals: np.ndarray) -> int | None:
+    """The edge row of a node's first call of one of these."""
+    steps = web.outgoing.of(node)
+    return next(iter(web.sure.row[steps[goals[web.sure.far[steps]]]].tolist()), None)
 
 
 def _is_sure(trial: Trial, call: Hop, later: int) -> bool:

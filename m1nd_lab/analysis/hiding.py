@@ -11,6 +11,7 @@ from m1nd_lab.analysis.naming import meant, naming
 from m1nd_lab.analysis.possible import of_twins, outside_calls, through_mixins
 from m1nd_lab.analysis.steps import Implied, is_into_double
 from m1nd_lab.analysis.testing import LineAt
+from m1nd_lab.analysis.unwritten import overrides_common_member
 from m1nd_lab.analysis.webs import Web, functions, traits
 from m1nd_lab.graph.model import Doubt, Evidence, Relation, Trait
 from m1nd_lab.graph.roles import outside_product
@@ -18,9 +19,11 @@ from m1nd_lab.graph.snapshot import Snapshot, per_snapshot
 
 # Calls without a name leave no site in the graph, so they are looked for in the text.
 _REFLECTION = re.compile(
-    r"(?<![\w.])(getattr|eval|exec|globals|__import__|call_user_func\w*|dlsym)\(|\bimport_module\(|\bmethodcaller\("
+    r"(?<![\w.])(getattr|eval|exec|globals|locals|__import__|call_user_func\w*|dlsym)\(|\bimport_module\(|\bmethodcaller\("
     r"|\.(MethodByName|getMethod|getDeclaredMethod|GetMethod|forName|public_send|__send__|const_get)\b|->\$\w+\("
+    r"|->\{.*\}\(|(?<![\w.])(this|globalThis|window)\[|\bvars\(.*\)\[|\b__subclasses__\("
 )
+_RUBY_REFLECTION = re.compile(rf"{_REFLECTION.pattern}|(?<!def )\bsend[( ]\s*[^\s:]")
 _FIXED_LOOKUP = re.compile(r"getattr\([^,]*,\s*[,)]")  # Its name was a plain string.
 _COMPUTED_CALL = re.compile(r"[\])]\(")
 _COMPUTED_IMPORT = re.compile(r"\b(?:import_module|__import__)\(|(?<![\w.])(?:require|import)\(\s*[^\s)]")
@@ -107,7 +110,7 @@ def ways_out(
     value = int(loose[np.argmin(distance[loose])]) if len(loose) and not web.by_file else None
     reason = "may call a value, and {} is passed around or decorated"
     for node, line, text in _code_lines(snapshot, own, line_at):
-        if _REFLECTION.search(text):
+        if _reflection_in(snapshot.nodes[node].language).search(text):
             found.append(Hider(node, line, None, _LOOKS_UP))
         elif value is not None and _COMPUTED_CALL.search(text):
             found.append(Hider(node, line, value, reason))
@@ -200,6 +203,10 @@ def _of_namesakes(snapshot: Snapshot, users: np.ndarray, targets: np.ndarray) ->
             yield from (Hider(use.source, use.line, target, f"may mean {{}} {how}") for use in uses)
 
 
+def _reflection_in(language: str) -> re.Pattern[str]:
+    return _RUBY_REFLECTION if language == "ruby" else _REFLECTION
+
+
 def _is_bare_call(text: str, name: str) -> bool:
     return not re.search(rf"(?:\.|->|::)\s*{re.escape(name)}\b", text) and name in text
 
@@ -209,16 +216,13 @@ def _lines_matching(
 ) -> Iterator[tuple[int, int, str]]:
     """The node, line and code of each match in the files that these nodes lie in."""
     for file in np.unique(snapshot.file_of[nodes]).tolist():
-        path = snapshot.nodes[file].file_path
+        path, language = snapshot.nodes[file].file_path, snapshot.nodes[file].language
+        own = [_reflection_in(language) if pattern is _REFLECTION else pattern for pattern in patterns]
         numbers = range(1, snapshot.files[path].line_count + 1) if snapshot.level(path) == "calls" else ()
         lines = [(number, line_at(path, number)) for number in numbers]
         whole = "\n".join(text for _, text in lines)
-        for number, text in (
-            code_lines(lines, snapshot.files[path].language)
-            if any(pattern.search(whole) for pattern in patterns)
-            else ()
-        ):
-            if any(pattern.search(text) for pattern in patterns):
+        for number, text in code_lines(lines, language) if any(pattern.search(whole) for pattern in own) else ():
+            if any(pattern.search(text) for pattern in own):
                 yield snapshot.innermost(path, number), number, text
 
 
@@ -278,6 +282,7 @@ def _run_unnamed(snapshot: Snapshot) -> np.ndarray:
         snapshot.outside_type_sites,
     )
     unnamed[sites["source"][sites["relation"] == Relation.OVERRIDES]] = True
+    unnamed |= np.array([overrides_common_member(node) for node in snapshot.nodes], dtype=bool)
     return unnamed
 
 

@@ -8,6 +8,7 @@ from m1nd_lab.analysis.code_text import code_lines
 from m1nd_lab.graph.snapshot import Snapshot
 
 _MOST_NAMES = 500
+_WORD = re.compile(r"\w+")
 _MACRO = re.compile(r"\s*#\s*define\s+(\w+)")
 _NAMES = r"(\w+(?:\s*,\s*\w+)*)"
 _ASSIGNED = re.compile(rf"\s*(?:[\w.<>\[\]?()]+[\s*&]+)*?\$?{_NAMES}(?:\[\w*\])*\s*(?::[^=]+)?=(?![=>])")
@@ -26,16 +27,16 @@ def variable_mentions(
     snapshot: Snapshot, declaring: Iterable[str], users: Iterable[str], content: Callable[[str], str]
 ) -> Iterator[Mention]:
     """The first line of each of `users` that spells a name which a file of its language declares at its top level."""
-    files = [path for path in dict.fromkeys(declaring) if snapshot.files[path].parsed]
-    names = sorted({name for path in files for name in _top_level_names(snapshot, path, content(path))})
+    files = {path for path in declaring if snapshot.files[path].parsed}
+    names = {name for path in files for name in _top_level_names(snapshot, path, content(path))}
     if not names:
         return
-    spelled = spelling(names)
     languages = {snapshot.files[path].language for path in files}
     for path in dict.fromkeys(users):
         if path not in files and snapshot.files[path].language in languages:
             text = content(path)
-            if found := spelled.search(text):
+            spelled = names.intersection(_WORD.findall(text))
+            if spelled and (found := spelling(spelled).search(text)):
                 line = text.count("\n", 0, found.start()) + 1
                 yield Mention(snapshot.innermost(path, line), line, found[0])
 

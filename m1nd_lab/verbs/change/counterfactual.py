@@ -15,7 +15,7 @@ from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Drawing, Facts, Listing, Row
 from m1nd_lab.verbs.arguments import ONE_OR_MORE, NodeRef
-from m1nd_lab.verbs.change.unseen import BLIND_SPOTS, search_for
+from m1nd_lab.verbs.change.unseen import BLIND_SPOTS, search_for, users_of_variables
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
 from m1nd_lab.verbs.routes import DoubtfulSite, doubtful_site, site_code
@@ -149,6 +149,7 @@ def counterfactual(
     possible = [hider for hider in doubts if hider.node not in gone and hider[:2] not in listed]
     # Every holder of an object would be listed for one of its operators. A gap says that once.
     possible = [hider for hider in possible if hider.reason != HAS_AN_OBJECT]
+    possible += [] if broken else users_of_variables(context, nodes, snapshot.files)
     breaks, orphans = sum(b.effect == "breaks" for b in broken), removal.orphaned
     tests = sum(map(len, tests_reached(snapshot, removal.removed, removal.dependents, context.line).values()))
     levels = {snapshot.level(snapshot.nodes[node].file_path) for node in nodes}

@@ -9,15 +9,13 @@ from m1nd_lab.analysis.call_order import always_before
 from m1nd_lab.analysis.claim_wording import SAMPLES, Claim, ClaimType, read_claim
 from m1nd_lab.analysis.claims import UNDECIDED, Finding, Subject, Trial, both, either
 from m1nd_lab.analysis.cochange import FEWEST_SHARED, couplings
-from m1nd_lab.analysis.hiding import Hider
-from m1nd_lab.analysis.variables import variable_mentions
 from m1nd_lab.analysis.webs import Kind
 from m1nd_lab.graph.slice import Slice
 from m1nd_lab.refusal import Refusal, call
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import LATER, Answer
 from m1nd_lab.text.blocks import Block, Drawing, Listing, Prose, Row
-from m1nd_lab.verbs.change.unseen import BLIND_SPOTS, search_for
+from m1nd_lab.verbs.change.unseen import BLIND_SPOTS, search_for, users_of_variables
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import DECLARED, verb
 from m1nd_lab.verbs.routes import DoubtfulSite, Route, doubtful_site, route_of, step_row
@@ -128,8 +126,7 @@ def hypothesize(
     parts = _subjects(context, read)
     a, b, trial = parts.get("a"), parts.get("b"), Trial(snapshot, context.line, max_hops, path_budget)
     heads = [node for subject in parts.values() for node in subject.heads]
-    found, gaps, together = _test(trial, read, parts), coverage_gaps(snapshot, _code(context, heads)), None
-    found = _with_variables(context, found, read, a, b)
+    found, gaps, together = _test(context, trial, read, parts), coverage_gaps(snapshot, _code(context, heads)), None
     if read.test == "coupled" and a and b and include_ghost_edges:
         found, together = _with_history(context, found, a, b)
         gaps += context.history.gaps
@@ -195,40 +192,41 @@ def hypothesize(
     return answer.then(*(search_for(named.name, named.kind) if named else search_for("import", "keyword")), state)
 
 
-def _test(trial: Trial, read: Claim, parts: dict[str, Subject]) -> Finding:
+def _test(context: Context, trial: Trial, read: Claim, parts: dict[str, Subject]) -> Finding:
     if read.test == "imports":
         return trial.has_import_cycle()
     a, b = parts["a"], parts.get("b")
     kind: Kind = "calls" if read.test in ("calls", "recursion", "uncalled") else "dependencies"
+
+    def checked(found: Finding, used: Subject | None, user: Subject | None) -> Finding:
+        return found if kind == "calls" else _with_variables(context, found, used, user)
+
     if read.test in ("unused", "uncalled"):
-        return trial.is_used(kind, a).denied()
+        return checked(trial.is_used(kind, a), a, None).denied()
     if read.test == "isolated":
-        return either(trial.is_used(kind, a), trial.uses_anything(a)).denied()
+        return either(checked(trial.is_used(kind, a), a, None), checked(trial.uses_anything(a), None, a)).denied()
     if b is None:
         return trial.guards_anything(a) if read.test == "gateway" else trial.returns(kind, a)
     if read.test == "gateway":
         return trial.guards(a, b, parts.get("c"))
     if read.test == "before":
         return always_before(trial, a, b)
-    there = trial.reaches(kind, a, b, direct=read.is_direct)
+    there = checked(trial.reaches(kind, a, b, direct=read.is_direct), b, a)
     if read.test in ("calls", "depends"):
         return there
-    return (either if read.test == "coupled" else both)(there, trial.reaches(kind, b, a))
+    return (either if read.test == "coupled" else both)(there, checked(trial.reaches(kind, b, a), a, b))
 
 
-def _with_variables(context: Context, found: Finding, read: Claim, a: Subject | None, b: Subject | None) -> Finding:
-    """A file may be needed for its constants alone, which no edge shows."""
+def _with_variables(context: Context, found: Finding, used: Subject | None, user: Subject | None) -> Finding:
+    """An absence of dependency is open if a file is needed for its constants alone. None stands for all other code."""
     snapshot = context.snapshot
-    if a and read.test in ("unused", "isolated") and found.belief > UNDECIDED:
-        used, users = a, list(snapshot.files)
-    elif a and b and read.test == "depends" and found.belief < UNDECIDED:
-        used, users = b, [snapshot.nodes[node].file_path for node in a.heads]
-    else:
+    if found.belief >= UNDECIDED or (user and not used and snapshot.nodes[user.heads[0]].parent >= 0):
         return found
-    files = [snapshot.nodes[node].file_path for node in used.heads if snapshot.nodes[node].kind == "file"]
-    mentions = variable_mentions(snapshot, files, users, context.content)
-    hiders = [Hider(node, line, None, f"spells the variable {name}") for node, line, name in mentions]
-    reason = f"the graph shows no use of {used.label}, but {counted(len(hiders), 'file')} may use its variables"
+    own = {snapshot.nodes[node].file_path for node in user.heads} if user else set()
+    declaring = used.heads if used else [snapshot.in_file(path)[0] for path in snapshot.files if path not in own]
+    hiders = users_of_variables(context, declaring, sorted(own) or snapshot.files)
+    what = used.label if used else "other code"
+    reason = f"the graph shows no use of {what}, but {counted(len(hiders), 'file')} may use its variables"
     return replace(found, belief=UNDECIDED, reason=reason, hiders=hiders) if hiders else found
 
 

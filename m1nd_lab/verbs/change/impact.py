@@ -23,7 +23,7 @@ from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import LATER, Answer
 from m1nd_lab.text.blocks import Block, Code, Drawing, Listing, Row
 from m1nd_lab.verbs.arguments import NodeRef
-from m1nd_lab.verbs.change.unseen import search_for
+from m1nd_lab.verbs.change.unseen import search_for, users_of_variables, variable_gaps
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
 from m1nd_lab.verbs.rows import LanguageCoverage, NodeRow, coverage_gaps, coverage_rows, node_fields
@@ -212,6 +212,8 @@ def impact(
     if not is_known:
         findings = [f"its impact is unknown, since calls in {source.language} are not resolved"]
     gaps = _gaps(snapshot, node, up, len(beyond)) if looks_up else coverage_gaps(snapshot, [node])
+    if looks_up and not up.reached:
+        gaps += variable_gaps(context, users_of_variables(context, [node], snapshot.files))
     if doubles := sum(is_into_double(graph, found.node, found.row, found.implied) for found in down.reached):
         gaps.append(f"Listed last and not followed: {counted(doubles, 'test double')} that product code may call.")
     if any(snapshot.nodes[own].id in observed.lapsed for own in start):

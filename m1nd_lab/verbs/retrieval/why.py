@@ -11,6 +11,7 @@ from m1nd_lab.refusal import call
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Drawing, Listing
 from m1nd_lab.verbs.arguments import NodeRef
+from m1nd_lab.verbs.change.unseen import users_of_variables, variable_gaps
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
 from m1nd_lab.verbs.routes import Route, route_of, step_row
@@ -80,6 +81,8 @@ def why(
     gaps = coverage_gaps(snapshot, [start, end])
     if found.direction != "forward" and (open_calls := connection.hiding_calls(snapshot, start, end, max_hops)):
         gaps.append(f"{counted(open_calls, 'unresolved call')} could hide a dependency path.")
+    if found.direction != "forward":
+        gaps += variable_gaps(context, users_of_variables(context, [end], [first.file_path]))
     direct = _possible_call(context, snapshot, start, end) if found.direction != "forward" else None
     hops, limit = counted(found.distance or 0, "hop"), counted(max_hops, "hop")
     depends = "depends"
