@@ -94,6 +94,24 @@ def test_findings_and_refusals_name_what_they_mean(open_lab):
         assert len(lab.call(refused.value.next_call["tool"], step))
 
 
+def test_what_a_type_has_from_elsewhere_is_not_missing(open_lab):
+    fine = "Heads.keys Opts::default Walk::map Store.Lock Color.values Widget.prototype shop.log shop.io"
+    gone = ["Plain.gone", "Opts::gone", "Bare.Gone", "shop/gone.py"]
+    files = {
+        "shop/__init__.py": "class Heads(dict): pass\nclass Plain: pass\n",
+        "lib.rs": "#[derive(Default)]\npub struct Opts;\npub struct Walk;\nimpl Iterator for Walk {}\n",
+        "a.go": "package p\ntype Bare struct {\n\tmu sync.Mutex\n}\ntype Store struct {\n\tsync.Mutex\n}\n",
+        "Color.java": "public enum Color { RED }\n",
+        "w.js": "export class Widget {}\n",
+        "docs/a.md": " ".join(f"`{name}`" for name in (*fine.split(), *gone)),
+        "docs/use/b.rst": ".. literalinclude:: /code/x.py\n",
+        "docs/code/x.py": "x = 1\n",
+    }
+    lab = ingested(open_lab(files))
+    assert messages(lab) == [f"The project has no {name}." for name in gone]
+    assert [found.mention.written for found in lab.document_drift(path=".", scope="shop")] == gone[::3]
+
+
 def test_a_document_means_its_own_repository_and_the_implementation(open_lab, tmp_path):
     declared = "export function toForm(): void;\nexport class Heads { getAll(): void; hasOne(): void; size: 1 }\n"
     code = {"src/a.js": "export function toForm() {}\nexport class Heads { getAll() {} }\n"}

@@ -33,6 +33,11 @@ _PATH = re.compile(r"((?:[\w.@-]+/)+[\w.@-]+\.\w+)(?::(\d{1,9})(?:-\d+)?)?")
 LINK = re.compile(r"([^#?:]+)(?:\?[^#]*)?(?:#(?:L(\d{1,9}))?.*)?")
 COMPOUND = re.compile(r"[^\W_]_[^\W_]|[a-z][A-Z]|[A-Z]{2}[a-z]")
 _VARIABLES = ("attr", "data", "const")
+# Files and hosts are named after the project too, as `shop.log` and `shop.io` are.
+_ENDINGS = frozenset({
+    "cfg", "conf", "csv", "db", "egg", "env", "exe", "ini", "json", "lock", "log", "pid", "service", "sock", "sqlite",
+    "sqlite3", "toml", "txt", "xml", "yaml", "yml", "zip", "app", "com", "dev", "io", "net", "org",
+})  # fmt: skip
 _PYTHON_WORDS = frozenset(dir(builtins))
 _LONGEST = 300
 
@@ -40,12 +45,14 @@ _LONGEST = 300
 class Meaning(NamedTuple):
     """Without targets, the reference surely points into the project, where nothing answers to it.
 
-    `too_short` is then the file that it names, if only its line is not there.
+    `too_short` is then the file that it names, if only its line is not there. `expected_in` is the path at which
+    the target would be.
     """
 
     method: Method
     targets: tuple[int, ...]
     too_short: int | None = None
+    expected_in: str | None = None
 
 
 class Binder:
@@ -92,14 +99,15 @@ class _Scope:
     def _marked(self, written: str) -> Meaning | None:
         anywhere = matching_nodes(self._snapshot, written)
         found = tuple(node for node in anywhere if self._snapshot.nodes[node].file_path in self._paths)
-        is_absent = not anywhere and _PATH.fullmatch(written) and not self._exists(self._prefix + written)
-        return Meaning("marker", found) if found or is_absent else None
+        if not anywhere and _PATH.fullmatch(written) and not self._exists(self._prefix + written):
+            return Meaning("marker", (), expected_in=self._prefix + written)
+        return Meaning("marker", found) if found else None
 
     def _file(self, written: str, line: int, document: str, *, is_link: bool) -> Meaning | None:
         snapshot, prefix, roles = self._snapshot, self._prefix, file_roles(self._snapshot)
         is_relative = is_link or written.startswith("../")
         beside = normpath(f"{dirname(document.removeprefix(prefix))}/{written}".lstrip("/"))
-        beside = written[1:] if written[0] == "/" else beside
+        beside = self._from_the_top(written[1:], document) if written[0] == "/" else beside
         if is_document(written) or (is_relative and beside.startswith("../")):
             return None
         written = written.removeprefix("./")
@@ -111,12 +119,18 @@ class _Scope:
         paths = in_product or (tails if whole in tails else []) or [beside] * (beside in snapshot.files)
         if paths:
             holders = tuple(snapshot.innermost(p, line) for p in paths if line <= snapshot.files[p].nodes[0].line_end)
-            return Meaning("path", holders, None if holders else snapshot.in_file(paths[0])[0])
+            return Meaning("path", holders) if holders else Meaning("path", (), snapshot.in_file(paths[0])[0], paths[0])
         meant = beside if is_relative else whole
         if tails or not language_of(meant):
             return None
         is_ours = is_relative or any(roles[path] == "product" for path in snapshot.paths_under(f"{dirname(meant)}/"))
-        return Meaning("path", ()) if is_ours and not self._exists(meant) else None
+        return Meaning("path", (), expected_in=meant) if is_ours and not self._exists(meant) else None
+
+    def _from_the_top(self, path: str, document: str) -> str:
+        """A leading slash means the repository, or the folder from which a site or a manual is built."""
+        folders = document.removeprefix(self._prefix).split("/")[:-1]
+        places = ("/".join([*folders[:depth], path]) for depth in range(len(folders) + 1))
+        return next((place for place in places if self._prefix + place in self._paths), path)
 
     def _exists(self, path: str) -> bool:
         """Outside the roots nothing is looked at, and so nothing is known to be absent."""
@@ -152,7 +166,7 @@ class _Scope:
         if may_be_anywhere and (found := self._of_kind(names.symbols(parts, loosely=is_tail), kind)):
             return Meaning("cross_reference", tuple(found))
         full = (*sum(within, ()), *parts) if reference.markup == "directive" else parts
-        return Meaning("qualified_name", ()) if kind not in _VARIABLES and self._is_absent(full) else None
+        return None if kind in _VARIABLES else self._absent(full)
 
     def _qualified(self, parts: Parts) -> Meaning | None:
         names = self._names
@@ -160,7 +174,7 @@ class _Scope:
             return None
         if found := names.modules(parts) or names.symbols(parts):
             return Meaning("qualified_name", tuple(found))
-        return Meaning("qualified_name", ()) if self._is_absent(parts) else None
+        return None if parts[-1] in _ENDINGS else self._absent(parts)
 
     def _identifier(self, name: str, *, is_call: bool) -> Meaning | None:
         """A name counts if it is made of several words, is a type's with a capital, or is a plain function's call."""
@@ -178,13 +192,11 @@ class _Scope:
     def _unique(self, found: list[int]) -> Meaning | None:
         return Meaning("unique_identifier", tuple(self._names.without_repeats(found))) if found else None
 
-    def _is_absent(self, parts: Parts) -> bool:
-        return (
-            len(parts) > 1
-            and not parts[-1].startswith("__")
-            and not self._names.modules(parts)
-            and self._names.lacks(parts)
-        )
+    def _absent(self, parts: Parts) -> Meaning | None:
+        names = self._names
+        if len(parts) < 2 or parts[-1].startswith("__") or names.modules(parts) or not names.lacks(parts):
+            return None
+        return Meaning("qualified_name", (), expected_in=self._snapshot.nodes[names.owners(parts)[0]].file_path)
 
     def _of_kind(self, found: list[int], kind: str | None) -> list[int]:
         nodes = self._snapshot.nodes

@@ -5,12 +5,19 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from functools import cache, cached_property
 
+from m1nd_lab.analysis.unwritten import is_common_member, may_have_unwritten
 from m1nd_lab.graph.model import TYPE_KINDS, Relation, Trait
 from m1nd_lab.graph.roles import outside_product
 from m1nd_lab.graph.snapshot import Snapshot
 
 _UNSPOKEN = ("src", "lib", "__init__", "mod", "index")
-_OPEN_ENDED = re.compile(r"import \*|__getattr__|method_missing|export \*|use .*::\*")
+_OPEN_ENDED = r"import \*|__getattr__|method_missing|export \*|use .*::\*"
+# How a type gets members from outside without naming a base in its heading.
+_BORROWING = {
+    "go": r"\b{} struct \{{(?:[^}}]*\n)?\s*\*?\w+\.\w+\s*[\n}}]",
+    "rust": r"\bimpl\b.* for {}\b",
+    "ruby": r"(?m)^\s*(include|extend|prepend) [A-Z]",
+}
 _DECLARATIONS = re.compile(r"\.d\.[cm]?ts$|\.pyi$")
 Parts = tuple[str, ...]
 
@@ -88,18 +95,23 @@ class NameLookup:
     def modules(self, parts: Parts) -> list[int]:
         return self._python_modules.get(parts, [])
 
+    def owners(self, parts: Parts) -> list[int]:
+        return self.types(parts[:-1]) or self.modules(parts[:-1])
+
     def lacks(self, parts: Parts) -> bool:
         """Whether the name's owner is the project's, and surely has nothing of that name, not even a variable."""
-        snapshot, owners = self.snapshot, self.types(parts[:-1]) or self.modules(parts[:-1])
+        snapshot, owners = self.snapshot, self.owners(parts)
         if len(owners) != 1:
             return False
         lineage = [owners[0], *snapshot.related(owners[0], Relation.INHERITS)]
-        known = {snapshot.nodes[node].name for node in lineage}
-        if any(set(re.findall(r"\b[A-Z]\w+", snapshot.nodes[node].signature)) - known for node in lineage):
-            return False  # A base from outside may have it.
-        paths = {snapshot.nodes[node].file_path for node in (*lineage, *self._with_declarations(parts[:-1]))}
-        texts = map(self._content, paths)
-        return not any(_OPEN_ENDED.search(text) or re.search(rf"\b{re.escape(parts[-1])}\b", text) for text in texts)
+        owner = snapshot.nodes[owners[0]]
+        if may_have_unwritten(snapshot, owners[0]) or is_common_member(owner.language, parts[-1]):
+            return False
+        homes = (*lineage, *snapshot.members(owners[0]), *self._with_declarations(parts[:-1]))
+        signs = [_OPEN_ENDED, rf"\b{re.escape(parts[-1])}\b"]
+        signs += [_BORROWING[owner.language].format(re.escape(owner.name))] if owner.language in _BORROWING else []
+        texts = map(self._content, {snapshot.nodes[node].file_path for node in homes})
+        return not any(re.search(sign, text) for text in texts for sign in signs)
 
     def _fit(self, node: int, namespace: Parts) -> int:
         """3 if the symbol is defined there, 2 if that package hands it on, 1 if it lies below it, else 0."""

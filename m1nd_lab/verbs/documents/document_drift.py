@@ -141,8 +141,11 @@ def drift_totals(drifts: Sequence[Drift]) -> DriftTotals:
 
 
 def _is_under(context: Context, drift: Drift, prefix: str) -> bool:
-    paths = [context.code.snapshot.nodes[node].file_path for node in drift.tie.targets]
-    return any(in_scope(path, prefix) for path in (*paths, *([drift.was.file_path] if drift.was else ())))
+    nodes, meaning = context.code.snapshot.nodes, drift.tie.meaning
+    paths = [nodes[node].file_path for node in drift.tie.targets]
+    paths += [drift.was.file_path] if drift.was else []
+    paths += [meaning.expected_in] if meaning and meaning.expected_in else []
+    return any(in_scope(path, prefix) for path in paths)
 
 
 def _finding(context: Context, document: Document, drift: Drift) -> DriftFinding:
