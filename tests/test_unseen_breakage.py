@@ -26,6 +26,14 @@ VERDICTS = [
     ("old.py", "print(missing, 2)\n", "SAFE", ""),
     (
         "n.py",
+        "try:\n    from a import no\nexcept Exception:\n    pass\ntry:\n    long\nexcept:\n    pass\n",
+        "SAFE",
+        "",
+    ),
+    ("n.py", "from contextlib import suppress\nwith suppress(ImportError):\n    from a import no\n", "SAFE", ""),
+    ("n.py", "try:\n    print(typo)\nexcept Exception:\n    pass\n", "BROKEN", "n.py:2"),
+    (
+        "n.py",
         "from p import LIMIT, m\ntry:\n    from a import no\nexcept ImportError:\n    m.LIMIT\n",
         "SAFE",
         "",
@@ -42,6 +50,37 @@ def test_a_verdict_is_safe_only_for_what_was_checked(open_lab):
         assert (found, reason in reasons[0]) == (verdict, True), content
         lab.undo(result.batch_id)
     assert lab.edit_preview("c.yaml", "a: [\n").proof_state == "proving"
+
+
+def test_a_use_that_may_still_be_answered_is_not_surely_broken(open_lab):
+    method, user = "class A:\n    def f(self): pass\n", "from {} import A\nA().f()\n"
+    unbound = "class B:\n    def m(self, a{}): pass\nclass C(B):\n    def n(self): B.m(self, 1)\n"
+    php, rust = "<?php\nfunction f($a{}) {{}}\nf(1, 2);\n", "pub struct S;\npub fn g() { S::default(); }\n"
+    edits = {
+        "sure.py": (method, "class A: pass\n"),
+        "any.py": (method, "class A:\n    def __getattr__(self, name): pass\n"),
+        "field.py": (method, "class A:\n    def __init__(self): self.f = print\n"),
+        "lazy.py": ("def one(): pass\n", "def __getattr__(name): pass\n"),
+        "extra.py": ("def two(): pass\n", ""),
+        "unbound.py": (unbound.format(", b=0"), unbound.format("")),
+        "a.php": (php.format(", $b"), php.format("")),
+        "a.go": ("package p\nfunc F() {}\n", "package p\n"),
+        "b.go": ("package p\n", "package p\nvar F = func() {}\n"),
+        "a.js": ("export function j() {}\n", 'export * from "lib"\n'),
+        "A.java": ('class A { public String toString() { return ""; } }\n', "class A {}\n"),
+        "lib.rs": (rust + "impl S { pub fn default() {} }\n", f"#[derive(Default)]\n{rust}"),
+    }
+    users = {f"use_{name}.py": user.format(name) for name in ("sure", "any", "field")} | {
+        "use.py": "from lazy import one\ntry:\n    from extra import two\nexcept ImportError:\n    pass\n",
+        "use.go": "package p\nfunc G() { F() }\n",
+        "use.js": 'import { j } from "./a.js"\n',
+        "Use.java": "class Use { void g(A a) { a.toString(); } }\n",
+    }
+    lab = open_lab(users | {path: before for path, (before, _) in edits.items()}, git=True)
+    write(lab.root, {path: after for path, (_, after) in edits.items()})
+    broken = lab.review().broken_references
+    assert [use.file_path for use in broken if use.certainty == "certain"] == ["use_sure.py"]
+    assert {use.file_path for use in broken} == {*users, "a.php", "lib.rs"}
 
 
 def test_the_daemon_is_as_strict_and_keeps_an_alert_that_is_still_true(open_lab):

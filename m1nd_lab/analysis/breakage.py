@@ -1,8 +1,11 @@
 """Uses that a change has left without their target, or with the wrong number of arguments."""
 
+import ast
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import cache, partial
+from posixpath import dirname
 from typing import NamedTuple
 
 import numpy as np
@@ -10,11 +13,15 @@ import numpy as np
 from m1nd_lab.analysis.comparison import Comparison
 from m1nd_lab.analysis.possible import of_twins, outside_calls, possible_uses, through_mixins
 from m1nd_lab.analysis.python_arguments import Calls, binds_otherwise, misfit
+from m1nd_lab.analysis.python_globals import unguarded
 from m1nd_lab.analysis.steps import steps_from
+from m1nd_lab.analysis.strict_syntax import python_tree
+from m1nd_lab.analysis.unwritten import is_common_member, may_have_unwritten
 from m1nd_lab.analysis.written_arguments import argument_counts, takes
 from m1nd_lab.graph.model import Evidence, Node, Relation, Trait, key_of
 
 _ANY_ARGUMENTS = ("javascript",)  # A call with too few or too many still runs.
+_SPARE_ARGUMENTS = ("php",)  # One with too many does.
 _AWAITING_ONLY_ASYNC = ("python", "rust")  # Elsewhere any value can be awaited, or a task returned without `async`.
 _AWAITING = (*_AWAITING_ONLY_ASYNC, "javascript", "typescript")
 _AWAITS = re.compile(r"\bawait\b|\basync (for|with)\b|\basyncio\.|\.then\(|\b(create_task|gather|spawn|block_on)\(")
@@ -78,6 +85,7 @@ def _lost(found: Comparison) -> Iterator[Broken]:
     for link in found.links:
         if link.before_row < 0:
             gained[int(new.edges.source[link.after_row])].add(int(new.edges.target[link.after_row]))
+    is_optional = cache(partial(_is_optional, found))
     unresolved = set(new.open_sites[["source", "line", "name"]].tolist())
     for link in (link for link in found.links if link.after_row < 0):
         source, target = int(old.edges.source[link.before_row]), int(old.edges.target[link.before_row])
@@ -110,7 +118,8 @@ def _lost(found: Comparison) -> Iterator[Broken]:
                 if is_bound_anew(found, symbol.file_path, symbol.name, old.parent(target)):
                     yield Broken(now, line, symbol, False, f"{symbol.qualname} {fate}, though new code there names it")
                 else:
-                    is_sure = old.edges.evidence[row] != Evidence.USAGE and not _may_inherit(found, target)
+                    is_sure = old.edges.evidence[row] != Evidence.USAGE and not _may_be_supplied(found, target)
+                    is_sure = is_sure and not is_optional(path, symbol.name)
                     part = new.files.get(symbol.file_path)
                     is_sure = is_sure and not (part and part.problem)  # The parser may only have missed it.
                     yield Broken(now, line, symbol, bool(is_sure), f"{symbol.qualname} {fate}")
@@ -121,19 +130,31 @@ def _may_stand_for(new: Node, old: Node) -> bool:
     return (new.parent < 0) == (old.parent < 0)
 
 
-def _may_inherit(found: Comparison, member: int) -> bool:
-    """Whether a base from outside the project may supply a member that was removed."""
-    old = found.before.snapshot
-    owner = old.owner(member)
-    if owner is None or found.kept[owner] < 0:
+def _may_be_supplied(found: Comparison, removed: int) -> bool:
+    """Whether something that is no definition of the project may answer to a symbol's name."""
+    old, new = found.before.snapshot, found.after.snapshot
+    symbol, owner = old.nodes[removed], old.owner(removed)
+    if owner is None and symbol.language == "go":  # A package is one scope.
+        beside = (path for path in found.edited if dirname(path) == dirname(symbol.file_path) and path.endswith(".go"))
+        return any(is_bound_anew(found, path, symbol.name) for path in beside)
+    holder = old.parent(removed) if owner is None else owner
+    if holder is None or (now := int(found.kept[holder])) < 0 or old.nodes[holder].kind == "function":
         return False
-    new, now = found.after.snapshot, int(found.kept[owner])
-    for node in (now, *new.related(now, Relation.INHERITS)):
-        rest = new.nodes[node].signature.partition(new.nodes[node].name)[2]
-        known = {new.nodes[base].name for base in new.related(node, Relation.INHERITS)}
-        if set(re.findall(r"\b[A-Z]\w+|\b(?:dict|list|set|str|int|tuple)\b", rest)) - known:
-            return True
-    return bool(old.nodes[member].traits & (Trait.OVERRIDING | Trait.IMPLICIT))
+    if owner is None:
+        return may_have_unwritten(new, now)
+    if symbol.traits & (Trait.OVERRIDING | Trait.IMPLICIT) or is_common_member(symbol.language, symbol.name):
+        return True
+    field = re.compile(rf"\b(?:self|this)\.{re.escape(symbol.name)}\s*(?::[^=]+)?=(?!=)")
+    lines = (text for node in new.extent(now) for _, text in found.after.own_lines(node))
+    return may_have_unwritten(new, now) or any(map(field.search, lines))
+
+
+def _is_optional(found: Comparison, path: str, name: str) -> bool:
+    """Whether a Python file imports a name in the knowledge that it may be missing."""
+    text = "\n".join(found.after.lines(path)) if found.after.lines and path.endswith(".py") else ""
+    tree = python_tree(text) if "except" in text or "suppress" in text else None
+    tried = set(ast.walk(tree)).difference(unguarded(tree)) if tree else ()
+    return any(isinstance(node, ast.alias) and node.name == name for node in tried)
 
 
 def is_bound_anew(found: Comparison, path: str, name: str, holder: int | None = None) -> bool:
@@ -145,7 +166,9 @@ def is_bound_anew(found: Comparison, path: str, name: str, holder: int | None = 
         before, after = old.in_file(path)[0] if path in old.files else -1, new.in_file(path)[0]
     else:
         before, after = holder, int(found.kept[holder])
-    return any(mentions(text, name) or "import *" in text for _, text in new_lines(found, before, after))
+    return any(
+        mentions(text, name) or "import *" in text or "export *" in text for _, text in new_lines(found, before, after)
+    )
 
 
 def _miscounted(found: Comparison) -> Iterator[Broken]:
@@ -161,7 +184,7 @@ def _miscounted(found: Comparison) -> Iterator[Broken]:
         # Where arguments choose among overloads, a call that fits none has no edge.
         sites = new.unresolved_calls[new.unresolved_calls["name"] == new.name_keys[change.after]]
         if sum(new.nodes[node].qualname == symbol.qualname for node in new.named(symbol.name)) == 1:
-            still |= set(sites[["source", "line"]].tolist()) if not _may_inherit(found, change.before) else set()
+            still |= set(sites[["source", "line"]].tolist()) if not _may_be_supplied(found, change.before) else set()
         for row in earlier.row[old.edges.relation[earlier.row] == Relation.CALLS].tolist():
             source = int(old.edges.source[row])
             caller = _now(found, source)
@@ -174,6 +197,7 @@ def _miscounted(found: Comparison) -> Iterator[Broken]:
                 if _is_mended(found, caller, line, symbol, was):
                     continue
                 is_open = symbol.language in _ANY_ARGUMENTS or bool(re.search(r"[(,]\s*\*|\.\.\.", text))
+                is_open = is_open or (symbol.language in _SPARE_ARGUMENTS and 0 <= now[1] < was[0])
                 is_open = is_open or bool(symbol.traits & Trait.DECORATED or old.edges.evidence[row] == Evidence.USAGE)
                 reason = f"{symbol.qualname} takes {_arguments(now)}, but this call is written for {_arguments(was)}"
                 yield Broken(caller, line, symbol, not is_open, reason)

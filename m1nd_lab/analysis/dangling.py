@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from m1nd_lab.analysis.breakage import Broken, mentions
 from m1nd_lab.analysis.comparison import Comparison
 from m1nd_lab.analysis.python_arguments import Calls, misfit
-from m1nd_lab.analysis.python_globals import Globals, Modules, written_module
+from m1nd_lab.analysis.python_globals import Globals, Modules, unguarded, written_module
 from m1nd_lab.graph.model import Evidence, Relation, Trait
 from m1nd_lab.indexing.versions import Version
 from m1nd_lab.languages.language import FoundModule
@@ -61,7 +61,7 @@ def _in_python(modules: Modules, path: str) -> Iterator[_Fault]:
     unbound = {name for name in found.used - found.bound - _BUILT_IN if not name.startswith("__")}
     package = modules.find(".", path) if path.endswith("__init__.py") else None
     supplied = {name: modules.offers(package, name) if package else modules.by_wildcard(path, name) for name in unbound}
-    nodes = list(_unguarded(found.tree))
+    nodes = list(unguarded(found.tree))
     held = _modules_held(modules, path, found, nodes)
     for node in nodes:
         match node:
@@ -83,17 +83,6 @@ def _in_python(modules: Modules, path: str) -> Iterator[_Fault]:
                         # A package may also hold a module that is compiled or generated.
                         reason = f"{module.file} has no {alias.name}"
                         yield _Fault(alias.lineno, alias.name, module.folder is None, reason)
-
-
-def _unguarded(tree: ast.Module) -> Iterator[ast.AST]:
-    """Without what is tried in the knowledge that it may be missing."""
-    nodes: list[ast.AST] = [tree]
-    for node in nodes:
-        yield node
-        handlers = node.handlers if isinstance(node, ast.Try) else []
-        caught = " ".join(ast.unparse(handler.type) for handler in handlers if handler.type)
-        is_probing = re.search(r"(?:Import|ModuleNotFound|Name|Attribute)Error", caught)
-        nodes += handlers if is_probing else ast.iter_child_nodes(node)
 
 
 def _modules_held(modules: Modules, path: str, found: Globals, nodes: list[ast.AST]) -> dict[str, FoundModule]:

@@ -48,13 +48,23 @@ def binds_otherwise(old: ast.arguments, new: ast.arguments) -> bool:
     return shape(old) != shape(new)
 
 
+def _passes_receiver(call: ast.Call, method: Node) -> bool:
+    """As `Base.save(self)` does."""
+    if not isinstance(call.func, ast.Attribute) or call.func.attr != method.name:
+        return False
+    holder = ast.unparse(call.func.value).rpartition(".")[2]
+    gives_self = bool(call.args) and ast.unparse(call.args[0]) == "self" and holder[:1].isupper()
+    return gives_self or method.qualname.split(".")[-2:-1] == [holder]
+
+
 def misfit(call: ast.Call, function: Node, parameters: ast.arguments) -> str | None:
     """Why the call would raise `TypeError`. What `*` and `**` spread is taken to fit."""
     is_spread = any(isinstance(argument, ast.Starred) for argument in call.args)
     count = sum(not isinstance(argument, ast.Starred) for argument in call.args)
     positional = [parameter.arg for parameter in (*parameters.posonlyargs, *parameters.args)]
+    is_static = bool(function.traits & Trait.STATIC)
     has_receiver = bool(function.traits & Trait.MEMBER) and (
-        not function.traits & Trait.STATIC or positional[:1] == ["cls"]
+        positional[:1] == ["cls"] or not (is_static or _passes_receiver(call, function))
     )
     if count + has_receiver > len(positional) and not parameters.vararg:
         return f"takes {max(0, len(positional) - has_receiver)} by position, but this call is written for {count}"

@@ -3,6 +3,7 @@
 import ast
 import re
 import symtable
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from m1nd_lab.analysis.strict_syntax import FILE_NAME, python_tree
@@ -12,6 +13,7 @@ from m1nd_lab.languages.python.imports import find_module, find_submodule
 from m1nd_lab.resolve.layout import RecordedLayout
 from m1nd_lab.resolve.memo import Memo
 
+_MISSING = re.compile(r"(?:Import|ModuleNotFound|Name|Attribute)Error")
 _MAKES_NAMES = re.compile(r"\b(?:globals|locals|vars)\(\)|\bexec\(|\bsys\.modules\b|__path__|\bglobal_enum\b")
 
 
@@ -28,6 +30,33 @@ class Globals(NamedTuple):
 
 def written_module(statement: ast.ImportFrom) -> str:
     return "." * statement.level + (statement.module or "")
+
+
+def unguarded(tree: ast.Module) -> Iterator[ast.AST]:
+    """Its nodes, without what is tried in the knowledge that it may be missing."""
+    nodes: list[ast.AST] = [tree]
+    for node in nodes:
+        yield node
+        match node:
+            case ast.Try(body, handlers, _, final) if _probes(body, [handler.type for handler in handlers]):
+                nodes += [*handlers, *final]
+            case ast.With([ast.withitem(ast.Call(callee, caught))], body) if ast.unparse(callee).endswith(
+                "suppress"
+            ) and _probes(body, caught):
+                nodes += [callee, *caught]
+            case _:
+                nodes += ast.iter_child_nodes(node)
+
+
+def _probes(body: Sequence[ast.stmt], caught: Sequence[ast.expr | None]) -> bool:
+    """To catch every error shows no such knowledge, unless all that is tried is an import or a name."""
+    errors = " ".join("Exception" if error is None else ast.unparse(error) for error in caught)
+    is_bare = all(
+        isinstance(line, ast.Import | ast.ImportFrom)
+        or (isinstance(line, ast.Expr) and isinstance(line.value, ast.Name))
+        for line in body
+    )
+    return bool(_MISSING.search(errors) or (is_bare and re.search(r"\b(Base)?Exception\b", errors)))
 
 
 class Modules:
