@@ -177,3 +177,27 @@ def test_a_package_exports_what_it_lists_and_takes_by_star(open_lab, listing, na
     (found,) = (f for f in open_lab(files).scan("api_surface").findings if f.rule == "exports")
     assert set(found.message.removeprefix("exports ").split(", ")) | {"LIMIT"} == names | {"LIMIT"}
     assert "LIMIT" in found.message or not listing
+
+
+def test_what_is_called_by_convention_is_not_dead(open_lab):
+    python = """
+        import cmd
+        class Quitting:
+            def do_quit(self): pass
+        class Shell(Quitting, cmd.Cmd): pass
+        class Sink:
+            def flush(self): pass
+            def h_a(self): pass
+            def idle(self): pass
+            def go(self, kind): getattr(self, "h_" + kind)()
+        class Plugin: pass
+        class Extra(Plugin): pass
+        def pytest_configure(config): pass
+        Sink().go(Plugin.__subclasses__())
+    """
+    files = {
+        "m.py": python,
+        "a.js": "class J {\n  toJSON() {}\n}\nnew J()\n",
+        "V.java": "class V {\n  public int hashCode() { return 1; }\n  public static void main(String[] a) {}\n}\n",
+    }
+    assert [finding.label for finding in open_lab(files).scan("dead_code").findings] == ["Sink.idle"]

@@ -9,6 +9,7 @@ from posixpath import basename
 from m1nd_lab.analysis.orientation import FRONT_FILE
 from m1nd_lab.analysis.possible import outside_methods
 from m1nd_lab.analysis.scanning.findings import Finding, Ground
+from m1nd_lab.analysis.unwritten import overrides_common_member
 from m1nd_lab.graph.model import Relation, Trait
 from m1nd_lab.languages.language import folder_of
 from m1nd_lab.languages.registry import LANGUAGES
@@ -18,6 +19,10 @@ _CALLED_BY_RUNTIME = frozenset({
     "main", "init", "_", "readObject", "writeObject", "readResolve", "writeReplace", "readObjectNoData", "finalize",
     "getServerSideProps", "getStaticProps", "getStaticPaths", "generateMetadata", "generateStaticParams", "middleware",
     "loader", "action", "handler", "lambda_handler", "GET", "POST", "PUT", "PATCH", "DELETE", "Meta", "Config",
+})  # fmt: skip
+_OF_A_FILE_OBJECT = frozenset({
+    "read", "readline", "readinto", "write", "writelines", "flush", "close", "seek", "tell", "fileno", "isatty",
+    "readable", "writable", "seekable",
 })  # fmt: skip
 # For each language: a manifest's name, and what in it says that others may import the code.
 _MANIFESTS = {
@@ -48,7 +53,7 @@ class Exposure:
         snapshot, symbol = self._snapshot, self._snapshot.nodes[node]
         if symbol.traits & _UNNAMED_CALLS or symbol.name in _CALLED_BY_RUNTIME or not symbol.name.isidentifier():
             return True
-        if symbol.name.startswith("__") and symbol.name.endswith("__"):
+        if (symbol.name.startswith("__") and symbol.name.endswith("__")) or symbol.name.startswith("pytest_"):
             return True
         if symbol.language.endswith("script") and re.search(r"^\s*@|export default", self._ground.heading(node), re.M):
             return True
@@ -60,9 +65,12 @@ class Exposure:
             return False
         if outside_methods(snapshot, node) or snapshot.related(node, Relation.OVERRIDES):
             return True
+        if overrides_common_member(symbol) or (symbol.language == "python" and symbol.name in _OF_A_FILE_OBJECT):
+            return True
         if symbol.language == "go":  # An exported method may meet any interface.
             return symbol.name[0].isupper()
-        return (symbol.language == "python" or self.is_public(node)) and self._has_outside_base(owner)
+        family = (owner, *snapshot.related(owner, Relation.INHERITS, reverse=True))  # A mixin's base is its heir's.
+        return (symbol.language == "python" or self.is_public(node)) and any(map(self._has_outside_base, family))
 
     def _is_public(self, node: int) -> bool:
         snapshot, symbol = self._snapshot, self._snapshot.nodes[node]

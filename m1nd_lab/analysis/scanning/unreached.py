@@ -17,9 +17,10 @@ from m1nd_lab.graph.roles import file_roles, outside_product
 _PROSE = (".md", ".rst", ".txt", ".po", ".adoc", ".mdx", ".lock", ".svg", ".css")
 _NOT_IN_WORDS = bytes(byte if chr(byte).isalnum() or byte == ord("_") or byte > 127 else 32 for byte in range(256))
 # A string that a name is built from, as in `"visit_" + kind` or `f"{kind}_sql"`.
-_PREFIX = re.compile(r"""["'`](\w{3,})(?:%[s(]|\$?\{|["']\s*\+)""")
-_SUFFIX = re.compile(r"""(?:%s|\}|\+ ["'])(_\w{2,})["'`]""")
+_PREFIX = re.compile(r"""["'`](\w{3,}|[^\W_]_|on)(?:%[s(]|\$?\{|["']\s*\+)""")
+_SUFFIX = re.compile(r"""(?:%s|\}|\+ ?["'])(_\w+)["'`]""")
 _LOOKS_UP = re.compile(r"getattr\(|globals\(\)|this\[|getMethod\(|getDeclaredMethod\(|MethodByName\(")
+_LISTS_SUBCLASSES = re.compile(r"__subclasses__\(|def __init_subclass__\(")
 _IMPORT = re.compile(r"\s*(import|from|(pub\S* )?use|export \{|export \*)\b")
 _FEWEST_LINES_TO_TEST = 4
 _NOT_RUN = Trait.ABSTRACT | Trait.MACRO
@@ -98,6 +99,8 @@ class Reach:
             for inner in snapshot.extent(node)
         ):
             return True
+        if self._is_found_by_its_base(node):
+            return True
         is_local = snapshot.nodes[snapshot.parent(node) or 0].kind == "function"
         # A function in an object, or a named function expression, is handed on where it is written.
         is_value = (
@@ -110,6 +113,13 @@ class Reach:
         )
         return bool(
             is_value or (is_local and symbol.language == "java") or possible_uses(snapshot, node, self._ground.line_at)
+        )
+
+    def _is_found_by_its_base(self, node: int) -> bool:
+        """Whether a file that names one of its bases keeps or asks for a list of subclasses."""
+        bases = self._snapshot.related(node, Relation.INHERITS)
+        return any(
+            _LISTS_SUBCLASSES.search(self._contents[path]) for base in bases for path in self._files_naming(base)
         )
 
     def _has_doctest(self, node: int) -> bool:
