@@ -7,7 +7,7 @@ import pytest
 from m1nd_lab import Refusal
 
 PYTHON = """\
-import hashlib, logging, os, pickle, shlex, sqlite3, subprocess, yaml
+import hashlib, logging, os, pickle, re, shlex, sqlite3, subprocess, yaml
 from os import system as launch
 from pathlib import Path
 from flask import request
@@ -22,6 +22,19 @@ def bad_shell(name): subprocess.run(f"ls {name}", shell=True)
 def good_list(name): subprocess.run(["ls", name])
 def bad_program(name): subprocess.run([name, "-l"])
 def bad_script(name): subprocess.run(["sh", "-c", name])
+def bad_login_script(name): subprocess.run(["sudo", "bash", "-lc", name])
+def bad_kept_script(name):
+    command = ["sh", "-c", name]
+    subprocess.run(command)
+def good_no_shell(name): subprocess.run(["ls", name], shell=None)
+def bad_found(tree): os.system(tree.find("command").text)
+def good_position(name): os.system("head -c %d" % "abc".find(name))
+def bad_default(name): os.system({}.setdefault("a", name))
+def good_form(name):
+    if re.fullmatch("[a-z]+", name, re.I): os.system(name)
+def bad_own_list():
+    name = request.args["a"]
+    if name in request.args: os.system(name)
 def good_grown_list(name):
     command = ["ls"]
     command.append(name)
@@ -114,6 +127,8 @@ export function goodSql(req) { return findSafely(req.params.id); }
 export function badPath(name) { return fs.readFile(path.join('/srv', name)); }
 export function goodPath(name) { return fs.readFile(path.join('/srv', path.basename(name))); }
 export function badEach(names) { names.forEach((name) => eval(name)); }
+export function badFound(jobs) { launch(jobs.find((job) => job.on).command); }
+export function badAssigned(req) { const job = {}; Object.assign(job, req.body); launch(job.command); }
 export function badCallback(name) { setTimeout(() => launch(name), 1); }
 export function goodAllowed(name) { if (!ALLOWED.includes(name)) return; launch(name); }
 export function goodNumber(n) { launch('sleep ' + parseInt(n)); }

@@ -4,7 +4,7 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
-from m1nd_lab.analysis.flows.program import Hop, Program, Routine, chain_of, spelling
+from m1nd_lab.analysis.flows.program import Hop, Program, Routine, argument_of, spelling
 from m1nd_lab.analysis.flows.sinks import AMBIENT_INPUT, KINDS, SQL_TEXT
 from m1nd_lab.analysis.flows.taints import (
     ANY_KEY,
@@ -59,10 +59,8 @@ class Walk(ABC):
         return Hop(self.routine, op.line, how)
 
     def value(self, op: Op) -> Value:
-        if self.reads_ambient and op.kind in ("name", "attribute", "call"):
-            origin = self.program.origin(self.routine, op)
-            if AMBIENT_INPUT.fullmatch(origin) and op.text not in self.variables:
-                return (Taint((self.hop(op, f"reads {origin}"),)),)
+        if origin := self._ambient(op):
+            return (Taint((self.hop(op, f"reads {origin}"),)),)
         match op.kind:
             case "name":
                 return self.variables.get(op.text, ())
@@ -202,13 +200,21 @@ class Walk(ABC):
             elif callee.kind == "attribute" and _TESTS_OF_RECEIVER.fullmatch(callee.text):
                 subject = callee.parts[0]
             elif callee.kind == "attribute" and callee.text in _TESTS_OF_ARGUMENT and not self._is_tainted(callee):
-                subject = test.parts[-1]
+                is_plain = self.program.origin(self.routine, callee) == "re.fullmatch"  # Its pattern comes first.
+                subject = argument_of(test, int(is_plain), "string")
         if subject and subject.kind == "name" and subject.text in self.variables:
             check = Check(self.hop(test, f"checked by {name}"), name, EVERY_KIND)
             self.variables[subject.text] = tuple(passed(taint, check) for taint in self.variables[subject.text])
 
     def _is_tainted(self, op: Op) -> bool:
-        return any(self.variables.get(chain_of(part)[0].text) for part in op.walk() if part.kind == "name")
+        return any((part.kind == "name" and self.variables.get(part.text)) or self._ambient(part) for part in op.walk())
+
+    def _ambient(self, op: Op) -> str | None:
+        """The origin of an expression, if that is input which no argument brings."""
+        if not self.reads_ambient or op.kind not in ("name", "attribute", "call") or op.text in self.variables:
+            return None
+        origin = self.program.origin(self.routine, op)
+        return origin if AMBIENT_INPUT.fullmatch(origin) else None
 
     def _loop(self, op: Op) -> Value:
         outer, self._jumps = self._jumps, []

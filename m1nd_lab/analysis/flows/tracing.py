@@ -27,10 +27,15 @@ _AMBIENT_DEPTH = 2  # How many calls down a function is searched for input that 
 _THROUGH_LIBRARY, _SQL_BY_TEXT = 0.5, 0.8
 _ADDERS = ("append", "add", "push", "unshift", "insert", "set", "setdefault", "extend", "update", "write")
 _GETTERS = ("get", "pop", "shift", "at", "getlist")
+_FINDERS = ("find", "findLast")
 _VIEWS = ("copy", "values", "slice", "filter")
 _TEXT_METHODS = ("format", "format_map", "join", "joinpath", "replace", "replaceAll", "concat")
-_QUESTIONS = re.compile(r"(starts|ends)[wW]ith|is[a-z]+|includes|has|test|count|find|index(Of)?|exists")
-_SHELLS = re.compile(r"(.*/)?((ba|z|da)?sh|cmd(\.exe)?|powershell)")
+_QUESTIONS = re.compile(r"(starts|ends)[wW]ith|is[a-z]+|includes|has|test|count|index(Of)?|exists")
+_RUNS_A_SCRIPT = re.compile(
+    r"((\S*/)?(sudo|env|nohup|docker|kubectl) (\S+ )*?)?(\S*/)?((ba|z|da)?sh|cmd|powershell|pwsh)(\.exe)? (\S+ )*?"
+    r"(-[a-z]*c|/[cC]|-Command)( |$)"
+)
+_OFF = ("false", "none", "null", "0")
 
 
 class Trace:
@@ -233,9 +238,10 @@ class _CallWalk(Walk):
     def _uses_shell(self, op: Op) -> bool:
         ops = [part for argument in op.parts[1:] for part in argument.walk()]
         options = (part.parts[0] for part in ops if part.kind == "keyword" and part.text == "shell")
-        words = [part.text for part in ops if part.kind == "constant"]
-        runs_script = bool(words and _SHELLS.fullmatch(words[0]) and {"-c", "/c"} & set(words))
-        return runs_script or any(option.text.lower() != "false" for option in options)
+        variable = self.program.variable(self.routine, op.parts[1]) if op.parts[1:] else None
+        commands = [ops, *(list(value.walk()) for _, value in (self.program.values(variable) if variable else ()))]
+        lines = (" ".join(part.text for part in command if part.kind == "constant") for command in commands)
+        return any(map(_RUNS_A_SCRIPT.match, lines)) or any(option.text.lower() not in _OFF for option in options)
 
     def _outside(self, op: Op, origin: str, receiver: Value, values: list[Value]) -> Value:
         """The result of a call whose body is not in the project, or is not known."""
@@ -246,19 +252,24 @@ class _CallWalk(Walk):
         if sinks.COPIERS.fullmatch(origin):
             arguments = zip(op.parts[1:], values, strict=True)
             return joined(*(under(value, part.text) if part.kind == "keyword" else value for part, value in arguments))
+        if origin == "Object.assign" and values:
+            self.store(op.parts[1], joined(*values[1:]), replaces=False)
         if sinks.CARRIERS.fullmatch(origin) or method in _TEXT_METHODS:
             return self.as_text(op, joined(receiver, given))
         if origin == "compile":
             return joined(*values[:1])
         if origin == "getattr" and len(values) > 1:
             return part_of(values[0], key_of(op.parts[2]))
+        if method in _FINDERS:
+            self._called_back(op, receiver)
+            return part_of(receiver, ANY_KEY)
         if method in _GETTERS:
             return joined(part_of(receiver, key_of(op.parts[1]) if values else ANY_KEY), *values[1:])
         if method in _ADDERS and values:
             added = part_of(values[-1], ANY_KEY) if method in ("extend", "update") else values[-1]
             hop = self.hop(op, f"into {spelling(callee.parts[0])}")
             self.store(callee.parts[0], under(tuple(taint.via(hop) for taint in added), ANY_KEY), replaces=False)
-            return ()
+            return joined(part_of(receiver, ANY_KEY), added) if method == "setdefault" else ()
         if (mapped := self._called_back(op, receiver)) is not None:
             return receiver if method in _VIEWS else under(mapped, ANY_KEY) if method == "map" else mapped
         if method in _VIEWS or method == "items":
