@@ -16,6 +16,8 @@ import state
 lock, other_lock = threading.Lock(), threading.Lock()
 bad_count = good_count = good_by_caller = bad_two_locks = bad_own_lock = good_acquired = bad_released = 0
 bad_split = good_lent = good_shadowed = 0
+gate, turnstile = threading.Semaphore(5), threading.Semaphore(1)
+bad_limited = good_limited = 0
 good_local = threading.local()
 good_read = {"a": 1}
 
@@ -56,7 +58,11 @@ def work():
     Tally().add()
 
 def rival():
-    global bad_two_locks
+    global bad_two_locks, bad_limited, good_limited
+    with gate:
+        bad_limited += 1
+    with turnstile:
+        good_limited += 1
     with other_lock:
         bad_two_locks += 1
 

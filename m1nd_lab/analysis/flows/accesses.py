@@ -20,6 +20,7 @@ from m1nd_lab.languages.flows.model import NOTHING, Op
 Locks = frozenset[Place]
 _Use = Literal["tested", "kept", "passing"]
 _LOCK_TYPES = re.compile(r"\b(R?Lock|(Bounded)?Semaphore|Condition|Mutex|AsyncLock)\(\)$|async-lock|p-limit|p-queue")
+_LIMITERS = re.compile(r"Semaphore\(\)$|p-limit|p-queue")
 _COLLECTIONS = re.compile(
     r"\?.*|(dict|list|set|bytearray|Map|Set|Array|WeakMap|(collections|weakref|typing)\.\w+)\(\).*"
 )
@@ -249,7 +250,22 @@ class _Walk:
         origin, place = self._program.deep_origin(self._routine, op), self._places.of(op)
         if self._simulation.is_lock(name := spelling(op)):
             return [place or ("", name)]
+        if _LIMITERS.search(origin) and not self._admits_one(op, is_default="Semaphore" in origin):
+            return []
         return [place] if place and (_LOCK_TYPES.search(origin) or (by_use and origin.startswith("?"))) else []
+
+    def _admits_one(self, limiter: Op, *, is_default: bool) -> bool:
+        """Whether a semaphore or a queue of jobs is made for one holder at a time."""
+        imported = self._program.imported(self._routine, limiter)
+        variable = imported[0] if imported else self._program.variable(self._routine, limiter)
+        given = self._program.values(variable) if variable else []
+        aliases = filter(None, (self._program.variable(*entry) for entry in given))
+        values = (
+            value for _, value in (*given, *(entry for alias in aliases for entry in self._program.values(alias)))
+        )
+        made = (value for value in values if value.kind == "call")
+        limits = [[op.text for part in call.parts[1:] for op in part.walk() if not op.parts] for call in made]
+        return bool(limits) and all(limit == ["1"] or (is_default and not limit) for limit in limits)
 
     def _take(self, locks: Iterable[Place], op: Op) -> None:
         for lock in locks:
