@@ -59,6 +59,7 @@ def test_the_code_is_held_against_the_manifest(open_lab):
         *("caution", "clear", "clear", "caution")
     ]
     assert verdict("load", "os", "re", "sys", "json", "time", "ap.web") == "caution"
+    assert verdict("load", "from app import web") == "caution"
 
     (lab.root / "xray.manifest.json").write_text(json.dumps(RULES | {"ratified": True}), encoding="utf-8-sig")
     assert lab.xray_gate("load", planned_imports=["app.web"]).verdict == "blocked"

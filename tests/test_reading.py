@@ -199,3 +199,14 @@ def test_a_diagram_tells_overloads_and_namesakes_apart(open_lab):
 def test_printing_a_minified_line_cuts_it(open_lab):
     result = open_lab({"a.min.js": "a=1;" * 50_000}).view("a.min.js")
     assert len(str(result)) < 3000 < len(result.content) and "more characters" in str(result)
+
+
+def test_a_search_that_finds_nothing_names_what_it_did_not_read(open_lab):
+    lab = open_lab({"a.py": "x = 1\n", ".flake8": "needle\n", ".gitignore": "*.env\n", "a.env": "needle\n"}, git=True)
+    assert lab.search("needle").what_is_missing == [
+        "Not searched, being left out of the graph: .flake8.",
+        "Git-ignored files were not searched.",
+    ]
+    assert lab.search("x = 1").what_is_missing == []
+    across = lab.search(r"1\n", mode="regex")
+    assert (across.total_matches, lab.search(**across.next_call["arguments"]).total_matches) == (0, 1)

@@ -104,6 +104,8 @@ def xray_gate(
     ]
     unknown = [name for name, target in targets.items() if target is None]
     doubts = unchecked_files(conformance, [found.file_path]) + _near_misses(conformance, module, unknown)
+    statements = [name for name in unknown if len(name.split()) > 1 and rules.names]
+    doubts += [f"{quoted(name)} is no path or dotted name, so it was not checked." for name in statements[:_MOST_NAMED]]
     if conformance.absent and module not in conformance.modules.values():
         doubts.append("A name in the manifest fits no code, and may have been meant for this module.")
     verdict: Verdict = "caution" if existing or planned or doubts else "clear"

@@ -1,4 +1,5 @@
 import os
+import re
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -7,6 +8,7 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import Field
 
+from m1nd_lab.editing.unsearched import unsearched
 from m1nd_lab.graph.roles import FILE_ROLES, file_roles
 from m1nd_lab.graph.snapshot import Snapshot
 from m1nd_lab.investigation.authority import Need
@@ -151,6 +153,7 @@ def search(
         scope_applied=scope_name(snapshot, prefix),
         auto_ingested_paths=ingested,
         context_lines=context_lines,
+        what_is_missing=[] if total or removed else unsearched(snapshot, "").gaps,
     )
     if results:
         best = results[0]
@@ -162,6 +165,8 @@ def search(
         return answer.then(context.retry(scope=folders[0]), f"Search {folders[0]}", "blocked")
     if mode == "literal" and "." in query and any(f"/{path}".endswith(f"/{query}") for path in snapshot.files):
         return answer.then(call("glob", pattern=f"**/{query}"), "Find the file of that name", "blocked")
+    if mode == "regex" and not multiline and not invert and re.search(r"\n|(?<![\\^])\\n", query):
+        return answer.then(context.retry(multiline=True), "Let it match across lines", "blocked")
     if removed:
         return answer.then(context.retry(scope=None, filename_pattern=None), "Search everywhere", "blocked")
     return answer.then(call("seek", query=query if query.strip() else "space"), "Look for it by meaning", "blocked")
