@@ -247,7 +247,7 @@ def test_constants_count_and_an_interface_that_is_only_met_does_not(open_lab):
         {
             "limits.go": "package p\nconst maxThing = 3\n",
             "use.go": "package p\nfunc Use() int { return maxThing }\n",
-            "namer.go": "package p\ntype namer interface { Name() string }\n",
+            "namer.go": "package p // Not maxThing.\ntype namer interface { Name() string }\n",
             "user.go": 'package p\ntype User struct{}\nfunc (User) Name() string { return "" }\n',
         }
     )

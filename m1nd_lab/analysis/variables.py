@@ -26,7 +26,7 @@ class Mention(NamedTuple):
 def variable_mentions(
     snapshot: Snapshot, declaring: Iterable[str], users: Iterable[str], content: Callable[[str], str]
 ) -> Iterator[Mention]:
-    """The first line of each of `users` that spells a name which a file of its language declares at its top level."""
+    """The first line of code in each of `users` that spells a top-level variable of a file in its language."""
     files = {path for path in declaring if snapshot.files[path].parsed}
     names = {name for path in files for name in _top_level_names(snapshot, path, content(path))}
     if not names:
@@ -35,10 +35,11 @@ def variable_mentions(
     for path in dict.fromkeys(users):
         if path not in files and snapshot.files[path].language in languages:
             text = content(path)
-            spelled = names.intersection(_WORD.findall(text))
-            if spelled and (found := spelling(spelled).search(text)):
-                line = text.count("\n", 0, found.start()) + 1
-                yield Mention(snapshot.innermost(path, line), line, found[0])
+            lines = () if names.isdisjoint(_WORD.findall(text)) else enumerate(text.split("\n"), 1)
+            for line, code in code_lines(lines, snapshot.files[path].language):
+                if name := next((word for word in _WORD.findall(code) if word in names), None):
+                    yield Mention(snapshot.innermost(path, line), line, name)
+                    break
 
 
 def spelling(names: Iterable[str]) -> re.Pattern[str]:
