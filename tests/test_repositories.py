@@ -1,5 +1,7 @@
 """Ignore rules, worktrees, submodules and repositories inside repositories."""
 
+import time
+
 import pytest
 from reports import skipped
 from repos import SHOP, commit_all, git, whole_graph, write
@@ -46,6 +48,18 @@ def test_a_tracked_file_is_read_though_a_rule_names_it(open_lab):
     lab = open_lab({"gen/api.py": ""}, git=True)
     write(lab.root, {".gitignore": "gen/", "gen/new.py": ""})
     assert files(lab) == {"gen/api.py"}
+
+
+def test_a_folder_that_holds_only_ignored_files_is_still_watched(open_lab):
+    left = dict.fromkeys(["old/in/__pycache__/a.pyc", "keys/a.env"], "x")
+    lab = open_lab({"a.py": "", ".gitignore": "__pycache__/\n*.env"} | left, git=True)
+    for _ in range(3):  # Until the watcher alone is trusted.
+        time.sleep(0.03)
+        assert files(lab) == {"a.py"}
+    write(lab.root, {"old/in/new.py": ""})
+    assert files(lab) == {"a.py", "old/in/new.py"}
+    with pytest.raises(Refusal, match="approval"):
+        lab.as_agent("a").view("keys/a.env")
 
 
 @pytest.mark.parametrize(
