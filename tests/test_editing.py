@@ -11,6 +11,7 @@ import pytest
 from repos import SHOP
 
 from m1nd_lab import Refusal
+from m1nd_lab.source.rewriting import rewritten
 
 SOURCE = 'def greet():\n    return "café"  \n\n\ndef part():\n\treturn "naïve"\n\n\ndef leave():\n    return "£5"'
 SAVED_AS = {
@@ -62,6 +63,19 @@ def test_new_text_follows_a_coding_declaration(open_lab):
     assert (lab.root / "m.py").read_bytes() == b"# coding: latin-1\nx = '\xe9'\n"
     lab.apply("m.py", "# coding: utf-8\nx = 'é'\n")
     assert (lab.root / "m.py").read_text() == "# coding: utf-8\nx = 'é'\n"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "before", "after"),
+    [
+        ("# coding: latin-1\nx = 'é'\n", "x = 'é'\n", "latin-1", "utf-8"),
+        ("# coding: latin-1\nx = 'é'\n", "#\n#\n# coding: latin-1\nx = 'é'\n", "latin-1", "utf-8"),
+        ("/* coding: latin-1 */\nx = 'é';\n", "x = 'é';\n", "latin-1", "latin-1"),
+        ("# coding: utf-8\nx = 1\n", "# coding: utf-8\nx = 2\n", "utf-16-le", "utf-16-le"),
+    ],
+)
+def test_a_file_is_converted_only_if_its_declaration_stops_holding(old, new, before, after):
+    assert rewritten(old.encode(before), new) == new.encode(after)
 
 
 def test_a_random_edit_reads_back_as_sent_and_its_diff_applies_with_git(open_lab, tmp_path):
@@ -197,6 +211,8 @@ def test_undo_restores_bytes_and_removes_what_was_created(shop):
     assert refusal_of(lambda: shop.undo(edited.batch_id)).code == "nothing_to_change"
     shop.undo(undone.batch_id)
     assert "country=None" in (shop.root / "shop/tax.py").read_text()
+    again = shop.undo(edited.batch_id)
+    assert f"already undone, by {again.batch_id}" in refusal_of(lambda: shop.undo(edited.batch_id)).reason
 
 
 @pytest.mark.parametrize("reingest", [True, False])

@@ -69,8 +69,7 @@ class Writer:
     def undoing_of(self, batch: Batch) -> Batch | None:
         """The latest batch that took this one back."""
         title = batch.reversed().title
-        undoings = (one for one in self._batches.all() if one.plan.title == title)
-        return max(undoings, key=lambda one: one.time, default=None)
+        return next((one for one in reversed(self._batches.all()) if one.plan.title == title), None)
 
     def undone_ids(self) -> set[str]:
         """The batches that were taken back, by one that is still kept and was not taken back itself."""

@@ -16,21 +16,18 @@ class Unwritable(Exception):
 
 def rewritten(old: bytes | None, content: str) -> bytes:
     """A new file is written as given. Raises `Unreadable` if the old bytes are not text, and `Unwritable`."""
-    declared = declared_encoding(content[:2000].encode(errors="replace"))
     if not old:
-        return _encoded(content, declared or "utf-8", 1)
+        return _encoded(content, _declared_in(content) or "utf-8", 1)
     read = characters_of(old)
     if read is None:
         raise Unreadable("binary content")
-    encoding, lines = read.encoding, _LINE.findall(read.content.removesuffix(DOS_END))
+    content = content.removeprefix("\ufeff").removesuffix(DOS_END)
+    encoding, lines = _encoding_for(old, read, content), _LINE.findall(read.content.removesuffix(DOS_END))
     kept, tail = _as_bytes(old[len(read.mark) :], read, lines)
-    # ASCII fits any declaration, and a changed one means that the file is to be converted.
-    if declared and not read.mark and (old.isascii() or declared != declared_encoding(old)):
-        encoding = declared
-        if not old.isascii() and codecs.lookup(declared) != codecs.lookup(read.encoding):
-            kept = [line.encode(encoding, errors="replace") for line in lines]
-            _encoded(content, encoding, 1)
-    wanted = with_ends(with_plain_line_ends(content.removeprefix("\ufeff").removesuffix(DOS_END)))
+    if not old.isascii() and codecs.lookup(encoding) != codecs.lookup(read.encoding):
+        kept = [line.encode(encoding, errors="replace") for line in lines]
+        _encoded(content, encoding, 1)
+    wanted = with_ends(with_plain_line_ends(content))
     parts, at = [read.mark], 0
     for gone, come in changed_regions([*map(with_plain_line_ends, lines)], wanted):
         parts += kept[at : gone.start]
@@ -42,12 +39,30 @@ def rewritten(old: bytes | None, content: str) -> bytes:
     return data if _has_lines(data, len(wanted)) else _with_one_line_end(read, wanted, lines, encoding) + tail
 
 
+def _encoding_for(old: bytes, read: Characters, content: str) -> str:
+    """ASCII fits any declaration, and one that is changed or removed means that the file is to be converted."""
+    if read.mark or _is_wide(read.encoding):
+        return read.encoding
+    was, now = declared_encoding(old), _declared_in(content)
+    if now:
+        return now if old.isascii() or now != was else read.encoding
+    # After `//` or `/*` it only spoke to editors, so a compiler expects the same bytes without it.
+    return "utf-8" if was == read.encoding and not old.lstrip().startswith(b"/") else read.encoding
+
+
+def _declared_in(content: str) -> str | None:
+    return declared_encoding(content.encode(errors="replace"))
+
+
+def _is_wide(encoding: str) -> bool:
+    return len("\n".encode(encoding)) > 1
+
+
 def _as_bytes(body: bytes, read: Characters, lines: list[str]) -> tuple[list[bytes], bytes]:
     """The bytes of each line, and those after the last."""
     tail = DOS_END.encode(read.encoding) * read.content.endswith(DOS_END)
     body = body[: len(body) - len(tail)]
-    is_wide = len("\n".encode(read.encoding)) > 1
-    kept = [line.encode(read.encoding) for line in lines] if is_wide else body.splitlines(keepends=True)
+    kept = [line.encode(read.encoding) for line in lines] if _is_wide(read.encoding) else body.splitlines(keepends=True)
     if len(kept) != len(lines) or b"".join(kept) != body:
         raise Unreadable(f"damaged {read.encoding}")
     return kept, tail
