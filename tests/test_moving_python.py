@@ -223,6 +223,12 @@ def test_exports_follow_it(move):
     assert texts["__init__"] == "from .a import *\nfrom .b import *\n"
 
 
+def test_the_source_keeps_its_opening_comment_and_a_tuple_of_exports(move):
+    exports = "__all__ = (\n    'f',\n    'kept'\n)\nkept = 0\n"
+    _, texts = move(f"# Rates of tax.\nimport os\n\n{exports}\n\ndef f():\n    return os\n")
+    assert texts["a"] == "# Rates of tax.\n\n__all__ = ('kept',)\nkept = 0\n"
+
+
 def test_the_source_imports_it_back_and_the_destination_stops_importing_it(move):
     receipt, texts = move(
         "from . import c\n\n\ndef f():\n    return 1\n\n\nf.cached = True\nX = f(), c\n",

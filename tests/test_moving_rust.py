@@ -375,6 +375,11 @@ def test_macros_travel_or_get_a_path(open_lab):
     assert shared(receipt) == [("base", "private", "pub(crate)"), ("shared!", "private", "pub(crate)")]
 
 
+def test_a_zero_byte_in_a_string_stays(open_lab):
+    kept = 'pub const MAGIC: &str = "PK\0";\n'
+    assert move(open_lab, a=f"pub fn f() {{}}\n\n{kept}")[1]["a"] == kept
+
+
 def test_a_static_in_a_macro_call_is_shared(open_lab):
     _, changed = move(open_lab, a="thread_local!(static N: u8 = 0);\n\nfn f() -> u8 {\n    N.with(|n| *n)\n}\n", b="")
     assert changed == texts(

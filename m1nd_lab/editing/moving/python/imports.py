@@ -80,7 +80,9 @@ def without_import(module: Module, site: Site) -> Module:
         return module.edited(module.replacing(statement, "pass"))
     if module.is_alone(statement):
         rows = range(statement.lineno - 1, last_line(statement))
-        return module.without_rows(module.rows(statement) if len(_run_around(module, statement)) == 1 else rows)
+        # A comment above several imports is for them all, and one that opens the file is for the file.
+        owns_comment = len(_run_around(module, statement)) == 1 and statement is not module.tree.body[0]
+        return module.without_rows(module.rows(statement) if owns_comment else rows)
     index = block.index(statement)
     if index + 1 < len(block) and block[index + 1].lineno == last_line(statement):
         return module.edited(Edit(module.start(statement), module.start(block[index + 1])))
@@ -133,8 +135,10 @@ def without_export(module: Module, name: str) -> Module | None:
         return None
     if len(holder.elts) == 1:
         return module.edited(module.replacing(holder, "[]" if isinstance(holder, ast.List) else "()"))
-    if len(holder.elts) == 2 and isinstance(holder, ast.Tuple) and not all(map(module.is_alone, holder.elts)):
-        return module.edited(module.replacing(holder, f"({module.code(holder.elts[holder.elts[0] is entry])},)"))
+    if len(holder.elts) == 2 and isinstance(holder, ast.Tuple):
+        other = holder.elts[holder.elts[0] is entry]
+        if not (all(map(module.is_alone, holder.elts)) and module.after(other).lstrip().startswith(",")):
+            return module.edited(module.replacing(holder, f"({module.code(other)},)"))
     return module.without_item(holder.elts, entry)
 
 

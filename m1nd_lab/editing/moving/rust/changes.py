@@ -11,7 +11,7 @@ from m1nd_lab.languages.rust.outline import Branch, Conditions, Item, Leaf, Scop
 
 ALLOW_UNUSED = "allow(unused_imports)"
 _WIDTH = 100
-_GONE = "\0"  # Marks a deletion until the blank lines around it are settled.
+_GONE = "\ud800"  # Marks a deletion until the blank lines around it are settled. No decoded file holds it.
 _GAP = re.compile(rf"(?:^[ \t]*\n)*^[ \t]*{_GONE}[{_GONE}\s]*(?:\n|\Z)", re.MULTILINE)
 
 
