@@ -10,7 +10,8 @@ LOAD = "def load():\n    return 1\n"
 
 def test_a_name_that_is_taken_in_a_way_that_keeps_the_edges_is_refused(open_lab):
     lab = open_lab({
-        "a.py": LOAD, "main.py": "from os.path import *\nfrom a import *\nprint(load(), max(1, 2), join('a'))\n",
+        "a.py": f"{LOAD}x = [prin for prin in ()]\n",
+        "main.py": "from os.path import *\nfrom a import *\nprint(load(), max(1, 2), join('a'))\n",
         "p/__init__.py": "from .b import *\ndef fetch(): ...\n", "p/b.py": "def get(): ...\n", "p/util.py": "",
         "p/sub/c.py": "",
     })  # fmt: skip

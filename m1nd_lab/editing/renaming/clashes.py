@@ -7,6 +7,7 @@ from m1nd_lab.editing.renaming.comparing import Difference
 from m1nd_lab.editing.renaming.family import kin_of, namesakes_of, share_a_scope
 from m1nd_lab.editing.renaming.hazards import Unrenamable
 from m1nd_lab.editing.renaming.sources import Source, sources_with
+from m1nd_lab.graph.model import Node
 from m1nd_lab.indexing.versions import Version
 from m1nd_lab.languages.language import folder_of
 from m1nd_lab.languages.name_rules import NAME_RULES
@@ -103,6 +104,8 @@ class Clashes:
                     yield place, f"{self._name} is imported already"
                 elif place.role is Role.BARE and place.is_called and rules.needs_receiver:
                     yield place, f"{self._name} means something else, which the renamed symbol would hide"
+                elif place.role is Role.BARE and _is_global(source, place, snapshot.nodes[holder]):
+                    yield place, f"{self._name} is a global name already"
 
     def _binds(self, source: Source, place: Occurrence) -> bool:
         """Whether the name of an imported module is the one that the file knows it by."""
@@ -110,3 +113,11 @@ class Clashes:
         if source.language == "go":
             return line.removeprefix("import ").startswith('"') and line.endswith(f'{self._name}"')
         return line.startswith("import ") and " as " not in line and f".{self._name}" not in line
+
+
+def _is_global(source: Source, place: Occurrence, holder: Node) -> bool:
+    """A loop, a `with` or a pattern binds a name at the top level with nothing that looks like a declaration."""
+    if source.language not in ("python", "javascript", "typescript") or place.is_imported:
+        return False
+    is_local = any(other.reach[0] <= place.line <= other.reach[1] for other in source.found)
+    return (holder.parent < 0 and not is_local) or source.line_around(place).lstrip().startswith("global ")

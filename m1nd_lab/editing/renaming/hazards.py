@@ -1,6 +1,7 @@
 """What ties a symbol to its name from outside the graph. A certain tie forbids the rename, and any other is a doubt."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from posixpath import basename, splitext
 
@@ -45,6 +46,8 @@ def require_valid(symbol: Node, new_name: str) -> None:
         problem = "would change whether the member is private"
     elif symbol.language == "python" and new_name.startswith("__") and not name.startswith("__"):
         problem = "would be mangled inside classes"
+    elif symbol.language == "python" and (read_as := unicodedata.normalize("NFKC", new_name)) != new_name:
+        problem = f"would be read as {read_as!r}"
     elif symbol.language == "ruby" and symbol.kind != "function" and not re.fullmatch(r"[A-Z]\w*", new_name):
         problem = "is no constant in ruby"
     if problem:
