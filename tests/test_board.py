@@ -72,6 +72,23 @@ def test_an_unaddressed_note_of_the_owner_reaches_all_and_an_answer_reaches_the_
     assert [note.text for note in two.attention().notes] == ["Stop at five."]
 
 
+def test_a_remark_on_an_unaddressed_note_of_the_owner_reaches_all_who_got_it(shop):
+    agent, note_id = shop.as_agent("a"), shop.note("Tax is rounded twice.").note_id
+    shop.note(note_id=note_id, state="refuted")
+    assert [note.text for note in agent.attention().notes] == ["Tax is rounded twice.", "Marked refuted."]
+    agent.note("Agreed.", note_id=note_id)
+    assert ([note.text for note in shop.attention().notes], agent.attention().notes) == (["Agreed."], [])
+
+
+def test_agents_that_share_a_client_get_each_others_notes(shop):
+    host = shop.as_agent("host")
+    note_id = host.note("Check refunds.", to="scout", agent_id="lead").note_id
+    assert [note.text for note in host.attention(agent_id="scout").notes] == ["Check refunds."]
+    host.note("Done.", note_id=note_id, agent_id="scout")
+    assert [note.text for note in host.attention(agent_id="lead").notes] == ["Done."]
+    assert host.attention(agent_id="scout").notes == []
+
+
 @pytest.mark.parametrize(
     "name", ["owner", " Owner ", "o\u200bwner", "ｏｗｎｅｒ", "ówner", "оwner", "human:maintainer"]
 )

@@ -18,7 +18,9 @@ NoteState = Literal["open", "confirmed", "refuted", "answered"]
 
 _EVERYONE = ""
 _UNREAD = (
-    "FROM messages WHERE recipient IN (?2, ?3, '') AND client != ?1 AND id > "
+    "FROM messages WHERE recipient IN (?1, ?2, '') "
+    # Agents that share a client are told apart by their `agent_id`.
+    "AND (client != ?1 OR (recipient = ?2 AND author != ?2)) AND id > "
     "coalesce((SELECT last_read FROM inboxes WHERE inboxes.client = ?1 AND inboxes.recipient = messages.recipient), 0)"
 )
 
@@ -99,7 +101,8 @@ class Board:
             cited = None if anchors is None else [anchor.label for anchor in anchors]
             step = Remark(timestamp(time.time()), caller.author, caller.client, state or note.state, text, cited)
             said = step.in_words(note.state) or note.text
-            for recipient in sorted({note.author, note.to or note.author, to or note.author} - {caller.author}):
+            named = sorted({note.author, note.to or note.author, to or note.author} - {caller.author})
+            for recipient in [_EVERYONE] if note.client == OWNER_NAME and not note.to else named:
                 self._send(caller, note_id, recipient, said)
             kept = note.anchors if anchors is None else list(anchors)
             return replace(note, state=step.state, anchors=kept, history=[*note.history, step])
@@ -107,15 +110,14 @@ class Board:
         return self._notes.update(note_id, changed)
 
     def unread_from_owner(self, caller: Caller) -> int:
-        sql = f"SELECT count(*) {_UNREAD} AND client = ?4"
-        return int(self._store.query(sql, caller.client, caller.client, caller.author, OWNER_NAME)[0][0])
+        sql = f"SELECT count(*) {_UNREAD} AND client = ?3"
+        return int(self._store.query(sql, caller.client, caller.author, OWNER_NAME)[0][0])
 
     def collect(self, caller: Caller, limit: int) -> list[Message]:
         """The oldest messages that a caller has not had. Marks are per client, so none can swallow another's."""
         with self._store.transaction() as database:
-            rows = database.execute(
-                f"SELECT * {_UNREAD} ORDER BY id LIMIT ?4", (caller.client, caller.client, caller.author, limit)
-            ).fetchall()
+            sql = f"SELECT * {_UNREAD} ORDER BY id LIMIT ?3"
+            rows = database.execute(sql, (caller.client, caller.author, limit)).fetchall()
             marks = [(caller.client, row["recipient"], row["id"]) for row in rows]
             database.executemany("INSERT OR REPLACE INTO inboxes VALUES (?, ?, ?)", marks)
         return [Message(row["note_id"], row["author"], row["client"], row["text"]) for row in rows]
