@@ -1,9 +1,8 @@
 """The watch on a project. Its setting, baseline and alerts are in the store, so any process may run the next tick."""
 
-import sqlite3
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Literal
 
@@ -151,17 +150,9 @@ class Daemon:
                 self._listener.stop()
             self._listener = None
 
-    @contextmanager
-    def _alone(self) -> Iterator[None]:
+    def _alone(self) -> AbstractContextManager[None]:
         """One tick at a time, in all threads and processes, so that each starts from the baseline of the last."""
-        with ExitStack() as stack:
-            try:
-                stack.enter_context(locked(self._store.path.parent / "watch"))
-            except sqlite3.OperationalError as error:
-                reason = f"The daemon's lock cannot be had: {error}."
-                hint = "Another tick may be indexing a large change. Try again when it has ended."
-                raise Refusal("state_unavailable", reason, hint, call("daemon_status")) from error
-            yield
+        return locked(self._store.path.parent / "watch")
 
     @contextmanager
     def _at_rest(self) -> Iterator[None]:
