@@ -51,15 +51,16 @@ def test_a_tracked_file_is_read_though_a_rule_names_it(open_lab):
 
 
 def test_a_folder_that_holds_only_ignored_files_is_still_watched(open_lab):
-    left = dict.fromkeys(["old/in/__pycache__/a.pyc", "keys/a.env"], "x")
-    lab = open_lab({"a.py": "", ".gitignore": "__pycache__/\n*.env"} | left, git=True)
+    left = dict.fromkeys(["old/in/__pycache__/a.pyc", "keys/a.md"], "x")
+    lab = open_lab({"a.py": "", ".gitignore": "__pycache__/\nkeys/*"} | left, git=True)
     for _ in range(3):  # Until the watcher alone is trusted.
         time.sleep(0.03)
         assert files(lab) == {"a.py"}
     write(lab.root, {"old/in/new.py": ""})
     assert files(lab) == {"a.py", "old/in/new.py"}
     with pytest.raises(Refusal, match="approval"):
-        lab.as_agent("a").view("keys/a.env")
+        lab.as_agent("a").view("keys/a.md")
+    assert "Being ignored" in lab.ingest(str(lab.root / "keys"), adapter="universal").summary
 
 
 @pytest.mark.parametrize(

@@ -38,11 +38,7 @@ def ignored_entries(folder: Path) -> frozenset[str] | None:
     if _is_disowned(folder):
         return None
     listing = run_git(folder, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
-    if listing is None:
-        return None
-    entries = frozenset(entry.rstrip("/") for entry in listing.split("\0") if entry)
-    # Git also lists a folder that no rule names, together with its entries, while all of those are ignored.
-    return entries - {entry.rpartition("/")[0] for entry in entries}
+    return None if listing is None else frozenset(entry.rstrip("/") for entry in listing.split("\0") if entry)
 
 
 def _is_disowned(folder: Path) -> bool:

@@ -40,6 +40,8 @@ class IgnoreRules:
 
     by_git: frozenset[str] = frozenset()
     files: tuple[tuple[str, _Patterns], ...] = ()  # Empty where git has the only say.
+    # Git also lists a folder that no rule names, while all in it is ignored. Its next file may well not be.
+    wholly_ignored: frozenset[str] = frozenset()
 
     def entering(self, folder: Path, prefix: str, *, has_git: bool, has_gitignore: bool) -> "IgnoreRules":
         """The rules for a folder just below. A submodule or nested repository answers for itself."""
@@ -47,7 +49,9 @@ class IgnoreRules:
         if has_git or not prefix:
             if (entries := ignored_entries(folder)) is not None:
                 # On macOS git composes names, whatever the disk lists.
-                return IgnoreRules(by_git=frozenset(composed(prefix + entry) for entry in entries))
+                listed = frozenset(composed(prefix + entry) for entry in entries)
+                folders = listed & {entry.rpartition("/")[0] for entry in listed}
+                return IgnoreRules(by_git=listed - folders, wholly_ignored=folders)
             # Git is missing or refuses the repository, or there is none.
             shared = (personal_excludes(folder), folder / ".git/info/exclude")
             rules = IgnoreRules(self.by_git, (*self.files, *((composed(prefix), _read(file)) for file in shared)))
@@ -82,7 +86,7 @@ def matcher_of(lines: Sequence[str]) -> Callable[[str], bool]:
 
 
 def is_ignored(root: Path, path: str) -> bool:
-    """Whether the project ignores this path, or it belongs to version control."""
+    """Whether the project ignores this path or all that lies in it, or it belongs to version control."""
     rules, prefix = IgnoreRules(), ""
     for name in path.split("/"):
         folder = root / prefix
@@ -93,7 +97,7 @@ def is_ignored(root: Path, path: str) -> bool:
         if (folder / name).exists() and name not in os.listdir(folder):
             return True  # Another spelling of some file, on a disk that ignores case. No rule would match it.
         prefix += f"{name}/"
-    return False
+    return composed(path) in rules.wholly_ignored
 
 
 def checked_patterns(patterns: Sequence[str]) -> tuple[str, ...]:
