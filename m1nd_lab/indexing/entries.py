@@ -88,7 +88,7 @@ def load(file: Path) -> Saved:
 def save(file: Path, roots: Mapping[str, RootFacts], entries: Mapping[str, Entry]) -> bool:
     data = msgspec.msgpack.encode(Saved(dict(roots), dict(entries)))
     try:
-        write_atomically(file, _header(data) + data)
+        write_atomically(file, _header(data) + data, flush=False)
     except OSError:
         return False
     return True

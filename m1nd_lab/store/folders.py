@@ -71,12 +71,18 @@ def write_over(path: Path, data: bytes) -> None:
     write_atomically(real, data, stat.S_IMODE(real.stat().st_mode) if real.exists() else 0o644)
 
 
-def write_atomically(path: Path, data: bytes, mode: int = 0o600) -> None:
-    """Replace a file so that readers see the old content or the new, never a part."""
-    descriptor, staged = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
+def write_atomically(path: Path, data: bytes, mode: int = 0o600, *, flush: bool = True) -> None:
+    """Replace a file so that readers see the old content or the new, never a part.
+
+    Without `flush`, a power cut may leave it empty.
+    """
+    descriptor, staged = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name[:50]}.")
     try:
         with os.fdopen(descriptor, "wb") as stream:
             stream.write(data)
+            if flush:
+                stream.flush()
+                os.fsync(descriptor)
         os.chmod(staged, mode)
         os.replace(staged, path)
     except BaseException:

@@ -32,7 +32,7 @@ _Fact = TypeVar("_Fact", bound=Process)
 def publish(state: StateFolder, name: str, fact: Process) -> Path:
     """Tell the user's other processes, in a file that only the user can read or write."""
     file = state.run / f"{name}.json"
-    write_atomically(file, msgspec.json.encode(fact), 0o600)
+    write_atomically(file, msgspec.json.encode(fact), 0o600, flush=False)
     return file
 
 
