@@ -165,9 +165,16 @@ def test_a_line_is_added_once_to_all_files_or_to_none(open_lab):
     assert lab.xray_ledger().undone_batch_ids == []
 
 
-@pytest.mark.parametrize("head", ["", "<?php\n", "#!/bin/php\n<?php\n", "---\ntitle: A\ndate: B\n---\n"])
+@pytest.mark.parametrize(
+    "head", ["", "<?php\n", "#!/bin/php\n<?php\n", "---\ntitle: A\ndate: B\n---\n", '<!DOCTYPE a PUBLIC\n  "b">\n']
+)
 def test_a_header_goes_below_what_must_be_first(head):
     assert with_header(with_header(f"{head}#![body]\n", "// h"), "// h") == f"{head}// h\n#![body]\n"
+
+
+@pytest.mark.parametrize("rest", ["top(); ?>\n<p>\n", "/**\n * A page.\n */\n"])
+def test_a_header_is_neither_printed_by_php_nor_put_in_its_comment(rest):
+    assert with_header(with_header(f"<?php {rest}", "/* h */"), "/* h */") == f"<?php\n/* h */\n{rest}"
 
 
 @pytest.mark.parametrize("path", ["a.jsx", "a.tsx"])

@@ -8,6 +8,8 @@ from m1nd_lab.languages.literals import text_lines
 
 _HEAD_LINES = 3
 _MUST_BE_FIRST = re.compile(r"#!(?!\[)|<\?(php|xml)\b|@charset\b|<!doctype\b|#\s*(syntax|escape)=", re.IGNORECASE)
+_TAG = re.compile(r"<\?xml|<!doctype", re.IGNORECASE)
+_LEAVES_PHP = re.compile(r"(<\?php)[ \t]+(.*\?>(?!.*<\?).*|.*/\*(?!.*\*/).*)", re.IGNORECASE)  # For HTML, or a comment.
 _ENCODING = re.compile(r"[ \t\f]*#.*?coding[:=][ \t]*[-\w.]+")
 _ATTRIBUTE = re.compile(r"#\[.*\]\s*(//.*)?|@[\w.]+(\(.*\))?|template\s*<.*>")
 _COMMENT = re.compile(r"#|//|/?\*|--|;")
@@ -20,6 +22,8 @@ def with_header(text: str, header: str) -> str:
     place = _head_of(lines)
     if header.strip() in (line.strip() for line in (*lines[:_HEAD_LINES], *lines[place : place + 1])):
         return text
+    if place and (parts := _LEAVES_PHP.fullmatch(lines[place - 1])) and not header.startswith("<"):
+        lines[place - 1 : place] = parts.groups()
     return "\n".join([*lines[:place], header, *lines[place:]])
 
 
@@ -57,7 +61,11 @@ def _head_of(lines: Sequence[str]) -> int:
         return lines.index("---", 1) + 1
     place = 0
     while place < len(lines) and _MUST_BE_FIRST.match(lines[place]):
+        if _TAG.match(lines[place]):
+            place = next((number for number in range(place, len(lines)) if ">" in lines[number]), place)
         place += 1
+        if _LEAVES_PHP.fullmatch(lines[place - 1]):
+            break
     return max([place, *(number + 1 for number, line in enumerate(lines[:2]) if _ENCODING.match(line))])
 
 
