@@ -229,6 +229,11 @@ def test_the_source_keeps_its_opening_comment_and_a_tuple_of_exports(move):
     assert texts["a"] == "# Rates of tax.\n\n__all__ = ('kept',)\nkept = 0\n"
 
 
+def test_a_module_that_is_imported_only_for_its_effect_stays_in_the_source(move):
+    _, texts = move("import pkg.c\nimport pkg.hooks\n\n\ndef f():\n    return pkg.c.X\n", c="X = 1\n", hooks="")
+    assert (texts["a"], texts["b"].split("\n\n")[0]) == ("import pkg.hooks\n", "import pkg.c")
+
+
 def test_the_source_imports_it_back_and_the_destination_stops_importing_it(move):
     receipt, texts = move(
         "from . import c\n\n\ndef f():\n    return 1\n\n\nf.cached = True\nX = f(), c\n",

@@ -99,9 +99,7 @@ class Arrival:
         sites, stars = source.bindings(name), stars_of(source)
         found = [new for site in sites if imports.is_plain_import(site) and (new := import_at(site))]
         if found and len(found) == len(sites):
-            paths = {use.dotted for use in uses}
-            used = [new for new in found if not new.name and any(path.startswith(f"{new.module}.") for path in paths)]
-            kept = used or (found[-1:] if found[-1].name else found)
+            kept = imports.gone_through(found, uses) or (found[-1:] if found[-1].name else found)
             plain = (new._replace(alias=None) if new.alias == (new.name or new.module) else new for new in kept)
             return [new._replace(module=self._respelled(new, dest)) for new in dict.fromkeys(plain)]
         if not sites and (star := self._project.star_with(source, name) or (stars[0] if len(stars) == 1 else None)):

@@ -89,14 +89,24 @@ def without_import(module: Module, site: Site) -> Module:
     return module.edited(Edit(module.stop(block[index - 1]), module.stop(statement)))
 
 
-def without_unused(module: Module, name: str) -> Module:
-    """Drop the plain global imports of a name that nothing in the file uses, unless they look meant for others."""
+def without_unused(module: Module, name: str, former_uses: Sequence[Site] = ()) -> Module:
+    """Drop the plain global imports of a name that nothing in the file uses, unless they look meant for others.
+
+    Of `import a.b` and `import a.c`, one that no former use went through is there for its effect, and stays.
+    """
     in_examples = re.compile(rf"(>>>|\.\.\. |# *type:).*\b{re.escape(name)}\b")
     if module.uses(name) or name in (module.listed or ()) or in_examples.search(module.text):
         return module
-    while site := next((site for site in module.bindings(name) if may_go(module, site)), None):
+    found = [new for site in module.bindings(name) if (new := import_at(site))]
+    used = gone_through(found, former_uses) or found
+    while site := next((s for s in module.bindings(name) if may_go(module, s) and import_at(s) in used), None):
         module = without_import(module, site)
     return module
+
+
+def gone_through(found: Sequence[Import], uses: Sequence[Site]) -> list[Import]:
+    """The imports such as `import a.b` whose module one of the uses spells."""
+    return [new for new in found if not new.name and any(use.dotted.startswith(f"{new.module}.") for use in uses)]
 
 
 def is_plain_import(site: Site) -> bool:

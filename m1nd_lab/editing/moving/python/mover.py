@@ -127,7 +127,7 @@ class _Planner:
         ]
         for name in (*self._cargo.needs, *guards):
             if name not in kept:
-                source = imports.without_unused(source, name)
+                source = imports.without_unused(source, name, self._cargo.needs.get(name, ()))
         return source
 
     def _check(self, changed: Mapping[str, Module]) -> None:
