@@ -143,6 +143,7 @@ def test_seeds_seams_leases_and_authority(shop):
         (text.replace("shop/tax.py", "/etc/passwd"), "/etc/passwd"),
         (text.replace("shop/tax.py", "shop/[a"), "malformed"),
         (text.replace('"tax"', '"cart"'), "2 blocks"),
+        (text.replace('"state"', f'"boundary_version": {2**53}, "state"'), "no room to grow"),
         (text[:-1], "truncated"),
     ]:
         assert cause in refusal(agent.system_blocks_seed_import, seed_json=bad).reason

@@ -13,6 +13,7 @@ from m1nd_lab.investigation.skeleton.receipts import check_evidence
 from m1nd_lab.investigation.skeleton.records import MOST_MEMBERS, SEED_SCHEMA, BlockStore, Seed, SystemBlock
 
 _APPROVED = ("ratified", "drifted")
+_HIGHEST_VERSION = 2**52  # Half of what a `Version` holds. A map that outgrew that could not be read again.
 
 
 def store_from(text: str, *, by_owner: bool) -> BlockStore:
@@ -34,6 +35,8 @@ def _check(seed: Seed) -> None:
     check_relative(seed.repo.root)
     if sum(len(block.membership) for block in seed.blocks) > MOST_MEMBERS:
         raise ValueError(f"it has more than {MOST_MEMBERS:,} members: name folders, not files")
+    if max([seed.skeleton.version, *(block.boundary_version for block in seed.blocks)]) > _HIGHEST_VERSION:
+        raise ValueError("one of its versions has no room to grow")
     for block_id, count in Counter(block.block_id for block in seed.blocks).most_common(1):
         if count > 1:
             raise ValueError(f"{count} blocks have the id {block_id!r:.200}")
