@@ -688,7 +688,7 @@ class VerbMethods:
         Reads the disk as it is now. For a notebook it shows the code cells, with lines counted through them.
 
         Args:
-            file_path: A path. A node's id or name, or `path:line`, shows that part of its file.
+            file_path: A path. A node's id or name, `path:line` or `path:first-last` shows that part of its file.
             offset: Lines to skip.
             limit: The most lines to show; by default, to the end.
             auto_ingest: Add the file to the graph if it is absent. A git-ignored file is never added.
@@ -4120,7 +4120,7 @@ class VerbMethods:
         Args:
             expected_store_version: The version that you read.
             block_id: The block.
-            receipt: Its `type`, `emitter`, `scope` (as `receipt_recompute` gives it), `evidence` and `validity`. The evidence of a `test` also needs `command`, `cwd`, `exit_status`, `started_at` and `ended_at` (ISO 8601).
+            receipt: Its `type`, `emitter`, `scope` (as `receipt_recompute` gives it), `evidence` and `validity`. The evidence of a `test` also needs `command`, `cwd`, `exit_status`, `started_at` and `ended_at` (ISO 8601). Of `validity`, `expires_on` is checked, and `stales_on` is only kept.
             agent_id: A name to sign the call with. It confers no authority.
             reply: Over MCP: compact text, or the result's data as structured content.
             max_output_chars: The reply's budget, 400 to 100,000. Over MCP, 8,000 by default.
