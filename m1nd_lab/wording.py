@@ -1,6 +1,7 @@
 """Small pieces of English."""
 
 import re
+from collections.abc import Iterable
 
 # Characters that would start a new line, or steer a terminal or the direction of text.
 _CONTROLS = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
@@ -42,6 +43,13 @@ def label_of(node_id: str) -> str:
 
 def counted(number: int, noun: str, plural: str | None = None) -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def first_of(names: Iterable[str], most: int, total: int | None = None) -> str:
+    """Such as `a, b and 3 more`. `total` is for names that are a part already."""
+    given = list(names)
+    rest = (len(given) if total is None else total) - len(given[:most])
+    return ", ".join(given[:most]) + f" and {rest:,} more" * (rest > 0)
 
 
 def clipped(text: str, length: int) -> str:

@@ -7,6 +7,7 @@ from m1nd_lab.editing.renaming.family import are_akin
 from m1nd_lab.graph.snapshot import Snapshot
 from m1nd_lab.languages.registry import language_of
 from m1nd_lab.source.listing import optional_because
+from m1nd_lab.wording import first_of
 
 _NAMES_NO_CODE = re.compile(r"(?:^|/)(?:\.\w*ignore|\.git\w*|\.editorconfig|\.DS_Store|__pycache__|\.\w+_cache)/?$")
 
@@ -27,8 +28,7 @@ def unsearched(snapshot: Snapshot, language: str) -> Unsearched:
     }
     code = {path for path in skipped if _may_be_code(path, language)}
     named = sorted((path for path in skipped if skipped[path] != "git-ignored"), key=lambda path: path not in code)
-    more = f" and {len(named) - 3:,} more" * (len(named) > 3)
-    gaps = [f"Not searched, being left out of the graph: {', '.join(named[:3])}{more}."] * bool(named)
+    gaps = [f"Not searched, being left out of the graph: {first_of(named, 3)}."] * bool(named)
     if len(named) < len(skipped):
         gaps.append(f"Git-ignored files were not searched{', and may hold code' * bool(code.difference(named))}.")
     return Unsearched(gaps, bool(code))

@@ -11,6 +11,7 @@ from m1nd_lab.graph.model import Relation
 from m1nd_lab.graph.snapshot import Snapshot, per_snapshot
 from m1nd_lab.retrieval.lexicon import WordTables
 from m1nd_lab.retrieval.meaning import unit_rows
+from m1nd_lab.wording import first_of
 
 _WORDS_SHOWN = 3
 
@@ -87,8 +88,7 @@ def shared_company(snapshot: Snapshot, node: int, other: int) -> tuple[list[int]
 
 def company_phrase(snapshot: Snapshot, used: list[int], users: list[int]) -> str:
     def names(nodes: list[int]) -> str:
-        named = (snapshot.nodes[node] for node in nodes[:2])
-        listed = ", ".join(node.file_path if node.parent < 0 else node.qualname for node in named)
-        return listed + f" and {len(nodes) - 2} more" * (len(nodes) > 2)
+        named = (snapshot.nodes[node] for node in nodes)
+        return first_of((node.file_path if node.parent < 0 else node.qualname for node in named), 2)
 
     return "; ".join([f"both use {names(used)}"] * bool(used) + [f"both are used by {names(users)}"] * bool(users))

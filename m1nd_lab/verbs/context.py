@@ -32,6 +32,7 @@ from m1nd_lab.verbs.unknown import cause_of
 from m1nd_lab.wording import clipped, quoted
 
 _MOST_CANDIDATES = 10
+_LONGEST_QUOTE = 160
 _LONGEST_READ = 120  # Lines of one node that a suggested `view` shows.
 _BEFORE_A_LINE, _AFTER_A_LINE = 15, 8  # What leads to a line explains it more than what follows.
 _Made = TypeVar("_Made")
@@ -221,6 +222,10 @@ class Context:
 
     def line(self, path: str, number: int) -> str:
         return "".join(self.lines(path, number, number))
+
+    def quote(self, path: str, number: int) -> str:
+        """A line as a row cites it."""
+        return clipped(self.line(path, number).strip(), _LONGEST_QUOTE)
 
     def read_call(self, node: int, line: int | None = None) -> Call:
         """The `view` call that shows a node, or the part of a long one that is around a line.

@@ -13,7 +13,7 @@ from m1nd_lab.store.record import Record
 from m1nd_lab.text.blocks import Code, Row
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.rows import NodeRow
-from m1nd_lab.wording import clipped, place_of
+from m1nd_lab.wording import place_of
 
 
 class Step(Record, frozen=True):
@@ -57,7 +57,7 @@ class DoubtfulSite(NodeRow, frozen=True):
 def doubtful_site(context: Context, hider: Hider) -> DoubtfulSite:
     nodes = context.snapshot.nodes
     node, target = nodes[hider.node], "" if hider.target is None else nodes[hider.target].qualname
-    text = clipped(context.line(node.file_path, hider.line).strip(), 160)
+    text = context.quote(node.file_path, hider.line)
     return DoubtfulSite(
         node.id, node.qualname, node.kind, node.file_path, hider.line, hider.reason.format(target), text
     )
@@ -68,7 +68,7 @@ def route_of(context: Context, path: Sequence[connection.Hop], start_id: str, gr
     steps, snapshot = [], graph or context.snapshot
     for hop in path:
         site, nodes = site_of(snapshot, hop.row, hop.implied), snapshot.nodes
-        text = clipped(context.line(site.file_path, site.line).strip(), 200)
+        text = context.quote(site.file_path, site.line)
         direction: Literal["forward", "reverse"] = "reverse" if hop.reverse else "forward"
         ends = nodes[hop.near].id, nodes[hop.far].id
         place = site.file_path, site.line

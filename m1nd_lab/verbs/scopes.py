@@ -1,4 +1,4 @@
-"""A scope that holds nothing, told apart from one in which nothing was found."""
+"""How an answer speaks of its scope. One that holds nothing is told apart from one in which nothing was found."""
 
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
+from m1nd_lab.graph.snapshot import Snapshot
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.wording import quoted
@@ -27,6 +28,11 @@ class EmptyScope:
 
     def explained(self, context: Context, answer: _Answer) -> _Answer:
         return replace(answer, summary=self.reason).then(context.retry(scope=self.meant), self.hint, "blocked")
+
+
+def scope_name(snapshot: Snapshot, prefix: str | None) -> str | None:
+    """The prefix of a single file ends with a slash, which is no part of its name."""
+    return prefix[:-1] if prefix and prefix.endswith("/") and prefix[:-1] in snapshot.files else prefix
 
 
 def empty_scope(context: Context, scope: str | None) -> EmptyScope | None:

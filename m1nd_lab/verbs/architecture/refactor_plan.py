@@ -21,7 +21,7 @@ from m1nd_lab.verbs.declaration import verb
 from m1nd_lab.verbs.editing.transplant import rehearse
 from m1nd_lab.verbs.rows import LanguageCoverage, NodeRow, coverage_rows, node_fields
 from m1nd_lab.verbs.scopes import empty_scope
-from m1nd_lab.wording import clipped, counted, one_line
+from m1nd_lab.wording import clipped, counted, first_of, one_line
 
 _MOST_REHEARSALS = 6
 _NODES_REHEARSED = 30_000  # A rehearsal relinks the graph, so a large project gets fewer, down to one.
@@ -233,5 +233,4 @@ def _candidate(units: Units, proposal: Proposal, destination: str) -> Candidate:
 
 
 def _names(rows: list[NodeRow]) -> str:
-    rest = len(rows) - _MOST_NAMED
-    return ", ".join(row.label for row in rows[:_MOST_NAMED]) + f" and {rest:,} more" * (rest > 0)
+    return first_of((row.label for row in rows), _MOST_NAMED)

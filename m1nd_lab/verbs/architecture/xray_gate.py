@@ -25,7 +25,7 @@ from m1nd_lab.verbs.manifests import (
     unchecked_files,
     unmatched_names,
 )
-from m1nd_lab.wording import counted, one_line, quoted
+from m1nd_lab.wording import counted, first_of, one_line, quoted
 
 Verdict = Literal["clear", "caution", "blocked"]
 
@@ -124,9 +124,7 @@ def xray_gate(
         reason = "no violation was found, but the check is not whole." if doubts else "it breaks no rule."
     gaps = unmatched_names(conformance)
     if unknown and rules.names:
-        more = len(unknown) - _MOST_NAMED
-        named = ", ".join(map(quoted, unknown[:_MOST_NAMED])) + f" and {more:,} more" * (more > 0)
-        gaps.append(f"Taken to be outside the project, and so allowed: {named}.")
+        gaps.append(f"Taken to be outside the project, and so allowed: {first_of(map(quoted, unknown), _MOST_NAMED)}.")
     if manifest_ratified and manifest is None:
         gaps.append("manifest_ratified was not used, since it holds only for an inline manifest.")
     name = found.qualname if found.parent >= 0 else found.file_path

@@ -17,11 +17,11 @@ from m1nd_lab.investigation.skeleton.records import MOST_BLOCKS, BlockStore, Lea
 from m1nd_lab.refusal import Call, Refusal, call
 from m1nd_lab.source.file_sets import FileSet
 from m1nd_lab.source.listing import list_files
-from m1nd_lab.source.roots import Root, Roots
+from m1nd_lab.source.roots import Roots
 from m1nd_lab.verbs.arguments import ONE_OR_MORE
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import Approval
-from m1nd_lab.verbs.session.ingest import needs_ingest
+from m1nd_lab.verbs.session.ingest import project_root
 from m1nd_lab.wording import clipped, quoted
 
 BlockId = Annotated[str, Field(max_length=200)]
@@ -61,12 +61,6 @@ def commit(context: Context, plan: Planner) -> Change:
     if change.after is not change.before and not skeletons.swap(change.before, change.after, change.baselines):
         raise conflict(skeletons.current(), "The map changed during this call")
     return change
-
-
-def project_root(context: Context) -> Root:
-    if not context.roots.loaded:
-        raise needs_ingest(context.index)
-    return context.roots.loaded[0]
 
 
 def repository_files(context: Context) -> FileSet:

@@ -20,7 +20,6 @@ from m1nd_lab.verbs.blocks.access import (
     approval_of,
     commit,
     names_of,
-    project_root,
     repository_files,
     stored,
 )
@@ -30,6 +29,7 @@ from m1nd_lab.verbs.blocks.snapshot import coherence_of, foreign
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
 from m1nd_lab.verbs.reading.access import need_to_read, read_text
+from m1nd_lab.verbs.session.ingest import project_root
 from m1nd_lab.wording import clipped, counted
 
 _EXAMPLE_SEED = (

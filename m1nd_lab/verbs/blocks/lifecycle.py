@@ -25,13 +25,13 @@ from m1nd_lab.verbs.blocks.access import (
     blocks_named,
     commit,
     names_of,
-    project_root,
     stored,
 )
 from m1nd_lab.verbs.blocks.charting import chart_of, rows_of
 from m1nd_lab.verbs.blocks.overview import Mapped, gaps_of, led_on, standing
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
+from m1nd_lab.verbs.session.ingest import project_root
 from m1nd_lab.wording import counted
 
 

@@ -40,13 +40,13 @@ from m1nd_lab.verbs.blocks.access import (
     approval_of,
     blocks_named,
     commit,
-    project_root,
     repository_files,
     stored,
 )
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import Fields, verb
 from m1nd_lab.verbs.reading.access import fingerprint
+from m1nd_lab.verbs.session.ingest import project_root
 from m1nd_lab.wording import clipped, counted, spaced
 
 _Text = Annotated[str, Field(max_length=4000)]

@@ -15,7 +15,7 @@ from m1nd_lab.verbs.arguments import ONE_OR_MORE, PathRef, Seq
 from m1nd_lab.verbs.blocks.access import SNAPSHOT, Change, approval_of, commit, repository_files, stored
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
-from m1nd_lab.wording import counted
+from m1nd_lab.wording import counted, first_of
 
 _KEPT_PATHS, _SHOWN_PATHS = 100, 4
 
@@ -32,12 +32,7 @@ class Movement(Record, frozen=True):
     totals: dict[str, int]
 
     def row(self) -> Row:
-        lists = [
-            f"{name} {', '.join(self[name][:_SHOWN_PATHS])}"
-            + f" and {total - _SHOWN_PATHS:,} more" * (total > _SHOWN_PATHS)
-            for name, total in self.totals.items()
-            if total
-        ]
+        lists = [f"{name} {first_of(self[name], _SHOWN_PATHS, total)}" for name, total in self.totals.items() if total]
         status = Status(self.state, "warn" if self.state == "drifted" else "plain")
         note = f"{'; '.join(lists)} (boundary {self.boundary_version})"
         return Row(self.block_id, note=note, status=status)

@@ -3,11 +3,12 @@ from typing import Literal
 from m1nd_lab.investigation.skeleton.records import BlockStore
 from m1nd_lab.refusal import call
 from m1nd_lab.store.record import Record
-from m1nd_lab.verbs.blocks.access import curation, project_root, repository_files
+from m1nd_lab.verbs.blocks.access import curation, repository_files
 from m1nd_lab.verbs.blocks.charting import chart_of, rows_of
 from m1nd_lab.verbs.blocks.overview import Mapped, gaps_of, led_on, standing
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
+from m1nd_lab.verbs.session.ingest import project_root
 
 
 class Coherence(Record, frozen=True):

@@ -20,7 +20,7 @@ from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
 from m1nd_lab.verbs.routes import DoubtfulSite, doubtful_site, site_code
 from m1nd_lab.verbs.rows import LanguageCoverage, NodeRow, coverage_gaps, coverage_rows, node_fields
-from m1nd_lab.wording import clipped, counted, label_of, quoted
+from m1nd_lab.wording import counted, label_of, quoted
 
 _MOST_NODES = 50
 _MOST_REFERENCES = 2000
@@ -232,7 +232,7 @@ def _reference(context: Context, broken: Broken, holder: int) -> BrokenReference
     return BrokenReference(
         *node_fields(nodes[broken.user])[:3], site.file_path, site.line, nodes[broken.target].id, nodes[holder].id,
         site.relation, site.certainty, broken.effect, None if broken.heir is None else nodes[broken.heir].id,
-        clipped(context.line(site.file_path, site.line).strip(), 160),
+        context.quote(site.file_path, site.line),
     )  # fmt: skip
 
 

@@ -285,7 +285,7 @@ def _rows(snapshot: Snapshot, found: Spread, side: Side, observed: Observed) -> 
 
 def _possible(context: Context, use: PossibleUse) -> PossibleCaller:
     node = context.snapshot.nodes[use.source]
-    text = clipped(context.line(node.file_path, use.line).strip(), 160)
+    text = context.quote(node.file_path, use.line)
     return PossibleCaller(node.id, node.qualname, node.kind, node.file_path, use.line, use.relation, use.reason, text)
 
 

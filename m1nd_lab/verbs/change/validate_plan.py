@@ -20,7 +20,7 @@ from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
 from m1nd_lab.verbs.risks import RiskTerm, assessor, term_rows, term_table
 from m1nd_lab.verbs.rows import coverage_gaps
-from m1nd_lab.wording import clipped, counted, one_line, quoted
+from m1nd_lab.wording import clipped, counted, first_of, one_line, quoted
 
 _MOST_GAPS, _MOST_HOTSPOTS, _MOST_NOTES = 200, 5, 5
 
@@ -288,5 +288,4 @@ def _missing(context: Context, steps: Sequence[Step], risks: Mapping[str, Risk])
 
 
 def _some(paths: Sequence[str]) -> str:
-    more = len(paths) - _MOST_NOTES
-    return ", ".join(clipped(path, 200) for path in paths[:_MOST_NOTES]) + f" and {more:,} more" * (more > 0)
+    return first_of((clipped(path, 200) for path in paths), _MOST_NOTES)

@@ -14,7 +14,7 @@ from m1nd_lab.verbs.arguments import PathRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
 from m1nd_lab.verbs.scopes import empty_scope
-from m1nd_lab.wording import clipped, counted
+from m1nd_lab.wording import counted
 
 Confidence = Literal["high", "medium", "low"]
 
@@ -127,6 +127,6 @@ def _reference(context: Context, path: str, pointer: Pointer) -> Iterator[Extern
         )
     source = context.snapshot.nodes[context.snapshot.innermost(path, pointer.line)]
     yield ExternalReference(
-        source.id, path, pointer.line, clipped(context.line(path, pointer.line).strip(), 200),
+        source.id, path, pointer.line, context.quote(path, pointer.line),
         written if is_foreign or written.startswith("~") else target, exists, pointer.evidence_type, confidence, action,
     )  # fmt: skip

@@ -13,9 +13,8 @@ from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Code, Drawing, Listing, Row, Table
 from m1nd_lab.text.facing import Facing, Side, facing_blocks
 from m1nd_lab.verbs.context import Context
-from m1nd_lab.wording import clipped, counted, label_of, place_of, spaced
+from m1nd_lab.wording import counted, label_of, place_of, spaced
 
-_LONGEST_QUOTE = 160
 _MOST_PLACES = 3
 
 
@@ -148,9 +147,7 @@ def _cross_edges(context: Context) -> Iterator[CrossEdge]:
 
     def edge(kind: str, subject: str, sites: int, *ends: tuple[int, str, int]) -> CrossEdge:
         source_repo, target_repo = (context.engine.federation.name_of(context.roots.owner_of(end[1])) for end in ends)
-        user, provider = (
-            Written(path, line, clipped(context.line(path, line).strip(), _LONGEST_QUOTE)) for _, path, line in ends
-        )
+        user, provider = (Written(path, line, context.quote(path, line)) for _, path, line in ends)
         ids = (snapshot.nodes[end[0]].id for end in ends)
         return CrossEdge(source_repo, target_repo, next(ids), next(ids), kind, subject, sites, user, provider)
 

@@ -19,7 +19,7 @@ from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
 from m1nd_lab.verbs.documents.access import documents_meant, subject_of
 from m1nd_lab.verbs.documents.mentions import Mentioned, mentioned
-from m1nd_lab.verbs.reading.scoped import scope_name
+from m1nd_lab.verbs.scopes import scope_name
 from m1nd_lab.wording import clipped, counted
 
 _CLASSES = get_args(DriftClass)

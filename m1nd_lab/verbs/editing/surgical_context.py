@@ -233,7 +233,7 @@ def gather(context: Context, file_path: str, symbol: str | None, radius: int, in
         callers=[_related(context, neighbour) for neighbour in callers[:MOST_ROWS]],
         callees=[_related(context, neighbour) for neighbour in callees[:MOST_ROWS]],
         possible_callers=[
-            DoubtfulSite(*node_fields(user)[:4], use.line, use.reason, _quote(context, user.file_path, use.line))
+            DoubtfulSite(*node_fields(user)[:4], use.line, use.reason, context.quote(user.file_path, use.line))
             for use in possible[:MOST_ROWS]
             for user in (snapshot.nodes[use.source],)
         ],
@@ -331,13 +331,9 @@ def _symbol(snapshot: Snapshot, position: int) -> Symbol:
 def _related(context: Context, neighbour: Neighbour) -> Related:
     (found, lines), snapshot = neighbour, context.snapshot
     node, site = snapshot.nodes[found.node], site_of(snapshot, found.row, found.implied)
-    text = _quote(context, node.file_path, lines[0]) if lines else clipped(node.signature, 160)
+    text = context.quote(node.file_path, lines[0]) if lines else clipped(node.signature, 160)
     via = snapshot.nodes[found.previous].id
     return Related(*node_fields(node), site.relation, site.certainty, found.hops, via, list(lines), text)
-
-
-def _quote(context: Context, path: str, line: int) -> str:
-    return clipped(context.line(path, line).strip(), 160)
 
 
 def _gaps(snapshot: Snapshot, focus: int, text: Text, *, has_callers: bool) -> list[str]:

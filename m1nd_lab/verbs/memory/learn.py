@@ -15,7 +15,7 @@ from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import Approval, verb
 from m1nd_lab.verbs.retrieval.seek import Query, require_words, seek_call, seek_scores
 from m1nd_lab.verbs.rows import NodeRow, node_fields
-from m1nd_lab.wording import clipped, counted, quoted
+from m1nd_lab.wording import clipped, counted, first_of, quoted
 
 _AS_DEFECT: dict[Verdict, str] = {
     "correct": "a confirmed defect",
@@ -64,8 +64,7 @@ def _need(context: Context, arguments: Mapping[str, Any]) -> Need | None:
     touches: dict[str, str] = defaultdict(str)
     for node in nodes:
         touches[node.file_path] += f"{node.id}\n"
-    names = ", ".join(node.qualname for node in nodes[:_MOST_NAMED])
-    names += f" and {len(nodes) - _MOST_NAMED} more" * (len(nodes) > _MOST_NAMED)
+    names = first_of((node.qualname for node in nodes), _MOST_NAMED)
     if arguments["defect"]:
         return Need("scoped", f"Recording {quoted(query)} as {_AS_DEFECT[feedback]} in {names}", dict(touches))
     effect = f"Marking {names} as {feedback} for {quoted(query)} at strength {arguments['strength']:g}"

@@ -18,7 +18,7 @@ from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import Approval, Fields, verb
 from m1nd_lab.verbs.memory.recording import memorize_as, refusing
 from m1nd_lab.verbs.memory.remembered import ClaimCard, card_of, evidence_note
-from m1nd_lab.wording import clipped, counted, quoted
+from m1nd_lab.wording import clipped, counted, first_of, quoted
 
 MOST_CLAIMS, MOST_REFERENCES = 200, 50
 _NAMED_REFERENCES, _NAMED_CLAIMS = 5, 10
@@ -110,8 +110,7 @@ def _need(context: Context, arguments: Mapping[str, Any]) -> Need | None:
 
 
 def _listed(texts: Sequence[str]) -> str:
-    more = len(texts) - _NAMED_CLAIMS
-    return ", ".join(quoted(text, 100) for text in texts[:_NAMED_CLAIMS]) + f" and {more} more" * (more > 0)
+    return first_of((quoted(text, 100) for text in texts), _NAMED_CLAIMS)
 
 
 @verb(

@@ -26,7 +26,7 @@ from m1nd_lab.verbs.memory.trail_rows import (
     timeline_rows,
     trail_row,
 )
-from m1nd_lab.wording import clipped, counted, label_of, one_line
+from m1nd_lab.wording import clipped, counted, first_of, label_of, one_line
 
 LONGEST_REPLY = 1500
 _ADDED_LATER = 30  # The call's number.
@@ -244,8 +244,7 @@ def _listed(title: str, node_ids: Sequence[str]) -> str:
             break
         shown.append(node_id)
     shown = shown or [_short(label_of(node_id), 80) for node_id in node_ids[:1]]
-    rest = len(node_ids) - len(shown)
-    return f"{title}: {', '.join(shown)}{f' and {rest:,} more' * bool(rest)}" if shown else ""
+    return f"{title}: {first_of(shown, len(shown), len(node_ids))}" if shown else ""
 
 
 def _short(text: str, length: int) -> str:

@@ -23,7 +23,7 @@ from m1nd_lab.verbs.declaration import Approval, Fields, verb
 from m1nd_lab.verbs.memory.recording import memorize_as, signature_of
 from m1nd_lab.verbs.missions.boundaries import ratified_places
 from m1nd_lab.verbs.missions.packets import distinct, label_for
-from m1nd_lab.wording import clipped, counted, one_line, quoted, spaced
+from m1nd_lab.wording import clipped, counted, first_of, one_line, quoted, spaced
 
 _MOST_PATHS = 1000
 _MOST_NAMED = 5
@@ -97,8 +97,7 @@ class Debriefed(Answer, frozen=True, kw_only=True):
         lines = []
         for name in BEST_FIRST[::-1]:
             if paths := self.conformance.paths(name):
-                more = f" and {len(paths) - _MOST_TAUGHT} more" * (len(paths) > _MOST_TAUGHT)
-                lines.append(f"{name}: {', '.join(paths[:_MOST_TAUGHT])}{more}")
+                lines.append(f"{name}: {first_of(paths, _MOST_TAUGHT)}")
         kept = ", ".join(f"{counted(len(one.claims), 'claim')} as {one.author}" for one in self.learned.memorized)
         lines += [f"memorized: {kept or 'nothing'}; taught: {counted(len(self.learned.taught), 'path')}"]
         text = "\n".join(map(one_line, [*lines, " ".join(self.non_claims[:2])]))
@@ -273,8 +272,7 @@ def _is_named(path: str, text: str) -> bool:
 def _lessons(context: Context, made: Delegation, outcome: Result, strays: Sequence[str]) -> list[Claim]:
     if not strays:
         return []
-    more = f" and {len(strays) - _MOST_NAMED} more" * (len(strays) > _MOST_NAMED)
-    text = f"Work on {quoted(made.task, 120)} ({outcome}) also changed {', '.join(strays[:_MOST_NAMED])}{more}."
+    text = f"Work on {quoted(made.task, 120)} ({outcome}) also changed {first_of(strays, _MOST_NAMED)}."
     cited = [path for path in strays[:_MOST_NAMED] if path in context.snapshot.files]
     return [Claim(label_for(text), text, "event", evidence=cited)]
 

@@ -13,7 +13,7 @@ from m1nd_lab.text.blocks import Block, Table
 from m1nd_lab.verbs.arguments import PathRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
-from m1nd_lab.verbs.reading.scoped import scope_name
+from m1nd_lab.verbs.scopes import scope_name
 from m1nd_lab.wording import counted, quoted
 
 

@@ -15,8 +15,8 @@ from m1nd_lab.text.blocks import Block, Table
 from m1nd_lab.verbs.arguments import NodeTypes, PathRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
-from m1nd_lab.verbs.reading.scoped import scope_name
 from m1nd_lab.verbs.rows import NodeRow, node_fields
+from m1nd_lab.verbs.scopes import scope_name
 from m1nd_lab.wording import counted, place_of
 
 

@@ -13,8 +13,8 @@ from m1nd_lab.text.blocks import Block, Picture, Table
 from m1nd_lab.verbs.arguments import PathRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
-from m1nd_lab.verbs.reading.scoped import scope_name
 from m1nd_lab.verbs.rows import coverage_gaps
+from m1nd_lab.verbs.scopes import scope_name
 from m1nd_lab.wording import counted, quoted
 
 _MOST_ALERTS = 10

@@ -24,8 +24,8 @@ from m1nd_lab.verbs.arguments import PathRef
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import Approval, verb
 from m1nd_lab.verbs.reading.access import include
-from m1nd_lab.verbs.reading.scoped import scope_name
 from m1nd_lab.verbs.retrieval.seek import ranked
+from m1nd_lab.verbs.scopes import scope_name
 from m1nd_lab.verbs.session.ingest import ingest, need_for_folder, needs_ingest
 from m1nd_lab.wording import clipped, counted, quoted
 

@@ -19,7 +19,7 @@ from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.declaration import verb
 from m1nd_lab.verbs.routes import site_code
 from m1nd_lab.verbs.rows import LanguageCoverage, NodeRow, coverage_gaps, coverage_rows, node_fields
-from m1nd_lab.wording import clipped, counted, label_of, place_of
+from m1nd_lab.wording import counted, label_of, place_of
 
 Direction = Literal["forward", "reverse"]
 _MOST_HOPS = 10
@@ -190,7 +190,7 @@ def _finding(way: Direction, uses: list[TypeUse], unresolved: int | None) -> str
 def _usage(context: Context, way: Direction, use: TypeUse) -> Usage:
     nodes, site = context.snapshot.nodes, site_of(context.snapshot, use.rows[0])
     builds = None if use.onward is None or use.onward == use.node else NodeRow(*node_fields(nodes[use.onward]))
-    text = clipped(context.line(site.file_path, site.line).strip(), 160)
+    text = context.quote(site.file_path, site.line)
     return Usage(
         *node_fields(nodes[use.node]), nodes[use.node].line_start, way, site.relation, site.certainty, use.hops,
         nodes[use.via].id, builds, site.file_path, site.line, len(use.rows), text,

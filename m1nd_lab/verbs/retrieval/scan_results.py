@@ -19,8 +19,8 @@ from m1nd_lab.store.record import Record
 from m1nd_lab.text.answer import Answer
 from m1nd_lab.text.blocks import Block, Code, Listing, Row
 from m1nd_lab.verbs.context import Context
-from m1nd_lab.verbs.reading.scoped import scope_name
-from m1nd_lab.wording import clipped, counted, spaced
+from m1nd_lab.verbs.scopes import scope_name
+from m1nd_lab.wording import clipped, counted, first_of, spaced
 
 Severity = Annotated[float, Field(ge=0, le=1)]
 Limit = Annotated[int, Field(ge=1, le=5000)]
@@ -229,7 +229,7 @@ class Scanner:
 
 def named_files(why: str, paths: Iterable[str]) -> list[str]:
     named = sorted(paths)
-    return [f"{why}: {', '.join(named[:3])}{f' and {len(named) - 3:,} more' * (len(named) > 3)}."] if named else []
+    return [f"{why}: {first_of(named, 3)}."] if named else []
 
 
 def _severity(finding: Finding) -> float:

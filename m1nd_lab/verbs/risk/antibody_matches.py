@@ -6,7 +6,7 @@ from m1nd_lab.retrieval.shapes import Found, Match, Pattern, PatternEdge, Patter
 from m1nd_lab.store.record import Record
 from m1nd_lab.text.blocks import Row
 from m1nd_lab.verbs.context import Context
-from m1nd_lab.wording import clipped, label_of, quoted
+from m1nd_lab.wording import label_of, quoted
 
 SIMILARITY = 0.7
 
@@ -41,7 +41,7 @@ class AntibodyMatch(Record, frozen=True):
 def match_row(context: Context, antibody: Antibody, match: Match) -> AntibodyMatch:
     pattern, nodes = antibody.pattern, context.snapshot.nodes
     bound = {pattern.nodes[role].role: nodes[node].id for role, node in zip(pattern.bound, match.nodes, strict=True)}
-    location = Location(match.file_path, match.line, clipped(context.line(match.file_path, match.line).strip(), 160))
+    location = Location(match.file_path, match.line, context.quote(match.file_path, match.line))
     return AntibodyMatch(
         antibody.antibody_id, antibody.name, antibody.severity, bound, match.confidence, match.doubts, location
     )

@@ -11,7 +11,7 @@ from m1nd_lab.refusal import Call, call
 from m1nd_lab.text.blocks import Code, Row
 from m1nd_lab.verbs.context import Context
 from m1nd_lab.verbs.rows import NodeRow
-from m1nd_lab.wording import clipped, counted
+from m1nd_lab.wording import clipped, counted, first_of
 
 _MOST_NAMED = 3
 
@@ -36,7 +36,7 @@ def program_of(context: Context) -> Program:
 
 def step_at(context: Context, node: int, line: int, how: str) -> FlowStep:
     found = context.snapshot.nodes[node]
-    text = clipped(context.line(found.file_path, line).strip(), 200)
+    text = context.quote(found.file_path, line)
     return FlowStep(found.id, found.qualname, found.kind, found.file_path, line, clipped(how, 200), text)
 
 
@@ -70,8 +70,7 @@ def slice_of(paths: Sequence[Sequence[FlowStep]], relation: str) -> Slice:
 
 
 def some(names: Iterable[str]) -> str:
-    ordered = sorted(set(names))
-    return ", ".join(ordered[:_MOST_NAMED]) + f" and {len(ordered) - _MOST_NAMED:,} more" * (len(ordered) > _MOST_NAMED)
+    return first_of(sorted(set(names)), _MOST_NAMED)
 
 
 def reading_gaps(program: Program) -> list[str]:

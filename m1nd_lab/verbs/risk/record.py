@@ -154,7 +154,7 @@ def _is_unnamed(snapshot: Snapshot, node: int) -> bool:
 
 def _new_call(context: Context, found: Attributed, site: SeenSite) -> NewCall:
     source, target = found.nodes[site.source], NodeRow(*node_fields(found.nodes[site.target]))
-    text = clipped(context.line(source.file_path, site.line).strip(), 160)
+    text = context.quote(source.file_path, site.line)
     return NewCall(*node_fields(source)[:4], site.line, target, found.sites[site], site.how == "wrapped", text)
 
 

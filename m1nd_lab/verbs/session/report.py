@@ -20,7 +20,7 @@ from m1nd_lab.verbs.declaration import verb
 from m1nd_lab.verbs.memory.trail_rows import StepRow, step_rows
 from m1nd_lab.verbs.risks import assessor
 from m1nd_lab.verbs.rows import NodeRow, node_fields
-from m1nd_lab.wording import as_markdown_text, clipped, counted, one_line
+from m1nd_lab.wording import as_markdown_text, clipped, counted, first_of, one_line
 
 _DECISIONS = ("approve", "deny", "grant", "revoke")
 _MOST_RECENT = 8
@@ -154,8 +154,7 @@ def _hotspots(context: Context, events: Sequence[Event]) -> list[Hotspot]:
 
 def _tallies(uses: Sequence[Use]) -> dict[str, str]:
     def tally(names: Counter[str]) -> str:
-        rest = f" and {len(names) - _MOST_NAMED} more" * (len(names) > _MOST_NAMED)
-        return ", ".join(f"{name} {calls:,}" for name, calls in names.most_common(_MOST_NAMED)) + rest
+        return first_of((f"{name} {calls:,}" for name, calls in names.most_common()), _MOST_NAMED)
 
     people: Counter[str] = Counter()
     verbs: Counter[str] = Counter()

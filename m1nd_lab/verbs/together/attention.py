@@ -160,7 +160,7 @@ def select(
     uses = []
     for user, row in list(zip(steps.far.tolist(), steps.row.tolist(), strict=True))[:_MOST_SITES]:
         site, owner = site_of(snapshot, row), snapshot.nodes[user]
-        text = clipped(context.line(site.file_path, site.line).strip(), 200)
+        text = context.quote(site.file_path, site.line)
         uses.append(UseSite(owner.id, owner.qualname, site.relation, site.file_path, site.line, text))
     part = f", {counted(lines[1] - lines[0] + 1, 'line')} from {lines[0]}" if lines else ""
     return Inspected(
