@@ -86,8 +86,9 @@ def test_a_grant_is_limited_to_its_agent_verbs_and_paths(shop, agent, tmp_path):
     assert refusal_of(agent.view, "config/a.env").code == NEEDED
 
 
-def test_a_grant_on_the_root_does_not_reach_beyond_it(shop, agent, tmp_path):
-    shop.grant("scout", ["view", "ingest"], ["."])
+@pytest.mark.parametrize("pattern", [".", "**", "**/{other,*.env}"])
+def test_a_grant_in_the_root_does_not_reach_beyond_it(shop, agent, tmp_path, pattern):
+    shop.grant("scout", ["view", "ingest"], [pattern])
     assert agent.view("secrets.env").lines_returned == 1
     assert refusal_of(agent.ingest, write(tmp_path / "other", {"a.py": ""})).code == NEEDED
 

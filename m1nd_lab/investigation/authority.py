@@ -1,6 +1,7 @@
 """What an agent may do by itself, what it has asked the owner for, and what it has been granted."""
 
 import json
+import os
 import secrets
 import sqlite3
 import time
@@ -223,6 +224,7 @@ def _covers(patterns: list[str], need: Need) -> bool:
         return any(
             f"{path}/".startswith(f"{pattern.rstrip('/')}/") or (is_glob(pattern) and compile_glob(pattern)(path))
             for pattern in patterns
+            if os.path.isabs(pattern) == os.path.isabs(path)  # `**/*.json` speaks of the roots alone.
         )
 
     return not patterns or (bool(need.touches) and all(map(covered, need.touches)))
