@@ -59,7 +59,7 @@ def test_the_code_is_held_against_the_manifest(open_lab):
         *("caution", "clear", "clear", "caution")
     ]
     assert verdict("load", "os", "re", "sys", "json", "time", "ap.web") == "caution"
-    assert verdict("load", "from app import web") == "caution"
+    assert verdict("load", "from app import web") == verdict("load", "app.web:thing") == "caution"
 
     (lab.root / "xray.manifest.json").write_text(json.dumps(RULES | {"ratified": True}), encoding="utf-8-sig")
     assert lab.xray_gate("load", planned_imports=["app.web"]).verdict == "blocked"
@@ -175,6 +175,12 @@ def test_a_header_goes_below_what_must_be_first(head):
 @pytest.mark.parametrize("rest", ["top(); ?>\n<p>\n", "/**\n * A page.\n */\n"])
 def test_a_header_is_neither_printed_by_php_nor_put_in_its_comment(rest):
     assert with_header(with_header(f"<?php {rest}", "/* h */"), "/* h */") == f"<?php\n/* h */\n{rest}"
+
+
+@pytest.mark.parametrize("head", ["", "<!DOCTYPE html>\n"])
+def test_a_php_template_does_not_print_its_header(head):
+    once = with_header(f"{head}<p><?= $a ?>\n", "// h", is_php=True)
+    assert once == with_header(once, "// h", is_php=True) == f"{head}<?php // h ?>\n<p><?= $a ?>\n"
 
 
 @pytest.mark.parametrize("path", ["a.jsx", "a.tsx"])

@@ -116,6 +116,7 @@ REFUSED = {
     "a builtin": ({"m.py": f"{OLD}def f():\n    return len([])\n"}, "old", "len", "name_clash"),
     "a wildcard": ({"m.py": OLD, "u.py": "from m import *\nlen([])\n"}, "old", "len", "name_clash"),
     "an heir's": ({"m.py": f"{METHOD}class B(A):\n    def new(self): ...\n"}, "old", "new", "name_clash"),
+    "a slot": ({"m.py": f"{METHOD}    __slots__ = ('a',\n        'new')\n"}, "old", "new", "name_clash"),
     "a field": ({"m.py": f"{METHOD}    def f(self):\n        self.new = 1\n"}, "old", "new", "name_clash"),
     "the package's": ({"a.go": "package m\nfunc old() {}\n", "b.go": "package m\nvar x = 1\n"}, "old", "x",
                       "name_clash"),

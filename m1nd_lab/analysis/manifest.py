@@ -92,7 +92,7 @@ class Conformance:
         """The module that an import of this name would reach. None if it is neither in the project nor named."""
         name = _absolute(name, importer)
         # The end of the name may be a symbol, or a file that is yet to be written.
-        ends = [len(name), *(part.start() for part in reversed(list(re.finditer(r"::|[./]", name))) if part.start())]
+        ends = [len(name), *(part.start() for part in reversed(list(re.finditer(r"::?|[./]", name))) if part.start())]
         for place in (self.place_of(name[:end]) for end in ends):
             is_wrapper = self._base.startswith(f"{place}/") and self._base != f"{place}/"
             if place in self._named or (self.exists(place) and not is_wrapper):

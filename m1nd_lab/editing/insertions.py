@@ -16,10 +16,14 @@ _COMMENT = re.compile(r"#|//|/?\*|--|;")
 _LONGEST_ATTRIBUTE = 30  # Lines.
 
 
-def with_header(text: str, header: str) -> str:
+def with_header(text: str, header: str, *, is_php: bool = False) -> str:
     """The text with this line at its head, below whatever only works as the first lines."""
     lines = text.split("\n")
     place = _head_of(lines)
+    if is_php and not header.startswith("<") and not any(line.lower().startswith("<?php") for line in lines[:place]):
+        header = f"<?php {header} ?>"  # A template would print a bare comment.
+    elif is_php and lines[place - 1] == f"<?php {header} ?>":
+        return text
     if header.strip() in (line.strip() for line in (*lines[:_HEAD_LINES], *lines[place : place + 1])):
         return text
     if place and (parts := _LEAVES_PHP.fullmatch(lines[place - 1])) and not header.startswith("<"):

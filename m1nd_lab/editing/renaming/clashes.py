@@ -1,5 +1,6 @@
 """Whether the new name is taken in any scope that a rename touches."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from m1nd_lab.editing.renaming.certain import Chosen, Uses
@@ -12,6 +13,9 @@ from m1nd_lab.indexing.versions import Version
 from m1nd_lab.languages.language import folder_of
 from m1nd_lab.languages.name_rules import NAME_RULES
 from m1nd_lab.languages.occurrences import Occurrence, Role
+
+_IN_SLOTS = re.compile(r"""\b__slots__\s*=[^)\]}=]*["']\Z""")
+_LONGEST_SLOTS = 2000  # Characters.
 
 
 def clash(reason: str, path: str, line: int) -> Unrenamable:
@@ -90,6 +94,7 @@ class Clashes:
                     yield place, f"A local variable or parameter {self._name} would hide it"
             elif uses.is_member:
                 is_field = place.role is Role.DECLARED and holder in self._kin
+                is_field |= place.role is Role.STRING and holder in self._kin and _is_slot(source, place)
                 is_field |= place.is_on_self and snapshot.owner(holder) in self._kin
                 if is_field and (place.is_called or not rules.methods_apart):
                     yield place, f"Its type has a member {self._name} already"
@@ -113,6 +118,10 @@ class Clashes:
         if source.language == "go":
             return line.removeprefix("import ").startswith('"') and line.endswith(f'{self._name}"')
         return line.startswith("import ") and " as " not in line and f".{self._name}" not in line
+
+
+def _is_slot(source: Source, place: Occurrence) -> bool:
+    return bool(_IN_SLOTS.search(source.text, max(0, place.offset - _LONGEST_SLOTS), place.offset))
 
 
 def _is_global(source: Source, place: Occurrence, holder: Node) -> bool:

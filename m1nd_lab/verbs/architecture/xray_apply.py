@@ -129,7 +129,7 @@ class _Survey:
             )
         text = text_of(old)
         if transform.tag:
-            new = with_header(text, transform.tag)
+            new = with_header(text, transform.tag, is_php=part.language == "php")
         else:
             symbols = [node for node in part.nodes[1:] if node.kind == transform.node_type]
             apart = [node for node in symbols if has_own_line(node, part.nodes)]
