@@ -50,6 +50,15 @@ def test_a_bundle_that_is_mostly_its_dependencies_is_a_built_copy(open_lab):
     assert lab.audit().inventory.lines_by_role == {"product": 6, "built": 26}
 
 
+def test_an_audit_leads_to_the_source_of_a_built_package(open_lab):
+    code = {"all.ts": "import { other } from './parts'\nexport function all() { other() }\n", "parts/index.ts": SOURCE}
+    files = {f"lib/{path}": text for path, text in code.items()}
+    files |= {f"dist/{path[:-2]}js": text for path, text in code.items()}
+    topology = open_lab(files | {"package.json": '{"main": "dist/all.js"}'}).audit().topology
+    assert [(row.file_path, row.why) for row in topology.entry_points] == [("lib/all.ts", "the package's main file")]
+    assert [row.file_path for row in topology.hotspots] == ["lib/parts/index.ts"]
+
+
 def test_source_in_a_folder_named_build_is_not_demoted(open_lab):
     scores = [
         prior(open_lab({"app/cli.py": "def main(): pass\n", f"app/{folder}/wheel.py": "def pack(): pass\n"}), "pack")

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from m1nd_lab.analysis.centrality import dependency_pairs, file_pairs, pagerank
+from m1nd_lab.graph.roles import file_roles
 from m1nd_lab.graph.snapshot import Snapshot, per_snapshot
 
 WEIGHTS = {"blast": 0.5, "centrality": 0.3, "churn": 0.2}
@@ -24,8 +25,8 @@ class FileRisk(NamedTuple):
 
 
 def rated_paths(snapshot: Snapshot) -> list[str]:
-    """The files whose uses the graph knows. Of any other, a count of zero would be a guess."""
-    return [path for path in snapshot.files if snapshot.level(path) == "calls"]
+    """The files whose uses the graph knows. Of any other, a count of zero would be a guess. Nobody edits a copy."""
+    return [path for path, role in file_roles(snapshot).items() if snapshot.level(path) == "calls" and role != "built"]
 
 
 def file_risks(snapshot: Snapshot, commits: Mapping[str, int]) -> list[FileRisk]:

@@ -19,9 +19,11 @@ Content = Callable[[str], str]
 
 _STARTS_AT_MAIN = ("go", "rust", "java", "c", "cpp", "kotlin", "scala", "csharp", "swift")
 FRONT_FILE = re.compile(r"__init__\.py|index\.[cm]?[jt]sx?|lib\.rs")
+_BUILT = re.compile(r"(?:dist|build|out|lib)/(?:(?:cjs|esm|es|src)/)?(.+)")
 _README = re.compile(r"(?i)readme(\.(md|markdown|rst|txt|adoc))?")
 _MARKUP = re.compile(r"!\[[^\]]*\]\([^)]*\)|<[^>]*>|\]\([^)]*\)|\]\[[^\]]*\]|`_+|[\[\]*`]")
 _SHORTEST_SENTENCE = 6
+_MAIN_FILE = "the package's main file"
 
 
 class Entrance(NamedTuple):
@@ -41,7 +43,10 @@ def entrances(snapshot: Snapshot, paths: Collection[str], content: Content) -> l
             is_free = not symbol.traits & Trait.MEMBER or symbol.language not in ("go", "rust", "cpp")
             found += [Entrance(node, "a program starts here")] * (is_free and symbol.file_path in paths)
     fronts = [path for path in own if FRONT_FILE.fullmatch(basename(path)) and snapshot.files[path].line_count]
+    mains = [snapshot.nodes[entrance.node].file_path for entrance in found if entrance.why == _MAIN_FILE]
+    inner = tuple(join(dirname(path), "") for path in mains)  # Below a main file, an index is a part's front.
     topmost = (path for path in fronts if path.count("/") == fronts[0].count("/"))
+    topmost = (path for path in topmost if not (basename(path).startswith("index.") and path.startswith(inner)))
     found += [Entrance(snapshot.in_file(path)[0], "the library's front") for path in topmost]
     first: dict[int, Entrance] = {}
     for entrance in found:
@@ -100,10 +105,18 @@ def _declared(snapshot: Snapshot, manifest: str, content: Content) -> Iterator[E
             commands = settings.get("bin", {})
             commands = {settings.get("name"): commands} if isinstance(commands, str) else commands
             named = [(target, f"the command {name}") for name, target in commands.items()]
-            for target, why in [*named, (settings.get("main", ""), "the package's main file")]:
-                path = normpath(join(dirname(manifest), target))
-                if file_roles(snapshot).get(path) == "product":
+            for target, why in [*named, (settings.get("main", ""), _MAIN_FILE)]:
+                paths = (normpath(join(dirname(manifest), source)) for source in _scripts_behind(target))
+                if path := next((path for path in paths if file_roles(snapshot).get(path) == "product"), None):
                     yield Entrance(snapshot.in_file(path)[0], why)
+
+
+def _scripts_behind(target: str) -> list[str]:
+    """A manifest may leave out the ending, or name what is built in place of its source."""
+    stem = re.sub(r"\.[cm]?js$", "", normpath(target))
+    built = _BUILT.fullmatch(stem)
+    stems = [stem, f"{stem}/index", *(f"{folder}/{built[1]}" for folder in ("src", "lib", "source") if built)]
+    return [target, *(f"{stem}.{ending}" for stem in stems for ending in ("js", "ts", "tsx", "mjs", "mts"))]
 
 
 def _python(snapshot: Snapshot, manifest: str, target: str) -> Iterator[int]:

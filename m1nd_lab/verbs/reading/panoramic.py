@@ -140,7 +140,7 @@ def _gaps(context: Context, found: Sequence[FileRisk], in_scope: int) -> list[st
     if unknown := sum(file.churn is None for file in found):
         gaps.append(f"Churn is unknown for {counted(unknown, 'file')}, so blast weighs 0.625 and centrality 0.375.")
     if in_scope > len(found):
-        gaps.append(f"Not rated: {counted(in_scope - len(found), 'file')} without resolved uses, such as plain text.")
+        gaps.append(f"Not rated: {counted(in_scope - len(found), 'file')} without resolved uses or built from others.")
     return gaps + coverage_gaps(snapshot, [snapshot.in_file(file.path)[0] for file in found])[:_MOST_GAPS]
 
 

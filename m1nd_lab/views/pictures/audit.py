@@ -11,12 +11,14 @@ _MOST_PARTS = 5
 
 def draw(page: Page, number: int, audit: Audit, state: BlockState) -> Markup:
     inventory = audit.inventory
-    counts = {"files": inventory.files, "functions": inventory.functions, "types": inventory.types}
+    counts = {"file": inventory.files, "function": inventory.functions, "type": inventory.types}
+    counts["test file"] = inventory.test_files
     bars = {
         "Lines by language": _parts({row.language: row.lines for row in inventory.languages}),
         "Lines by role": _parts(inventory.lines_by_role),
     }
-    return render("audit.html", "head", audit, counts | {"test files": inventory.test_files}, bars)
+    tiles = {noun + "s" * (count != 1): count for noun, count in counts.items()}
+    return render("audit.html", "head", audit, tiles, bars)
 
 
 def _parts(lines: dict[str, int]) -> list[tuple[str, int, float]]:
