@@ -15,10 +15,11 @@ from m1nd_lab.verbs.catalog import PUBLIC_VERBS
 
 # It leaves a quoted attribute, opens an element, and closes a section of XML.
 MARKUP = "\"' onevil=1 <evil>&]]>"
+FOLDER = f"={MARKUP}\nforged"  # It also starts a line of a reply.
 PROSE = f"=1 {MARKUP} </style></title></textarea>\x1b"
 FREE_TEXT = ("query", "text", "message", "label", "task", "task_description", "reason", "value", "summary", "name")
 FILES = {
-    f"={MARKUP}/{path}": re.sub(r'(?m)\."""$', lambda _: f' {PROSE}."""', text).replace('"UK"', '"<evil>"')
+    f"{FOLDER}/{path}": re.sub(r'(?m)\."""$', lambda _: f' {PROSE}."""', text).replace('"UK"', '"<evil>"')
     for path, text in SHOP.items()
 } | {
     f"{MARKUP}.js": f"export class Till {{ {json.dumps(MARKUP)}() {{ return eval('<evil>') }} }} // TODO {PROSE}",
@@ -60,13 +61,14 @@ def examples_with_markup(lab):
 
 
 def test_markup_stays_text_in_every_view_and_saved_form(open_lab, tmp_path):
-    lab, changed = open_lab(FILES, git=True), f"={MARKUP}/shop/tax.py"
+    lab, changed = open_lab(FILES, git=True), f"{FOLDER}/shop/tax.py"
     for number in range(2):
         write(lab.root, {changed: (lab.root / changed).read_text() + f"\ndef added{number}(): rate('<evil>')\n"})
         git(lab.root, "commit", "-qam", f"Fix {PROSE}", "--author", "A\"' onevil=1 & <a@example.invalid>")
     lab.as_agent(MARKUP).note(text=PROSE, node_ids=["rate"])
     showing = 0
     for verb, result in examples_with_markup(lab):
+        assert "\nforged" not in str(result), verb
         if "evil" in (page := html_of(result.widget)):
             showing += 1
             require_inert(page, verb)

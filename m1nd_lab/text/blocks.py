@@ -1,11 +1,12 @@
 """The parts that an answer is presented in. Compact text and every view are drawn from these."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, Self
 
 from m1nd_lab.graph.slice import Slice
 from m1nd_lab.refusal import Call
+from m1nd_lab.wording import one_line
 
 Cell = str | int | float | None
 Tone = Literal["good", "warn", "bad", "plain"]
@@ -118,6 +119,11 @@ class Prose:
 
     text: str
     in_views: bool = True
+
+    @classmethod
+    def of_lines(cls, lines: Iterable[str], *, in_views: bool = True) -> "Prose":
+        """A line break within one, as a file's name may have, starts no further line."""
+        return cls("\n".join(map(one_line, lines)), in_views)
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,7 @@ from m1nd_lab.verbs.manifests import (
     unchecked_files,
     unmatched_names,
 )
-from m1nd_lab.wording import counted, first_of, one_line, quoted
+from m1nd_lab.wording import counted, first_of, quoted
 
 Verdict = Literal["clear", "caution", "blocked"]
 
@@ -57,7 +57,7 @@ class Gated(Answer, frozen=True, kw_only=True):
             for row in self.planned_violations
         ]
         return [
-            Prose("\n".join(map(one_line, self.reasons[1:]))),
+            Prose.of_lines(self.reasons[1:]),
             Listing(planned, "Planned imports that break a rule"),
             Listing([row.row() for row in self.existing_violations], "Broken already"),
         ]

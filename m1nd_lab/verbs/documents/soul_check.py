@@ -20,7 +20,7 @@ from m1nd_lab.verbs.declaration import Fields, verb
 from m1nd_lab.verbs.documents.soul_read import READING_THE_SOUL, soul_place
 from m1nd_lab.verbs.memory.remembered import documents_for
 from m1nd_lab.verbs.reading.access import read_text
-from m1nd_lab.wording import clipped, counted, one_line
+from m1nd_lab.wording import clipped, counted
 
 _MOST_STATEMENTS = 2000
 
@@ -95,7 +95,7 @@ class SoulChecked(Answer, frozen=True, kw_only=True):
         return [
             Listing([Row(violation) for violation in self.violations]),
             Picture("soul", self),
-            Prose("\n".join(map(one_line, lines)), in_views=False),
+            Prose.of_lines(lines, in_views=False),
         ]
 
 

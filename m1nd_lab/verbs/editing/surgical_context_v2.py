@@ -56,7 +56,7 @@ class ConnectedContext(SurgicalContext, frozen=True, kw_only=True):
             for block in super().blocks()
         ]
         excerpts = [block for file in self.connected_files for block in file.blocks()]
-        left_out = [Prose(f"Left out ({self.omitted_count:,}): {', '.join(self.omitted_files)}")]
+        left_out = [Prose.of_lines([f"Left out ({self.omitted_count:,}): {', '.join(self.omitted_files)}"])]
         excerpts[:1] = [dataclasses.replace(first, folded=False) for first in excerpts[:1]]
         return [*primary, *excerpts, *left_out * bool(self.omitted_files)]
 

@@ -44,7 +44,7 @@ class _Written(Answer, frozen=True, kw_only=True):
     files: list[FileDiff]
 
     def around(self, receipt: Receipt) -> list[Block]:
-        changed = Prose(f"Changed: {clipped(', '.join(receipt.files_changed), 600)}", in_views=False)
+        changed = Prose.of_lines([f"Changed: {clipped(', '.join(receipt.files_changed), 600)}"], in_views=False)
         return [
             batch_block(self.batch_id),
             *_blocks(receipt, self.effects, [*diff_blocks(self.files, in_text=False), changed]),

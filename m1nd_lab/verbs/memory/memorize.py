@@ -87,7 +87,7 @@ class Memorized(Answer, frozen=True, kw_only=True):
             f"{quoted(card.claim.claim)}: {', '.join(map(evidence_note, card.claim.evidence)) or 'no evidence'}"
             for card in self.claims
         )
-        return [Picture("claims", self.claims), Prose("\n".join(lines), in_views=False)]
+        return [Picture("claims", self.claims), Prose.of_lines(lines, in_views=False)]
 
 
 def _owners_memory(context: Context) -> LightFile | None:

@@ -26,7 +26,7 @@ from m1nd_lab.verbs.rows import (
     edge_row,
     node_fields,
 )
-from m1nd_lab.wording import counted, label_of, one_line, quoted, spaced
+from m1nd_lab.wording import counted, label_of, quoted, spaced
 
 _Share = Annotated[float, Field(ge=0, le=1)]
 _Scope = Literal["files", "functions", "all"]
@@ -74,7 +74,7 @@ class Epidemic(Answer, frozen=True, kw_only=True):
 
     def blocks(self) -> list[Block]:
         drawing = [Drawing(self.routes)] if self.routes.edges else []
-        warnings = [Prose("\n".join(map(one_line, self.warnings)))] if self.warnings else []
+        warnings = [Prose.of_lines(self.warnings)] if self.warnings else []
         return [*warnings, *drawing, Listing([found.row() for found in self.predictions])]
 
 

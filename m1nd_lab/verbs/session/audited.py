@@ -161,7 +161,7 @@ class Audit(Answer, frozen=True, kw_only=True):
         text = [line for title, lines in self._prose().items() if lines for line in (f"{title}:", *lines)]
         return [
             Picture("audit", self),
-            Prose("\n".join(text), in_views=False),
+            Prose.of_lines(text, in_views=False),
             first,
             *drawn,
             *others,

@@ -20,7 +20,7 @@ from m1nd_lab.verbs.declaration import verb
 from m1nd_lab.verbs.memory.trail_rows import StepRow, step_rows
 from m1nd_lab.verbs.risks import assessor
 from m1nd_lab.verbs.rows import NodeRow, node_fields
-from m1nd_lab.wording import as_markdown_text, clipped, counted, first_of, one_line
+from m1nd_lab.wording import as_markdown_text, clipped, counted, first_of
 
 _DECISIONS = ("approve", "deny", "grant", "revoke")
 _MOST_RECENT = 8
@@ -76,7 +76,7 @@ class Report(Answer, frozen=True, kw_only=True):
         ]  # fmt: skip
         lines = [f"{name}: {tally}" for name, tally in _tallies(self.uses).items() if tally]
         lines += [_line(row) for row in self.recent_queries]
-        text = Prose("\n".join(map(one_line, lines)), in_views=False)
+        text = Prose.of_lines(lines, in_views=False)
         return [Picture("report", self), text, Listing(hotspots, "Riskiest of the code that came up most")]
 
 

@@ -90,9 +90,9 @@ class RenamePreviewed(Answer, frozen=True, kw_only=True):
             sites("Possible sites in code, not rewritten", in_code=True),
             sites("Possible sites in text, not rewritten", in_code=False),
             Listing(defined * (len(defined) > 1), "Definitions renamed", folded=len(defined) > 8),
-            Prose("\n".join(f"Moves {old} to {new}." for old, new in self.moved_files.items())),
+            Prose.of_lines(f"Moves {old} to {new}." for old, new in self.moved_files.items()),
             Picture("diff", self.files),
-            Prose("\n".join(map(_new_lines, self.files)), in_views=False),
+            Prose.of_lines(map(_new_lines, self.files), in_views=False),
         ]
 
 
