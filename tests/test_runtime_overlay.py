@@ -90,3 +90,10 @@ def test_an_otlp_export_is_taken_as_data_as_text_and_as_a_file(open_lab, tmp_pat
     ]:
         with pytest.raises(Refusal, match=cause):
             lab.runtime_overlay(given)
+
+
+def test_a_span_of_code_that_only_a_pinned_graph_holds_is_not_mapped(open_lab):
+    lab = open_lab({"a.py": "def gone(): pass\n"}, auto_refresh=False)
+    (lab.root / "a.py").unlink()
+    result = lab.runtime_overlay([{"name": "gone", "duration_us": 5}])
+    assert (result.spans_mapped, result.spans_unmapped[0].reason) == (0, "its source is gone")

@@ -132,9 +132,9 @@ def runtime_overlay(
         boost_strength: How much the hottest code gains in rankings. 0 leaves them alone.
     """
     snapshot, mapper = context.snapshot, SpanMapper(context.snapshot, context.content)
-    fits = _fits(mapper, spans, mapping_strategy, service_name)
+    fits = _with_source(context, _fits(mapper, spans, mapping_strategy, service_name))
     mapped, unmapped = sum(not fit.reason for fit in fits), _unmapped(context, spans, fits)
-    fitting = _better_strategy(mapper, spans, service_name, mapped) if unmapped else None
+    fitting = _better_strategy(context, mapper, spans, service_name, mapped) if unmapped else None
     answer = Overlaid(
         summary="There is no span in this batch.",
         spans_unmapped=unmapped[:_MOST_UNMAPPED],
@@ -178,9 +178,18 @@ def _fits(mapper: SpanMapper, spans: Sequence[Span], strategy: Strategy, service
     ]
 
 
-def _better_strategy(mapper: SpanMapper, spans: Sequence[Span], service_name: str, mapped: int) -> Strategy | None:
+def _with_source(context: Context, fits: Sequence[Fit]) -> list[Fit]:
+    """A pinned graph may hold code that the disk lacks, and heat is tied to source."""
+    nodes = (context.snapshot.nodes[node] for node in {node for fit in fits if not fit.reason for node in fit.nodes})
+    gone = {context.snapshot.position(node.id) for node in nodes if not context.anchors.now(node.id, node.file_path)}
+    return [fit if fit.reason or gone.isdisjoint(fit.nodes) else Fit(fit.nodes, "its source is gone") for fit in fits]
+
+
+def _better_strategy(
+    context: Context, mapper: SpanMapper, spans: Sequence[Span], service_name: str, mapped: int
+) -> Strategy | None:
     counts: dict[Strategy, int] = {
-        strategy: sum(not fit.reason for fit in _fits(mapper, spans, strategy, service_name))
+        strategy: sum(not fit.reason for fit in _with_source(context, _fits(mapper, spans, strategy, service_name)))
         for strategy in get_args(Strategy)
     }
     best = max(counts, key=counts.__getitem__)
