@@ -126,3 +126,9 @@ def test_a_pasted_report_is_ranked_by_what_it_says_of_the_code(open_lab, newline
         TRACEBACK: "expire",
     }.items():
         assert lab.seek(CHATTER.format(middle).replace("\n", newline))[0].label == label
+
+
+def test_symbols_that_crowd_one_line_are_found_by_their_own_names(open_lab):
+    line = "".join(f"func step{number}() {{}};" for number in range(30))
+    lab = open_lab({"made.go": f"package p; {line} func refund() {{}}\n"})
+    assert [hit.label for hit in lab.seek("refund", node_types="function", min_score=0.3)] == ["refund"]

@@ -1,6 +1,6 @@
 """Counting the words of one file's nodes: a pure function, which workers run when there are many files."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from posixpath import splitext
 
@@ -17,6 +17,9 @@ from m1nd_lab.source.minified import MINIFIED
 COUNTS = np.dtype([("node", "<i4"), ("word", "<i4"), ("count", "<f4")])
 _NAME_WEIGHT, _OWNER_WEIGHT, _DOC_WEIGHT = 5, 2, 1
 _HEAD_OF_PLAIN_TEXT = 32_000
+_MOST_ON_A_LINE = (
+    20  # Symbols. The words of a more crowded line tell nothing of any one, and would be counted for each.
+)
 _DATA = frozenset({".po", ".pot", ".json", ".geojson", ".lock", ".svg", ".csv", ".tsv", ".map", ".xml", ".sum"})
 
 
@@ -64,7 +67,8 @@ def _count(job: _Job) -> FileWords:
 
 def _own_texts(nodes: Sequence[Node], text: Text) -> list[str]:
     """For each node, its lines without those of the nodes inside it."""
-    lines = text.lines()
+    starting = Counter(node.line_start for node in nodes)
+    lines = [line if starting[number] <= _MOST_ON_A_LINE else "" for number, line in enumerate(text.lines(), 1)]
     inner: dict[int, list[tuple[int, int]]] = defaultdict(list)
     for node in nodes[1:]:
         inner[node.parent].append((node.line_start - 1, node.line_end))
