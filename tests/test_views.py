@@ -195,3 +195,13 @@ def test_results_convert_and_save(shop, tmp_path):
 def test_a_saved_csv_holds_no_formula(open_lab, tmp_path):
     with open_lab({"a.txt": "=cmd()"}).search("cmd").save(tmp_path / "r.csv").open() as saved:
         assert next(csv.DictReader(saved))["matched_line"] == "'=cmd()"
+
+
+def test_a_group_that_is_reached_through_a_cycle_keeps_an_arrow(open_lab):
+    helpers = [f"h{number}" for number in range(20)]
+    source = "".join(f"def {name}(): pass\n" for name in helpers)
+    source += f"def a(): b()\ndef b(): a(), {', '.join(f'{name}()' for name in helpers)}\n"
+    folded = fold(open_lab({"m.py": source}).impact("a")._answer.slice())
+    assert [(edge.source, edge.target) for edge in folded.edges if edge.relation == "uses"] == [
+        ("file::m.py::fn::b", folded.groups[0].key)
+    ]

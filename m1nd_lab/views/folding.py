@@ -92,6 +92,7 @@ def _edges(graph: Slice, groups: list[Group]) -> list[SliceEdge]:
     ends = {edge: sorted((edge.target, edge.source), key=distance.__getitem__) for edge in graph.edges}
     nearer = {outer: inner for inner, outer in ends.values() if distance[inner] < distance[outer]}
     edges, bundles = [], defaultdict[str, Counter[SliceEdge]](Counter)
+    last_resort = defaultdict[str, Counter[SliceEdge]](Counter)  # On a cycle, a group may hang from the other side.
     for edge, (inner, outer) in ends.items():
         group = group_of.get(outer)
         # The last lane holds several distances, and its groups hang from what lies before it.
@@ -101,10 +102,12 @@ def _edges(graph: Slice, groups: list[Group]) -> list[SliceEdge]:
         source, target = pair if outer == edge.target else pair[::-1]
         if group is None:
             edges.append(SliceEdge(source, target, edge.relation, edge.certainty))
-        elif source != target and _runs_outwards(role[inner], role[outer], from_outer=outer == edge.source):
+        elif source != target:
+            is_reason = _runs_outwards(role[inner], role[outer], from_outer=outer == edge.source)
             certainty = edge.certainty if edge.certainty in ("possible", "observed") else "inferred"
-            bundles[group.key][SliceEdge(source, target, "uses", certainty)] += 1
-    return edges + [edge for bundle in bundles.values() for edge, _ in bundle.most_common(_MOST_ARROWS_OF_A_GROUP)]
+            (bundles if is_reason else last_resort)[group.key][SliceEdge(source, target, "uses", certainty)] += 1
+    edges += [edge for bundle in bundles.values() for edge, _ in bundle.most_common(_MOST_ARROWS_OF_A_GROUP)]
+    return edges + [bundle.most_common(1)[0][0] for key, bundle in last_resort.items() if key not in bundles]
 
 
 def _runs_outwards(inner: str, outer: str, *, from_outer: bool) -> bool:
