@@ -26,6 +26,15 @@ def bad_login_script(name): subprocess.run(["sudo", "bash", "-lc", name])
 def bad_kept_script(name):
     command = ["sh", "-c", name]
     subprocess.run(command)
+def bad_slice(name): os.system(name[1:])
+def bad_sliced_list(name): os.system(["a", name][1:][0])
+def bad_reversed(name):
+    parts = ["a", name]
+    parts.reverse()
+    os.system(parts[0])
+def good_sliced_arguments(name): subprocess.run(["ls", name, "-l"][:2])
+def bad_sliced_program(name): subprocess.run([name, "-l"][:2])
+def bad_issued(ticket): os.system(ticket.issue())
 def good_no_shell(name): subprocess.run(["ls", name], shell=None)
 def bad_found(tree): os.system(tree.find("command").text)
 def good_position(name): os.system("head -c %d" % "abc".find(name))
@@ -128,6 +137,7 @@ export function badPath(name) { return fs.readFile(path.join('/srv', name)); }
 export function goodPath(name) { return fs.readFile(path.join('/srv', path.basename(name))); }
 export function badEach(names) { names.forEach((name) => eval(name)); }
 export function badFound(jobs) { launch(jobs.find((job) => job.on).command); }
+export function badReversed(name) { launch([name, 'a'].reverse().join(' ')); }
 export function badAssigned(req) { const job = {}; Object.assign(job, req.body); launch(job.command); }
 export function badCallback(name) { setTimeout(() => launch(name), 1); }
 export function goodAllowed(name) { if (!ALLOWED.includes(name)) return; launch(name); }

@@ -17,6 +17,7 @@ from m1nd_lab.analysis.flows.taints import (
     joined,
     merged,
     part_of,
+    reordered,
     under,
 )
 from m1nd_lab.languages.flows.model import Op
@@ -81,6 +82,8 @@ class Walk(ABC):
                 return self._text(op)
             case "or" | "await" | "keyword" | "spread":
                 return joined(*map(self.value, op.parts))
+            case "block" if op.text == "slice":
+                return reordered(self._sequence(op.parts))
             case "block" | "with" | "and":
                 return self._sequence(op.parts)
             case "assign" | "update":

@@ -102,5 +102,11 @@ def part_of(value: Value, key: str) -> Value:
     )
 
 
+def reordered(value: Value) -> Value:
+    """A sequence whose items may now be at any position."""
+    placed = tuple(taint for taint in value if taint.keys and taint.keys[0].isdigit())
+    return joined(value, under(part_of(placed, ANY_KEY), ANY_KEY))
+
+
 def _rank(taint: Taint) -> tuple[float, int]:
     return -taint.confidence, len(taint.hops)

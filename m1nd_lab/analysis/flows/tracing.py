@@ -18,6 +18,7 @@ from m1nd_lab.analysis.flows.taints import (
     flattened,
     joined,
     part_of,
+    reordered,
     under,
 )
 from m1nd_lab.languages.flows.model import Op
@@ -28,9 +29,13 @@ _THROUGH_LIBRARY, _SQL_BY_TEXT = 0.5, 0.8
 _ADDERS = ("append", "add", "push", "unshift", "insert", "set", "setdefault", "extend", "update", "write")
 _GETTERS = ("get", "pop", "shift", "at", "getlist")
 _FINDERS = ("find", "findLast")
-_VIEWS = ("copy", "values", "slice", "filter")
+_VIEWS = ("copy", "values", "filter")
+_REORDERING = ("slice", "splice", "flat", "reverse", "sort", "toReversed", "toSorted")
 _TEXT_METHODS = ("format", "format_map", "join", "joinpath", "replace", "replaceAll", "concat")
-_QUESTIONS = re.compile(r"(starts|ends)[wW]ith|is[a-z]+|includes|has|test|count|index(Of)?|exists")
+_QUESTIONS = re.compile(
+    r"(starts|ends)[wW]ith|includes|has|test|count|index(Of)?|exists"
+    r"|is(al(num|pha)|ascii|decimal|digit|identifier|lower|numeric|printable|space|title|upper|disjoint|su(b|per)set)"
+)
 _RUNS_A_SCRIPT = re.compile(
     r"((\S*/)?(sudo|env|nohup|docker|kubectl) (\S+ )*?)?(\S*/)?((ba|z|da)?sh|cmd|powershell|pwsh)(\.exe)? (\S+ )*?"
     r"(-[a-z]*c|/[cC]|-Command)( |$)"
@@ -260,6 +265,10 @@ class _CallWalk(Walk):
             return joined(*values[:1])
         if origin == "getattr" and len(values) > 1:
             return part_of(values[0], key_of(op.parts[2]))
+        if method in _REORDERING and receiver:
+            if method in ("reverse", "sort", "splice"):
+                self.store(callee.parts[0], reordered(receiver), replaces=False)
+            return reordered(receiver)
         if method in _FINDERS:
             self._called_back(op, receiver)
             return part_of(receiver, ANY_KEY)

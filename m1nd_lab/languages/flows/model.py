@@ -30,7 +30,7 @@ Kind = Literal[
     "yield",
     "raise",
     "jump",  # Break or continue.
-    "block",  # Its value is that of its last part.
+    "block",  # Its value is that of its last part, or a part of that if `text` is "slice".
     "branch",  # (test, then, otherwise)
     "loop",
     "with",  # (manager, body)

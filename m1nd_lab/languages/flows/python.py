@@ -52,7 +52,7 @@ class PythonLowering(Lowering):
     def on_subscript(self, node: Node) -> Op:
         key = node.child_by_field_name("subscript")
         if key and key.type == "slice":
-            return self.of("block", node, [self.lower(key), self.field(node, "value")])
+            return self.of("block", node, [self.lower(key), self.field(node, "value")], "slice")
         return self.of("item", node, [self.field(node, "value"), self.lower(key)])
 
     def on_call(self, node: Node) -> Op:
