@@ -88,13 +88,17 @@ def _built_copies(snapshot: Snapshot) -> Iterator[str]:
     for path, names in defined.items():
         by_stem[_stem(path)] |= names
     everywhere = set[str]().union(*by_stem.values())
-    modules = [names for names in defined.values() if len(names) >= _NAMES_OF_A_MODULE]
+    modules: dict[str, list[set[str]]] = defaultdict(list)  # By one of their names, so that few are compared.
+    for names in defined.values():
+        if len(names) >= _NAMES_OF_A_MODULE:
+            modules[max(names, key=len)].append(names)
 
     def is_copy(path: str, names: set[str]) -> bool:
         if names & by_stem[_stem(path)] or len(names & everywhere) >= max(2, len(names) / 2):
             return True
         # A bundle also holds its dependencies, which may be most of it.
-        return len(names) >= 2 * _NAMES_OF_A_MODULE and sum(module <= names for module in modules) >= 2
+        held = sum(module <= names for name in names for module in modules.get(name, ()))
+        return held >= 2 and len(names) >= 2 * _NAMES_OF_A_MODULE
 
     for paths in folders.values():
         repeats = [is_copy(path, names) for path in paths if (names := _names(snapshot, path))]
