@@ -13,13 +13,13 @@ from m1nd_lab.analysis.centrality import dependency_pairs
 from m1nd_lab.graph.model import Relation, Trait
 from m1nd_lab.graph.roles import file_roles, outside_product
 from m1nd_lab.graph.snapshot import Snapshot
+from m1nd_lab.languages.javascript.resolution import BUILD_FOLDER
 from m1nd_lab.source import jsonc
 
 Content = Callable[[str], str]
 
 _STARTS_AT_MAIN = ("go", "rust", "java", "c", "cpp", "kotlin", "scala", "csharp", "swift")
 FRONT_FILE = re.compile(r"__init__\.py|index\.[cm]?[jt]sx?|lib\.rs")
-_BUILT = re.compile(r"(?:dist|build|out|lib)/(?:(?:cjs|esm|es|src)/)?(.+)")
 _README = re.compile(r"(?i)readme(\.(md|markdown|rst|txt|adoc))?")
 _MARKUP = re.compile(r"!\[[^\]]*\]\([^)]*\)|<[^>]*>|\]\([^)]*\)|\]\[[^\]]*\]|`_+|[\[\]*`]")
 _SHORTEST_SENTENCE = 6
@@ -114,8 +114,7 @@ def _declared(snapshot: Snapshot, manifest: str, content: Content) -> Iterator[E
 def _scripts_behind(target: str) -> list[str]:
     """A manifest may leave out the ending, or name what is built in place of its source."""
     stem = re.sub(r"\.[cm]?js$", "", normpath(target))
-    built = _BUILT.fullmatch(stem)
-    stems = [stem, f"{stem}/index", *(f"{folder}/{built[1]}" for folder in ("src", "lib", "source") if built)]
+    stems = [stem, f"{stem}/index", *(BUILD_FOLDER.sub(folder, stem) for folder in ("src/", "lib/", "source/"))]
     return [target, *(f"{stem}.{ending}" for stem in stems for ending in ("js", "ts", "tsx", "mjs", "mts"))]
 
 

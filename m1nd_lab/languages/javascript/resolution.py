@@ -15,7 +15,7 @@ SETTINGS_FILES = r"(^|/)(package|[^/]*[jt]sconfig[^/]*|[^/]*(tsconfig|typescript
 
 _TYPED, _PLAIN = (".ts", ".tsx", ".mts", ".cts"), (".js", ".jsx", ".mjs", ".cjs")
 _EXTENSION = re.compile(r"(\.d)?\.[cm]?[jt]sx?$")
-_BUILD_FOLDER = re.compile(r"^(?:dist|build|lib|out|esm|cjs)/(?:(?:esm|cjs|es|types|src)/)?")
+BUILD_FOLDER = re.compile(r"^(?:dist|build|lib|out|esm|cjs)/(?:(?:esm|cjs|es|types|src)/)?")
 _CONDITIONS = ("source", "development", "import", "node", "default", "require", "types")
 _DEEPEST_EXTENDS = 10
 
@@ -205,7 +205,7 @@ def _entry(package: str, subpath: str, importer: str, layout: Layout) -> str | N
 def _sources_of(package: str, target: str) -> list[str]:
     """A manifest names what is built, and the graph should hold what it is built from."""
     target = posixpath.normpath(target)
-    written = [_BUILD_FOLDER.sub("src/", target)] if _BUILD_FOLDER.match(target) else []
+    written = [BUILD_FOLDER.sub("src/", target)] if BUILD_FOLDER.match(target) else []
     return [_joined(package, _EXTENSION.sub("", path)) for path in written] + [_joined(package, target)]
 
 
